@@ -1,0 +1,24 @@
+# shellcheck shell=bash
+# What every script shares. Sourced, not run.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=$(realpath -m "${DRIFTGATE_TOOLS:-$root/.tools}")
+# shellcheck disable=SC2034  # Read by the scripts that source this file.
+tools_bin=$tools/bin
+
+note() { printf '%s: %s\n' "${0##*/}" "$*" >&2; }
+
+die() {
+  note "$*"
+  exit 1
+}
+
+have() { command -v "$1" >/dev/null; }
+
+# Prints the comment at the top of the calling script, which doubles as its help.
+usage() { sed -n '1d; /^#/!q; s/^# \?//p' "$0"; }
+
+usage_error() {
+  usage >&2
+  exit 1
+}
