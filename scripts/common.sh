@@ -22,3 +22,11 @@ usage_error() {
   usage >&2
   exit 1
 }
+
+# isolate_clients DIR
+# Points kubectl and Helm at DIR. The user's own HELM_* settings go too: HELM_KUBEAPISERVER outranks any kubeconfig.
+isolate_clients() {
+  unset "${!HELM_@}"
+  export KUBECONFIG=$1/kubeconfig KUBECACHEDIR=$1/kube-cache KUBERC=off
+  export HELM_CONFIG_HOME=$1/helm/config HELM_CACHE_HOME=$1/helm/cache HELM_DATA_HOME=$1/helm/data
+}
