@@ -1,0 +1,34 @@
+"""A cluster per test process, and a release in a fresh namespace per test."""
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness.cluster import running_cluster  # noqa: E402
+from harness.release import new_release  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    with running_cluster(tmp_path_factory.mktemp("cluster")) as running:
+        yield running
+
+
+@pytest.fixture
+def release(cluster, tmp_path):
+    with new_release(cluster, tmp_path) as fresh:
+        yield fresh
+
+
+@pytest.fixture(scope="module")
+def shared_release(cluster, tmp_path_factory):
+    """For a module whose tests only read: install once, in a fixture built on this one."""
+    with new_release(cluster, tmp_path_factory.mktemp("shared")) as fresh:
+        yield fresh
+
+
+@pytest.fixture(params=[3, 4], ids=["helm3", "helm4"])
+def each_helm(request, release):
+    """Runs the test once per Helm major. A release that Helm 4 installs is applied server-side."""
+    release.helm = request.param
+    return request.param

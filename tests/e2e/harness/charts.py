@@ -1,0 +1,43 @@
+"""Charts from Python dicts or inline YAML, and a repository folder to publish them in."""
+
+import hashlib
+import tarfile
+import textwrap
+
+import yaml
+
+
+def as_yaml(document):
+    """A text is taken as it is, less its indentation. Strings within a dict may hold template actions."""
+    if isinstance(document, str):
+        return textwrap.dedent(document).lstrip("\n")
+    return yaml.safe_dump(document, width=10_000)
+
+
+def write_chart(folder, name, version, templates, values=None, files=None):
+    contents = {"Chart.yaml": {"apiVersion": "v2", "name": name, "version": version}, "values.yaml": values or {}}
+    contents |= {f"templates/{number:03}.yaml": template for number, template in enumerate(templates)}
+    for path, document in (contents | (files or {})).items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_text(as_yaml(document))
+    return folder
+
+
+class Repository:
+    def __init__(self, folder, url):
+        self.folder = folder
+        self.url = url
+        self._entries = {}
+
+    def archive(self, name, version):
+        return self.folder / f"{name}-{version}.tgz"
+
+    def publish(self, chart_folder, name, version):
+        archive = self.archive(name, version)
+        with tarfile.open(archive, "w:gz") as tar:
+            for file in sorted(path for path in chart_folder.rglob("*") if path.is_file()):
+                tar.add(file, f"{name}/{file.relative_to(chart_folder)}")
+        self._entries.setdefault(name, []).append({
+            "apiVersion": "v2", "name": name, "version": version, "urls": [archive.name],
+            "digest": hashlib.sha256(archive.read_bytes()).hexdigest()})
+        (self.folder / "index.yaml").write_text(as_yaml({"apiVersion": "v1", "entries": self._entries}))
