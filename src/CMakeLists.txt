@@ -1,0 +1,34 @@
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+
+# Without a build type, optimise as far as pays: -O2 doubles the build time of a program that mostly waits.
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O1)
+endif()
+
+# One library per folder. USES names the folders it may include; LIBRARIES are its own business.
+function(driftgate_folder name)
+  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARG_USES} nlohmann_json::nlohmann_json PRIVATE ${ARG_LIBRARIES})
+endfunction()
+
+driftgate_folder(base LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::yamlcpp spdlog::spdlog ZLIB::ZLIB)
+driftgate_folder(merge USES base)
+driftgate_folder(model USES merge base)
+driftgate_folder(kube USES base)
+driftgate_folder(helm USES kube model base)
+driftgate_folder(chart USES helm model base LIBRARIES LibArchive::LibArchive PkgConfig::libyaml)
+driftgate_folder(observe USES chart helm kube model LIBRARIES Threads::Threads)
+driftgate_folder(judge USES model)
+driftgate_folder(gate USES kube model)
+driftgate_folder(report USES model)
+driftgate_folder(cli USES observe judge gate report LIBRARIES CLI11::CLI11)
+
+driftgate_embed(model default_policy policies/default.yaml)
+target_compile_definitions(cli PRIVATE DRIFTGATE_VERSION="${PROJECT_VERSION}")
+
+add_executable(driftgate main.cpp)
+target_link_libraries(driftgate PRIVATE cli)
+set_target_properties(driftgate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,100 @@
+#include "base/json.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace driftgate {
+
+const Json& at(const Json& value, Keys keys) {
+  static const Json missing;
+  const Json* here = &value;
+  for (const std::string_view key : keys) {
+    if (!here->is_object()) return missing;
+    const auto found = here->find(std::string(key));
+    if (found == here->end()) return missing;
+    here = &*found;
+  }
+  return *here;
+}
+
+std::string text_at(const Json& value, Keys keys) {
+  const Json& found = at(value, keys);
+  return found.is_string() ? found.get<std::string>() : "";
+}
+
+int64_t integer_at(const Json& value, Keys keys) {
+  const Json& found = at(value, keys);
+  return found.is_number_integer() ? found.get<int64_t>() : 0;
+}
+
+bool flag_at(const Json& value, Keys keys) {
+  const Json& found = at(value, keys);
+  return found.is_boolean() && found.get<bool>();
+}
+
+const Json::array_t& list_at(const Json& value, Keys keys) {
+  static const Json::array_t none;
+  const Json& found = at(value, keys);
+  return found.is_array() ? found.get_ref<const Json::array_t&>() : none;
+}
+
+const Json::object_t& map_at(const Json& value, Keys keys) {
+  static const Json::object_t none;
+  const Json& found = at(value, keys);
+  return found.is_object() ? found.get_ref<const Json::object_t&>() : none;
+}
+
+Strings strings_at(const Json& value, Keys keys) {
+  Strings strings;
+  for (const Json& item : list_at(value, keys)) strings.push_back(plain_text(item));
+  return strings;
+}
+
+void erase_at(Json& value, Keys keys) {
+  Json* here = &value;
+  size_t left = keys.size();
+  for (const std::string_view key : keys) {
+    if (!here->is_object()) return;
+    const auto found = here->find(std::string(key));
+    if (found == here->end()) return;
+    if (--left == 0) {
+      here->erase(found);
+      return;
+    }
+    here = &*found;
+  }
+}
+
+bool is_blank(const Json& value) {
+  if (value.is_object()) return std::all_of(value.begin(), value.end(), is_blank);
+  if (value.is_string()) return value.get_ref<const std::string&>().empty();
+  if (value.is_boolean()) return !value.get<bool>();
+  if (value.is_number()) return value == 0;
+  return value.empty();
+}
+
+std::string plain_text(const Json& value) { return value.is_string() ? value.get<std::string>() : to_text(value); }
+
+std::string to_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json parse_json(std::string_view text, const std::string& what) {
+  try {
+    return Json::parse(text);
+  } catch (const Json::parse_error& error) {
+    throw Error(what + " is not valid JSON (at byte " + std::to_string(error.byte) + ")");
+  } catch (const Json::exception&) {
+    throw Error(what + " has a number that is out of range");
+  }
+}
+
+Json parse_json_or_null(std::string_view text) {
+  Json parsed = Json::parse(text, nullptr, false);
+  return parsed.is_discarded() ? Json() : parsed;
+}
+
+Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+}  // namespace driftgate

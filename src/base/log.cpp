@@ -1,0 +1,41 @@
+#include "base/log.hpp"
+
+#include <spdlog/logger.h>
+#include <spdlog/sinks/ansicolor_sink.h>
+
+#include <memory>
+
+#include "base/text.hpp"
+
+namespace driftgate {
+namespace {
+
+const std::shared_ptr<spdlog::sinks::ansicolor_stderr_sink_mt>& log_sink() {
+  static const auto sink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(spdlog::color_mode::never);
+  return sink;
+}
+
+spdlog::logger& logger() {
+  static spdlog::logger instance("driftgate", log_sink());
+  return instance;
+}
+
+void log_at(spdlog::level::level_enum level, const std::string& message) {
+  const std::string line = printable(message);
+  logger().log(spdlog::source_loc{}, level, spdlog::string_view_t(line));
+}
+
+}  // namespace
+
+void start_logging(bool verbose, bool colour) {
+  log_sink()->set_color_mode(colour ? spdlog::color_mode::always : spdlog::color_mode::never);
+  logger().set_pattern("%^%l%$: %v");
+  logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+}
+
+void log_debug(const std::string& message) { log_at(spdlog::level::debug, message); }
+void log_progress(const std::string& message) { log_at(spdlog::level::info, message); }
+void log_warning(const std::string& message) { log_at(spdlog::level::warn, message); }
+void log_error(const std::string& message) { log_at(spdlog::level::err, message); }
+
+}  // namespace driftgate

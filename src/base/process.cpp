@@ -1,0 +1,152 @@
+#include "base/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+
+#include "base/error.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLargestOutput = size_t{256} << 20U;
+constexpr int kPollMilliseconds = 50;
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+
+Pipe open_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error("cannot open a pipe: " + last_system_error());
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+/// Kills the child's whole process group unless it has been waited for.
+class Child {
+ public:
+  explicit Child(pid_t id) : id_(id) { setpgid(id, id); }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (id_ == 0) return;
+    kill(-id_, SIGKILL);
+    while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  std::optional<int> exit_status() {
+    int status = 0;
+    if (waitpid(id_, &status, WNOHANG) != id_) return std::nullopt;
+    id_ = 0;
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+  }
+
+ private:
+  pid_t id_;
+};
+
+Strings environment_of(const Command& command) {
+  Strings entries;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string text = *entry;
+    if (!command.environment.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+  }
+  for (const auto& [name, value] : command.environment) {
+    if (value) entries.push_back(name + "=" + *value);
+  }
+  return entries;
+}
+
+std::vector<char*> null_terminated(Strings& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t start_child(const Command& command, const Pipe& out, const Pipe& err) {
+  Strings words = command.arguments;
+  words.insert(words.begin(), command.program);
+  Strings variables = environment_of(command);
+  const std::vector<char*> argv = null_terminated(words);
+  const std::vector<char*> envp = null_terminated(variables);
+
+  const pid_t id = fork();
+  if (id < 0) throw Error("cannot start " + command.program + ": " + last_system_error());
+  if (id > 0) return id;
+
+  // Other threads may hold locks, so only async-signal-safe calls from here on.
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(out.writer.number(), STDOUT_FILENO);
+  dup2(err.writer.number(), STDERR_FILENO);
+  for (const MemoryFile& file : command.files) fcntl(file.descriptor(), F_SETFD, 0);
+  execve(argv[0], argv.data(), envp.data());
+  _exit(127);
+}
+
+/// Stops watching the stream at its end.
+void read_available(pollfd& stream, std::string& into) {
+  if (stream.revents == 0) return;
+  std::array<char, 65536> buffer{};
+  const ssize_t size = read(stream.fd, buffer.data(), buffer.size());
+  if (size > 0) into.append(buffer.data(), static_cast<size_t>(size));
+  if (size == 0 || (size < 0 && errno != EINTR)) stream.fd = -1;
+}
+
+bool is_executable(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored) && access(path.c_str(), X_OK) == 0;
+}
+
+}  // namespace
+
+std::string Command::attach(std::string_view content) { return files.emplace_back(content).path(); }
+
+std::optional<std::string> find_program(const std::string& name) {
+  if (contains(name, "/")) return is_executable(name) ? std::optional(name) : std::nullopt;
+  for (const std::string& folder : split(environment("PATH"), ':')) {
+    const std::string path = std::filesystem::path(folder) / name;
+    if (!folder.empty() && is_executable(path)) return path;
+  }
+  return std::nullopt;
+}
+
+CommandResult run_command(const Command& command, const Deadline& deadline) {
+  const std::string doing = "running " + command.program;
+  deadline.check(doing);
+  Pipe out = open_pipe();
+  Pipe err = open_pipe();
+  Child child(start_child(command, out, err));
+  out.writer = Descriptor();
+  err.writer = Descriptor();
+
+  CommandResult result;
+  std::array<pollfd, 2> streams = {{{out.reader.number(), POLLIN, 0}, {err.reader.number(), POLLIN, 0}}};
+  while (true) {
+    deadline.check(doing);
+    const bool drained = streams[0].fd < 0 && streams[1].fd < 0;
+    if (const auto status = drained ? child.exit_status() : std::nullopt) {
+      result.status = *status;
+      return result;
+    }
+    if (poll(streams.data(), streams.size(), drained ? 1 : kPollMilliseconds) <= 0) continue;
+    read_available(streams[0], result.out);
+    read_available(streams[1], result.err);
+    if (result.out.size() + result.err.size() > kLargestOutput) {
+      throw Error(command.program + " printed more than 256 MiB");
+    }
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/deadline.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace driftgate {
+
+struct Command {
+  std::string program;  ///< A path; see find_program.
+  Strings arguments;
+  /// Laid over this process's environment; no value removes the variable.
+  std::map<std::string, std::optional<std::string>> environment;
+  std::vector<MemoryFile> files;
+
+  /// Gives the child a file with this content, and returns the path by which it can read it.
+  std::string attach(std::string_view content);
+};
+
+struct CommandResult {
+  int status = 0;  ///< The exit code, or 128 plus the signal that ended it.
+  std::string out;
+  std::string err;
+};
+
+/// An executable file: `name` itself if it has a slash, else the first on PATH.
+std::optional<std::string> find_program(const std::string& name);
+
+/// Runs without a shell and without standard input. The child never outlives the call.
+CommandResult run_command(const Command& command, const Deadline& deadline);
+
+}  // namespace driftgate

@@ -1,0 +1,202 @@
+#include "base/redact.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/encoding.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Shorter secrets are removed only as whole words, or "admin" would eat "administrator".
+constexpr size_t kShortestPartOfAWord = 8;
+constexpr size_t kShortestRandomWord = 24;
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool ends_with_any(std::string_view text, Keys endings) {
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
+}
+
+bool is_harmless_key(std::string_view key) {
+  return ends_with_any(lowercase(key), {"image",     "tag",       "repository", "registry", "digest",    "version",
+                                        "namespace", "override",  "schedule",   "cpu",      "memory",    "size",
+                                        "class",     "classname", "policy",     "level",    "timeout",   "protocol",
+                                        "cidr",      "cidrs",     "port",       "repourl",  "chartname", "reponame"});
+}
+
+/// Marks stretches of a text, and then writes it without them.
+class Censor {
+ public:
+  explicit Censor(std::string_view text) : text_(text), hidden_(text.size()) {}
+
+  void hide_known(const std::string& secret) {
+    for (size_t at = text_.find(secret); at != kNowhere; at = text_.find(secret, at + 1)) {
+      const size_t end = at + secret.size();
+      const bool whole_word =
+          (at == 0 || !is_alphanumeric(text_[at - 1])) && (end == text_.size() || !is_alphanumeric(text_[end]));
+      if (whole_word || secret.size() >= kShortestPartOfAWord) hide(at, end);
+    }
+  }
+
+  void hide_url_credentials() {
+    for (size_t at = text_.find("://"); at != kNowhere; at = text_.find("://", at + 1)) {
+      const size_t start = at + 3;
+      const std::string_view rest = text_.substr(start, text_.find_first_of(" \t\n\"'", start) - start);
+      // A password may have a slash in it; a path may have an @, as in oci://host/chart@sha256:...
+      const size_t sign = rest.rfind('@');
+      if (sign != kNowhere && !rest.substr(sign).starts_with("@sha256:")) hide(start, start + sign);
+    }
+  }
+
+  void hide_private_keys() {
+    for (size_t at = text_.find("PRIVATE KEY-----"); at != kNowhere; at = text_.find("PRIVATE KEY-----", at + 1)) {
+      const size_t line = text_.rfind("-----", at);
+      if (line != kNowhere && text_.substr(line).starts_with("-----BEGIN")) hide(at + 16, text_.find("-----END", at));
+    }
+  }
+
+  /// Looks at each word: as the name in `password: x`, and as a secret in its own right.
+  void hide_by_words() {
+    const auto in_word = [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '+'; };
+    for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
+      for (end = start; end < text_.size() && in_word(text_[end]);) ++end;
+      const std::string_view word = text_.substr(start, end - start);
+      if (looks_random(word) && !text_.substr(0, start).ends_with("@sha256:")) hide(start, end);
+      if (introduces_secret(word, start)) hide_assigned_value(word, end);
+    }
+  }
+
+  std::string result() const {
+    std::string shown;
+    for (size_t i = 0; i < text_.size(); ++i) {
+      if (!hidden_[i]) {
+        shown += text_[i];
+      } else if (i == 0 || !hidden_[i - 1]) {
+        shown += kRedacted;
+      }
+    }
+    return shown;
+  }
+
+ private:
+  static bool looks_random(std::string_view word) {
+    const Strings runs = split(word, '-');
+    return std::ranges::any_of(runs, [](const std::string& run) {
+      return run.size() >= kShortestRandomWord && std::ranges::count_if(run, [](char c) { return c <= '9'; }) >= 3;
+    });
+  }
+
+  /// Not "secrets" or "templates/secret.yaml:3", of which error messages are full.
+  bool introduces_secret(std::string_view word, size_t start) const {
+    const bool in_path = start > 0 && text_[start - 1] == '/';
+    return word == "Bearer" || (!in_path && names_a_secret(word) && !is_one_of(word, {"Secret", "secrets", "key"}));
+  }
+
+  void hide_assigned_value(std::string_view name, size_t from) {
+    size_t at = text_.find_first_not_of("\"' \t", from);
+    if (at == kNowhere) return;
+    const bool assigned = text_[at] == '=' || text_[at] == ':' || text_[at] == '>';
+    // Without a sign: a flag, a header, or a line of a file such as redis.conf.
+    const bool spaced = text_[from] == ' ' && (name.starts_with("--") || name == "Bearer" || name.ends_with("pass") ||
+                                               name == "password" || name == "masterauth");
+    if (!assigned && !spaced) return;
+    const bool tight = text_[from] == '=' && from + 1 < text_.size() && !contains(" \"'", text_.substr(from + 1, 1));
+    if (assigned) at = text_.find_first_not_of(" \t", at + 1);
+    if (at != kNowhere) hide(at, text_.find_first_of(tight ? " \n" : "\n", at));
+  }
+
+  void hide(size_t start, size_t end) {
+    for (size_t i = start; i < std::min(end, text_.size()); ++i) hidden_[i] = true;
+  }
+
+  std::string_view text_;
+  std::vector<bool> hidden_;
+};
+
+}  // namespace
+
+bool names_a_secret(std::string_view name) {
+  std::string word = lowercase(name);
+  std::erase_if(word, [](char c) { return c == '_' || c == '-'; });
+  // These point at a secret without holding one.
+  if (ends_with_any(word, {"secretname", "ref", "existingsecret", "pullsecrets", "accounttoken", "topologykey"})) {
+    return false;
+  }
+  return contains_any(word, {"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey",
+                             "privatekey", "connectionstring", "checksum", "dockerconfig", "signature"}) ||
+         ends_with_any(word, {"pass", "pwd", "pw", "key", "keys", "auth", "authorization", "dsn", "hash", "salt",
+                              "creds", "cookie", "license"}) ||
+         is_one_of(word, {"pin", "sig"});
+}
+
+void Redactor::learn(const std::string& secret) {
+  const std::string bare = trim(secret);
+  if (bare.size() < 3 || is_one_of(bare, {"true", "false"})) return;
+  const std::string quoted = to_text(bare);
+  secrets_.insert(
+      {bare, base64_encode(secret), base64_encode(bare), url_encode(bare), quoted.substr(1, quoted.size() - 2)});
+  for (const std::string& line : split(bare, '\n')) {
+    if (trim(line).size() >= kShortestPartOfAWord) secrets_.insert(trim(line));
+  }
+}
+
+void Redactor::learn_object(const Json& object) {
+  if (text_at(object, {"kind"}) != "Secret") return;
+  for (const auto& [key, value] : map_at(object, {"stringData"})) learn(plain_text(value));
+  for (const auto& [key, value] : map_at(object, {"data"})) {
+    if (!value.is_null()) learn(base64_decode(plain_text(value)).value_or(plain_text(value)));
+  }
+}
+
+void Redactor::learn_overrides(const Json& values) { learn_values(values, "", false, true); }
+
+void Redactor::learn_defaults(const Json& values) { learn_values(values, "", false, false); }
+
+void Redactor::learn_values(const Json& values, std::string_view key, bool under_secret_key, bool from_operator) {
+  const bool secret = names_a_secret(key) || (from_operator && under_secret_key);
+  if (values.is_object()) {
+    // An environment variable: {name: DB_PASSWORD, value: ...}.
+    const bool is_variable = values.contains("name") && (values.contains("value") || values.contains("valueFrom"));
+    if (is_variable) return learn_values(at(values, {"value"}), text_at(values, {"name"}), secret, from_operator);
+    for (const auto& [name, value] : values.items()) learn_values(value, name, secret, from_operator);
+  } else if (values.is_array()) {
+    for (const Json& item : values) learn_values(item, key, secret, from_operator);
+  } else if (secret ? !values.is_null() : from_operator && values.is_string() && !is_harmless_key(key)) {
+    learn(plain_text(values));
+  }
+}
+
+std::string Redactor::scrub(std::string_view text) const {
+  Censor censor(text);
+  for (const std::string& secret : secrets_) censor.hide_known(secret);
+  censor.hide_url_credentials();
+  censor.hide_private_keys();
+  censor.hide_by_words();
+  return censor.result();
+}
+
+Json Redactor::scrub_value(const Json& value, std::string_view name) const {
+  if (value.is_null() || value.is_boolean()) return value;
+  Json shown = value;
+  if (value.is_object()) {
+    const std::string variable = text_at(value, {"name"});
+    for (const auto& [key, item] : value.items()) {
+      // `key` is a label or file name all over the API: in selectors, tolerations and references.
+      const std::string_view holder = key == "key" ? "" : std::string_view(key);
+      shown[key] = scrub_value(item, key == "value" && !variable.empty() ? variable : holder);
+    }
+  } else if (value.is_array()) {
+    for (size_t i = 0; i < value.size(); ++i) {
+      // ["--password", "x"]
+      const std::string before = i > 0 && value[i - 1].is_string() ? plain_text(value[i - 1]) : "";
+      shown[i] = scrub_value(value[i], before.starts_with('-') && !contains(before, "=") ? before : name);
+    }
+  } else if (names_a_secret(name)) {
+    shown = kRedacted;
+  } else if (const std::string text = scrub(plain_text(value)); text != plain_text(value)) {
+    shown = text;
+  }
+  return shown;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "base/json.hpp"
+
+namespace driftgate {
+
+inline constexpr std::string_view kRedacted = "(redacted)";
+
+/// Whether a value under this key or variable name may be a credential, or a hash of one.
+bool names_a_secret(std::string_view name);
+
+/// Knows the secrets that a run has seen, and takes them out of text that is about to be shown.
+class Redactor {
+ public:
+  /// Also learns the forms that repeat it: base64, URL- and JSON-escaped, and each of its lines.
+  void learn(const std::string& secret);
+  /// A Secret's `data` and `stringData`. Other objects teach nothing.
+  void learn_object(const Json& object);
+  /// Values that an operator supplied: every string, except under keys known to be harmless.
+  void learn_overrides(const Json& values);
+  /// A chart's defaults: only what is under a key that names a secret.
+  void learn_defaults(const Json& values);
+
+  /// Removes known secrets, and whatever has the look of one: a password in a URL, `token=...`,
+  /// a private key, a long hash or random word.
+  std::string scrub(std::string_view text) const;
+  /// The same for each string in a value. `name` is the key or variable that holds it.
+  Json scrub_value(const Json& value, std::string_view name) const;
+
+ private:
+  void learn_values(const Json& values, std::string_view key, bool under_secret_key, bool from_operator);
+
+  std::set<std::string> secrets_;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.hpp"
+
+namespace driftgate {
+
+/// Where things stand in a file, for error messages.
+struct YamlLines {
+  std::map<std::string, int> by_path;  ///< "/rules/0/action" to its line, counted from 1.
+  std::vector<std::pair<std::string, int>> duplicate_keys;
+};
+
+/// Reads YAML as Helm and kubectl do: `yes` and `0o755` are a boolean and a number, `<<` merges,
+/// the last of duplicate keys wins. Takes UTF-8 or UTF-16. Empty documents are left out.
+/// Errors start with `name` and the line.
+std::vector<Json> parse_yaml_documents(std::string_view text, const std::string& name);
+
+/// A file of one document; null where it has none.
+Json parse_yaml(std::string_view text, const std::string& name, YamlLines* lines = nullptr);
+
+/// The value that an unquoted scalar stands for.
+Json resolve_plain_scalar(const std::string& text);
+
+/// Block-style YAML that reads back as the same value.
+std::string to_yaml(const Json& value);
+
+}  // namespace driftgate

@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include "base/yaml.hpp"
+
+// yaml-cpp's emitter drops the quotes that keep "true" and "8080" strings, so this is written here.
+namespace driftgate {
+namespace {
+
+std::string yaml_scalar(const Json& value) {
+  if (!value.is_string()) return to_text(value);
+  const auto& text = value.get_ref<const std::string&>();
+  const auto safe = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '/'; };
+  const bool plain =
+      resolve_plain_scalar(text).is_string() && is_alphanumeric(text[0]) && std::ranges::all_of(text, safe);
+  return plain ? text : to_text(value);
+}
+
+bool is_block(const Json& value) { return value.is_structured() && !value.empty(); }
+
+/// The first line continues the current one; later lines start with `indent`.
+void write_yaml(const Json& value, const std::string& indent, std::string& out) {
+  if (!is_block(value)) {
+    out += yaml_scalar(value) + "\n";
+    return;
+  }
+  for (auto item = value.begin(); item != value.end(); ++item) {
+    if (item != value.begin()) out += indent;
+    if (value.is_array()) {
+      out += "- ";
+    } else {
+      out += yaml_scalar(item.key()) + (is_block(*item) ? ":\n  " + indent : ": ");
+    }
+    write_yaml(*item, indent + "  ", out);
+  }
+}
+
+}  // namespace
+
+std::string to_yaml(const Json& value) {
+  std::string out;
+  write_yaml(value, "", out);
+  return out;
+}
+
+}  // namespace driftgate
