@@ -1,0 +1,189 @@
+#include "merge/loss.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "merge/difference.hpp"
+
+namespace driftgate {
+namespace {
+
+using Elements = Json::array_t;
+
+/// Where two structures are taken for versions of one another.
+constexpr double kLeastLikeness = 0.5;
+
+/// `these` without one occurrence of each of `those`.
+Elements without(const Elements& these, const Elements& those) {
+  std::multiset<Json> unmatched(those.begin(), those.end());
+  Elements rest;
+  for (const Json& element : these) {
+    if (const auto match = unmatched.find(element); match != unmatched.end()) {
+      unmatched.erase(match);
+    } else {
+      rest.push_back(element);
+    }
+  }
+  return rest;
+}
+
+void collect_leaves(const Json& value, const std::string& path, std::set<std::string>& leaves) {
+  if (!value.is_structured() || value.empty()) leaves.insert(path + "=" + to_text(value));
+  for (const auto& [name, field] : map_at(value, {})) collect_leaves(field, path + "." + name, leaves);
+  for (const Json& element : list_at(value, {})) collect_leaves(element, path, leaves);
+}
+
+/// Strings are alike when they set the same thing: `--level=info` and `--level=warn`.
+double likeness(const Json& a, const Json& b) {
+  if (a.is_string() && b.is_string()) {
+    const auto subject = [](const std::string& text) {
+      const size_t own_line = text.rfind('\n') + 1;
+      return text.substr(0, text.find_first_of("=: ", text.find_first_not_of(" \t-", own_line)));
+    };
+    return subject(plain_text(a)) == subject(plain_text(b)) ? 1 : 0;
+  }
+  std::set<std::string> ours;
+  std::set<std::string> theirs;
+  collect_leaves(a, "", ours);
+  collect_leaves(b, "", theirs);
+  const auto shared = std::ranges::count_if(ours, [&](const std::string& leaf) { return theirs.contains(leaf); });
+  return 2.0 * static_cast<double>(shared) / static_cast<double>(ours.size() + theirs.size());
+}
+
+Elements most_alike(const Json& element, const Elements& candidates) {
+  Elements best;
+  double highest = kLeastLikeness;
+  for (const Json& candidate : candidates) {
+    const double score = likeness(element, candidate);
+    if (score > highest) best.clear();
+    if (score >= highest) best.push_back(candidate);
+    highest = std::max(highest, score);
+  }
+  return best;
+}
+
+/// Whether the edit changed an element in place, and the later version has that change and others.
+bool has_edited_element(const Json& element, const Elements& removed, const Elements& changed_later,
+                        const Schema& schema) {
+  if (!element.is_object()) return false;
+  const Elements origins = most_alike(element, removed);
+  const Elements successors = most_alike(element, changed_later);
+  return origins.size() == 1 && !successors.empty() && std::ranges::all_of(successors, [&](const Json& successor) {
+           return losses(origins.front(), element, successor, schema).empty();
+         });
+}
+
+std::vector<Loss> element_losses(const Elements& before, const Elements& edited, const Elements& after,
+                                 const Schema& schema) {
+  const Elements added = without(edited, before);
+  const Elements removed = without(before, edited);
+  const Elements missing_later = without(edited, after);
+  const Elements new_later = without(after, edited);
+  if (added.empty() && removed.empty()) {
+    const bool order_kept = without(after, new_later) == without(edited, missing_later);
+    return before == edited || order_kept ? std::vector<Loss>() : std::vector<Loss>{{Loss::Kind::kGone, edited}};
+  }
+
+  std::vector<Loss> lost;
+  for (const Json& element : without(added, without(added, missing_later))) {
+    if (!has_edited_element(element, removed, new_later, schema)) lost.push_back({Loss::Kind::kGone, element});
+  }
+  // A removed element is also back when it returns slightly changed, unless it is another's successor.
+  const Elements candidates = without(new_later, before);
+  for (const Json& element : removed) {
+    const Elements returned = most_alike(element, candidates);
+    const bool changed_and_back = most_alike(element, added).empty() &&
+                                  returned.size() > most_alike(element, without(missing_later, added)).size();
+    if (std::ranges::count(new_later, element) > 0 || changed_and_back) lost.push_back({Loss::Kind::kBack, element});
+  }
+  return lost;
+}
+
+/// A flag and its value are one element: ["--port", "80"] and ["--port=80"] alike.
+Elements list_elements(const Json& list) {
+  Elements elements;
+  bool after_flag = false;
+  for (const Json& element : list_at(list, {})) {
+    const std::string text = text_at(element, {});
+    if (after_flag && element.is_string() && !text.starts_with('-') && !contains(text, "\n")) {
+      elements.back() = plain_text(elements.back()) + "=" + text;
+    } else {
+      elements.push_back(element);
+    }
+    after_flag = text.starts_with('-') && !contains(text, "=");
+  }
+  return elements;
+}
+
+/// Each line under its [section] and the less indented lines above it, since `enabled: true` means
+/// something else in another place.
+Elements lines_in_context(const Json& text) {
+  Elements lines;
+  std::string section;
+  std::vector<std::pair<size_t, std::string>> parents;
+  for (const std::string& raw : split(text_at(text, {}), '\n')) {
+    const std::string line = trim(raw);
+    if (line.empty()) continue;
+    const size_t indent = raw.find_first_not_of(" \t");
+    while (!parents.empty() && parents.back().first >= indent) parents.pop_back();
+    const bool is_header = indent == 0 && line.starts_with('[');
+    if (is_header) section = line + "\n";
+    std::string context = is_header ? "" : section;
+    for (const auto& [depth, parent] : parents) context += parent + "\n";
+    lines.emplace_back(context + line);
+    parents.emplace_back(indent, line);
+  }
+  return lines;
+}
+
+bool is_multi_line(const Json& value) { return value.is_string() && contains(trim(plain_text(value)), "\n"); }
+
+std::vector<Loss> line_losses(const Json& before, const Json& edited, const Json& after) {
+  const Elements before_lines = lines_in_context(before);
+  const Elements edited_lines = lines_in_context(edited);
+  // An edit of white space alone cannot be followed line by line.
+  if (before_lines == edited_lines) return {{Loss::Kind::kGone, edited}};
+  std::vector<Loss> lost = element_losses(before_lines, edited_lines, lines_in_context(after), {});
+  for (Loss& loss : lost) loss.part = loss.part.is_string() ? Json(split(plain_text(loss.part), '\n').back()) : edited;
+  return lost;
+}
+
+/// A script in `command` or `args` is one element, yet still compared line by line.
+bool have_scripts_in_same_places(const Json& before, const Json& edited, const Json& after) {
+  if (before.size() != edited.size() || after.size() != edited.size()) return false;
+  for (size_t i = 0; i < edited.size(); ++i) {
+    if (before[i] != edited[i] && !is_multi_line(edited[i])) return false;
+  }
+  return true;
+}
+
+void append_losses(std::vector<Loss>& all, const std::vector<Loss>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+std::vector<Loss> losses(const Json& before, const Json& edited, const Json& after, const Schema& schema) {
+  if (before == edited || edited == after) return {};
+  const bool is_list = edited.is_array() || (edited.is_null() && before.is_array());
+  if (edited.is_null() && (!is_list || !after.empty())) return {{Loss::Kind::kBack, after}};
+
+  std::vector<Loss> lost;
+  if ((edited.is_object() && after.is_object()) || (is_list && !schema.list_keys().empty())) {
+    const Json empty = is_list ? Json::array() : Json::object();
+    for (const Difference& part : differences(before.type() == edited.type() ? before : empty, edited, schema)) {
+      append_losses(lost, losses(part.from, part.to, value_at(after, part.path), schema_at(schema, part.path)));
+    }
+  } else if (is_list && before.is_array() && after.is_array() && have_scripts_in_same_places(before, edited, after)) {
+    for (size_t i = 0; i < edited.size(); ++i) append_losses(lost, losses(before[i], edited[i], after[i], {}));
+  } else if (is_list) {
+    lost = element_losses(list_elements(before), list_elements(edited), list_elements(after), schema.element());
+  } else if (edited.is_string() && after.is_string() && (is_multi_line(before) || is_multi_line(edited))) {
+    lost = line_losses(before, edited, after);
+  } else {
+    lost.push_back({Loss::Kind::kGone, edited});
+  }
+  return lost;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/time.hpp"
+#include "model/object.hpp"
+
+namespace driftgate {
+
+/// From the gravest down.
+enum class Action : uint8_t { kHold, kWarn, kInfo };
+
+enum class Rule : uint8_t {
+  kHeldByHand,
+  kPatchReverted,
+  kPatchConflicts,
+  kPatchAdopted,
+  kPatchSurvives,
+  kPatchLost,
+  kUpgradeFails,
+  kUpgraderForbidden,
+  kFlowCut,
+  kFlowOpened,
+  kFlowRequired,
+  kPodsIsolated,
+  kValuesStale,
+  kValuesLost,
+  kValuesUnknown,
+  kValuesDiffer,
+  kVersionShipsDark,
+  kVersionCollision,
+  kDanglingReference,
+  kDuplicateEnv,
+  kProxyCapturesApi,
+  kWebhookScopeChanges,
+};
+
+std::string to_string(Action action);
+std::string to_string(Rule rule);
+Action default_action(Rule rule);
+const Strings& action_names();
+const Strings& rule_names();
+
+/// Who did something, when, and why.
+struct Signature {
+  std::string by;
+  Time at;
+  std::string reason;
+};
+
+/// Lets the upgrade go ahead despite one finding.
+struct Acceptance {
+  std::string finding;
+  Signature signature;
+  std::optional<Time> until;
+};
+
+/// What is known of a patch. Its values are already redacted.
+struct PatchFacts {
+  std::string manager;  ///< Empty where the server does not know, as for a removed field.
+  std::optional<Time> time;
+  Json shipped;
+  Json live;
+  Json after;
+};
+
+struct Finding {
+  Rule rule = Rule::kPatchReverted;
+  Action action = Action::kHold;
+  std::string id;
+  std::optional<ObjectRef> object;
+  std::string path;
+  std::string summary;  ///< What, in one line.
+  std::string detail;   ///< Who, when and why.
+  Strings remedy;       ///< What to do, a line for each way.
+  std::optional<PatchFacts> patch;
+  std::string policy_reason;  ///< Why a policy rule changed the action.
+  std::optional<Acceptance> acceptance;
+};
+
+/// A finding with the rule's default action. Its id changes with the object, the path and `content`.
+Finding make_finding(Rule rule, const std::optional<ObjectRef>& object, const std::string& path,
+                     const std::string& content);
+
+}  // namespace driftgate

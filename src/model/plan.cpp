@@ -1,0 +1,26 @@
+#include "model/plan.hpp"
+
+#include <algorithm>
+
+namespace driftgate {
+
+std::string to_string(Verdict verdict) {
+  if (verdict == Verdict::kPermit) return "permit";
+  return verdict == Verdict::kHold ? "hold" : "unknown";
+}
+
+std::string to_string(GateAction action) {
+  if (action == GateAction::kNone) return "none";
+  return action == GateAction::kPause ? "pause" : "resume";
+}
+
+GateAction GateDecision::action() const {
+  if (situation == Case::kPause || situation == Case::kPauseAgain) return GateAction::kPause;
+  return situation == Case::kResume ? GateAction::kResume : GateAction::kNone;
+}
+
+Verdict Report::verdict() const {
+  return releases.empty() ? Verdict::kUnknown : std::ranges::max_element(releases, {}, &Plan::verdict)->verdict;
+}
+
+}  // namespace driftgate

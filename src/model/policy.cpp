@@ -1,0 +1,77 @@
+#include "model/policy.hpp"
+
+#include <algorithm>
+
+#include "embedded/default_policy.hpp"
+#include "merge/path.hpp"
+#include "model/config_reader.hpp"
+
+namespace driftgate {
+namespace {
+
+std::string property_of(const Finding& finding, const std::string& property) {
+  const ObjectRef object = finding.object.value_or(ObjectRef{});
+  if (property == "rule") return to_string(finding.rule);
+  if (property == "kind") return object.kind;
+  if (property == "name") return object.name;
+  if (property == "namespace") return object.namespace_name;
+  if (property == "path") return finding.path;
+  return finding.patch ? finding.patch->manager : "";
+}
+
+bool pattern_matches(const std::string& property, const std::string& pattern, const std::string& value) {
+  if (property == "kind") return glob_matches(lowercase(pattern), lowercase(value));
+  const bool inside_path = property == "path" && !pattern.empty() &&
+                           (glob_matches(pattern + ".*", value) || glob_matches(pattern + "[*", value));
+  return inside_path || glob_matches(pattern, value);
+}
+
+PolicyRule read_rule(const ConfigValue& entry) {
+  entry.allow_keys({"match", "action", "reason"});
+  const ConfigValue match = entry.required_field("match");
+  match.allow_keys({"rule", "kind", "name", "namespace", "path", "manager"});
+
+  PolicyRule rule{.action = static_cast<Action>(entry.required_field("action").choice(action_names()))};
+  if (entry.field("reason").is_set()) rule.reason = entry.field("reason").text();
+  for (const auto& [property, ignored] : map_at(match.json(), {})) {
+    for (const ConfigValue& value : match.field(property).one_or_more()) {
+      const std::string pattern = value.text();
+      const auto names_it = [&](const std::string& name) { return glob_matches(pattern, name); };
+      if (property == "rule" && std::ranges::none_of(rule_names(), names_it)) {
+        throw value.unknown_word("rule", pattern, rule_names());
+      }
+      rule.match[property].push_back(pattern);
+    }
+  }
+  return rule;
+}
+
+Policy lay_over(Policy policy, std::string_view text, const std::string& file) {
+  const ConfigValue root = ConfigValue::parse(text, file);
+  root.allow_keys({"apiVersion", "kind", "onUnknown", "rules"});
+  if (root.field("apiVersion").is_set()) root.field("apiVersion").choice({"driftgate/v1"});
+  if (root.field("kind").is_set()) root.field("kind").choice({"Policy"});
+  if (root.field("onUnknown").is_set()) {
+    policy.on_unknown = static_cast<OnUnknown>(root.field("onUnknown").choice({"hold", "leave"}));
+  }
+  std::vector<PolicyRule> rules;
+  for (const ConfigValue& entry : root.field("rules").elements()) rules.push_back(read_rule(entry));
+  policy.rules.insert(policy.rules.begin(), rules.begin(), rules.end());
+  return policy;
+}
+
+}  // namespace
+
+bool PolicyRule::matches(const Finding& finding) const {
+  return std::ranges::all_of(match, [&](const auto& wanted) {
+    const std::string value = property_of(finding, wanted.first);
+    return std::ranges::any_of(
+        wanted.second, [&](const std::string& pattern) { return pattern_matches(wanted.first, pattern, value); });
+  });
+}
+
+Policy default_policy() { return lay_over({}, embedded::default_policy, "the built-in policy"); }
+
+Policy parse_policy(std::string_view text, const std::string& file) { return lay_over(default_policy(), text, file); }
+
+}  // namespace driftgate

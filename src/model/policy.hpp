@@ -1,0 +1,32 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/finding.hpp"
+
+namespace driftgate {
+
+enum class OnUnknown : uint8_t { kHold, kLeave };
+
+struct PolicyRule {
+  /// By property of a finding, the patterns of which one must match.
+  std::map<std::string, Strings> match;
+  Action action = Action::kHold;
+  std::string reason;
+
+  bool matches(const Finding& finding) const;
+};
+
+struct Policy {
+  OnUnknown on_unknown = OnUnknown::kHold;
+  std::vector<PolicyRule> rules;  ///< The first that matches wins.
+};
+
+/// policies/default.yaml.
+Policy default_policy();
+/// A policy file laid over the default one.
+Policy parse_policy(std::string_view text, const std::string& file);
+
+}  // namespace driftgate

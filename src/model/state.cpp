@@ -1,0 +1,80 @@
+#include "model/state.hpp"
+
+#include "base/error.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr int64_t kStateFormat = 1;
+
+Time stored_time(const Json& record, std::string_view key) {
+  const auto time = parse_time(text_at(record, {key}));
+  if (!time) throw Error("`" + std::string(key) + "` is not a time");
+  return *time;
+}
+
+Signature stored_signature(const Json& record) {
+  return {text_at(record, {"by"}), stored_time(record, "at"), text_at(record, {"reason"})};
+}
+
+State stored_state(Json stored) {
+  if (integer_at(stored, {"format"}) != kStateFormat) throw Error("it names no format");
+  State state;
+  for (const Json& record : list_at(stored, {"acceptances"})) {
+    state.acceptances.push_back({text_at(record, {"finding"}), stored_signature(record)});
+    if (!at(record, {"until"}).is_null()) state.acceptances.back().until = stored_time(record, "until");
+  }
+  if (state.acceptances.size() != at(stored, {"acceptances"}).size()) throw Error("`acceptances` is not a list");
+  if (!at(stored, {"hold"}).is_null()) state.hold = stored_signature(stored["hold"]);
+  if (!at(stored, {"resumed"}).is_null()) state.resumed = stored_signature(stored["resumed"]);
+  for (const char* known : {"format", "acceptances", "hold", "resumed"}) stored.erase(known);
+  state.other_fields = std::move(stored);
+  return state;
+}
+
+}  // namespace
+
+std::string state_config_map_name(const std::string& release) { return "driftgate-" + release; }
+
+State read_state(const Json& config_map) {
+  if (config_map.is_null()) return {};
+  const ObjectRef ref = reference_to(config_map);
+  const std::string subject = "the state in " + ref.describe("");
+  const Json stored = parse_json_or_null(text_at(config_map, {"data", kStateKey}));
+  if (const int64_t format = integer_at(stored, {"format"}); format > kStateFormat) {
+    throw Error(subject + " has format " + std::to_string(format) + ", from a newer driftgate",
+                "Run that newer version. The state was left as it is.");
+  }
+  try {
+    if (stored.is_null()) throw Error(std::string(kStateKey) + " is missing or not JSON");
+    return stored_state(stored);
+  } catch (const Error& error) {
+    throw Error(subject + " is damaged: " + error.cause(),
+                "It was left as it is. Mend it, or start afresh, without its acceptances and holds: kubectl delete "
+                "configmap " +
+                    ref.name + " -n " + ref.namespace_name);
+  }
+}
+
+Json as_json(const Signature& signature) {
+  return {{"by", signature.by}, {"at", format_time(signature.at)}, {"reason", signature.reason}};
+}
+
+Json as_json(const Acceptance& acceptance) {
+  Json record = as_json(acceptance.signature);
+  record["finding"] = acceptance.finding;
+  record["until"] = acceptance.until ? Json(format_time(*acceptance.until)) : Json();
+  return record;
+}
+
+Json as_json(const State& state) {
+  Json stored = state.other_fields;
+  stored["format"] = kStateFormat;
+  stored["acceptances"] = Json::array();
+  for (const Acceptance& acceptance : state.acceptances) stored["acceptances"].push_back(as_json(acceptance));
+  stored["hold"] = state.hold ? as_json(*state.hold) : Json();
+  stored["resumed"] = state.resumed ? as_json(*state.resumed) : Json();
+  return stored;
+}
+
+}  // namespace driftgate
