@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "base/process.hpp"
+
+namespace driftgate {
+
+/// The helm program on this machine.
+struct HelmProgram {
+  std::string path;
+  std::string version;  ///< "3.16.4"
+  int64_t major = 0;
+};
+
+/// `named` if given, else helm3 or helm4 for that `major`, else helm. Throws where there is none.
+std::string find_helm(const std::string& named, int64_t major);
+
+/// Runs it to learn its version.
+HelmProgram identify_helm(const std::string& path, const Deadline& deadline);
+
+/// A command that none of Helm's variables in this process's environment can point elsewhere.
+Command helm_command(const std::string& path, Strings arguments);
+
+/// The error in Helm's standard error. It may quote secrets.
+std::string helm_error_text(const CommandResult& result);
+
+}  // namespace driftgate

@@ -1,0 +1,73 @@
+#include "helm/record.hpp"
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLargestRecord = size_t{64} << 20U;
+
+std::string decoded_or_damaged(const std::string& text) {
+  auto bytes = base64_decode(text);
+  if (!bytes) throw Error("it is not base64");
+  return std::move(*bytes);
+}
+
+Strings annotation_list(const Json& object, std::string_view annotation) {
+  return split_words(replace_all(lowercase(text_at(object, {"metadata", "annotations", annotation})), ",", " "));
+}
+
+}  // namespace
+
+Record read_record(Json release) {
+  Record record{
+      .revision = integer_at(release, {"version"}),
+      .status = text_at(release, {"info", "status"}),
+      .apply = text_at(release, {"apply_method"}) == "ssa" ? ApplyMethod::kServerSide : ApplyMethod::kClientSide,
+      .helm_major = release.contains("apply_method") ? 4 : 3,
+      .overrides = map_at(release, {"config"})};
+  if (record.revision == 0 || record.status.empty() || !at(release, {"chart", "metadata"}).is_object()) {
+    throw Error("it lacks a revision, a status or a chart");
+  }
+  record.chart = std::move(release["chart"]);
+  record.manifest.objects = parse_manifest(text_at(release, {"manifest"}), "its manifest");
+  for (const Json& hook : list_at(release, {"hooks"})) {
+    for (Json& object : parse_manifest(text_at(hook, {"manifest"}), "its hook " + text_at(hook, {"path"}))) {
+      record.manifest.hooks.push_back({std::move(object), strings_at(hook, {"events"}),
+                                       strings_at(hook, {"delete_policies"}),
+                                       !text_at(hook, {"last_run", "phase"}).empty()});
+    }
+  }
+  return record;
+}
+
+Record decode_record(const Json& holder) {
+  const ObjectRef ref = reference_to(holder);
+  try {
+    std::string bytes = decoded_or_damaged(text_at(holder, {"data", "release"}));
+    if (ref.kind == "Secret") bytes = decoded_or_damaged(bytes);
+    if (is_gzip(bytes)) bytes = gunzip(bytes, kLargestRecord);
+    return read_record(parse_json(bytes, "its content"));
+  } catch (const Error& error) {
+    throw Error("the release record in " + ref.describe("") + " is damaged: " + error.cause(),
+                "Restore it from a backup, or see `helm history` and roll back to a revision that Helm can read.");
+  }
+}
+
+Manifest read_template_output(std::string_view text) {
+  Manifest manifest;
+  for (Json& object : parse_manifest(text, "the rendered manifest")) {
+    Hook hook{.events = annotation_list(object, "helm.sh/hook"),
+              .delete_policies = annotation_list(object, "helm.sh/hook-delete-policy")};
+    if (hook.events.empty()) {
+      manifest.objects.push_back(std::move(object));
+    } else {
+      hook.object = std::move(object);
+      manifest.hooks.push_back(std::move(hook));
+    }
+  }
+  return manifest;
+}
+
+}  // namespace driftgate

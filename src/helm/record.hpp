@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/object.hpp"
+#include "model/upgrade.hpp"
+
+namespace driftgate {
+
+struct Hook {
+  Json object;
+  Strings events;
+  Strings delete_policies;
+  bool has_run = false;
+
+  bool runs_on_upgrade() const { return is_listed("pre-upgrade", events) || is_listed("post-upgrade", events); }
+  /// Whether Helm deletes the object that is there before it creates this one.
+  bool replaces() const { return delete_policies.empty() || is_listed("before-hook-creation", delete_policies); }
+};
+
+/// What a chart rendered to.
+struct Manifest {
+  std::vector<Json> objects;  ///< In the order that Helm applies them.
+  std::vector<Hook> hooks;
+};
+
+/// One revision of a release. Its values and manifest hold secrets.
+struct Record {
+  int64_t revision = 0;
+  std::string status;
+  ApplyMethod apply = ApplyMethod::kClientSide;
+  int64_t helm_major = 3;  ///< Of the Helm that wrote it.
+  Json chart;              ///< metadata, values, templates, files and schema; no subcharts.
+  Json overrides;          ///< The operator's values.
+  Manifest manifest;
+
+  std::string chart_name() const { return text_at(chart, {"metadata", "name"}); }
+  std::string chart_version() const { return text_at(chart, {"metadata", "version"}); }
+  bool is_pending() const { return status.starts_with("pending-"); }
+};
+
+/// From the JSON that Helm stores, and prints with `-o json`.
+Record read_record(Json release);
+/// From the Secret or ConfigMap that holds it. Throws where it is damaged.
+Record decode_record(const Json& holder);
+/// From the output of `helm template`, which mixes hooks with the rest.
+Manifest read_template_output(std::string_view text);
+
+}  // namespace driftgate

@@ -1,0 +1,76 @@
+#include "helm/release.hpp"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "base/encoding.hpp"
+
+namespace driftgate {
+namespace {
+
+/// The Secrets or ConfigMaps of one namespace that hold release records.
+struct RecordStore {
+  ApiClient& api;
+  std::string namespace_name;
+  std::string driver;
+
+  /// Metadata alone, the newest first.
+  std::vector<Json> list(const std::string& selector) const {
+    std::vector<Json> holders =
+        api.list(api_path("v1", driver + "s", namespace_name) + "?labelSelector=" + url_encode(selector),
+                 "Helm's release records in " + namespace_name, true);
+    std::ranges::sort(holders, std::greater(), [](const Json& holder) {
+      return parse_integer(text_at(holder, {"metadata", "labels", "version"})).value_or(0);
+    });
+    return holders;
+  }
+
+  Record read(const Json& listed) const {
+    const std::string name = text_at(listed, {"metadata", "name"});
+    const Json holder = api.get(api_path("v1", driver + "s", namespace_name, name), "the release record " + name);
+    if (holder.is_null()) throw Error("the release record " + name + " was deleted during this run", "Run it again.");
+    return decode_record(holder);
+  }
+};
+
+Error no_such_release(const RecordStore& store, const std::string& name) {
+  std::set<std::string> others;
+  for (const Json& holder : store.list("owner=helm")) others.insert(text_at(holder, {"metadata", "labels", "name"}));
+  return Error("there is no Helm release named " + name + " in namespace " + store.namespace_name,
+               others.empty() ? "Check --namespace and --release."
+                              : "Pass --release with one of: " + join_some({others.begin(), others.end()}, 10) + ".");
+}
+
+Release choose_revisions(const RecordStore& store, const std::string& name, const std::vector<Json>& history) {
+  Release release{store.namespace_name, name, store.driver, store.read(history.front())};
+  const std::string status = release.deployed.status;
+  if (status == "deployed") return release;
+
+  const auto deployed = std::find_if(history.begin() + 1, history.end(), [](const Json& holder) {
+    return text_at(holder, {"metadata", "labels", "status"}) == "deployed";
+  });
+  if (deployed != history.end()) {
+    release.later = std::exchange(release.deployed, store.read(*deployed));
+  } else if (status != "failed" && status != "superseded") {
+    throw Error(
+        "release " + name + " is " + status + " and has no deployed revision",
+        "See `helm history " + name + " -n " + store.namespace_name + "`; wait, roll back or install it again.");
+  }
+  return release;
+}
+
+}  // namespace
+
+Release read_release(ApiClient& api, const std::string& namespace_name, const std::string& name,
+                     const std::string& driver) {
+  const Strings drivers = driver.empty() ? Strings{"secret", "configmap"} : Strings{driver};
+  for (const std::string& tried : drivers) {
+    const RecordStore store{api, namespace_name, tried};
+    const std::vector<Json> history = store.list("owner=helm,name=" + name);
+    if (!history.empty()) return choose_revisions(store, name, history);
+  }
+  throw no_such_release({api, namespace_name, drivers.front()}, name);
+}
+
+}  // namespace driftgate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "helm/record.hpp"
+#include "kube/client.hpp"
+
+namespace driftgate {
+
+/// The revisions that an upgrade goes by.
+struct Release {
+  std::string namespace_name;
+  std::string name;
+  std::string driver;           ///< For HELM_DRIVER: "secret" or "configmap".
+  Record deployed;              ///< Gives the manifest and the values.
+  std::optional<Record> later;  ///< The last revision, where it failed or is pending.
+
+  const Record& last() const { return later ? *later : deployed; }
+};
+
+/// Chooses revisions as Helm does, and downloads no others. An empty `driver` tries Secrets, then
+/// ConfigMaps. Throws where there is no release that Helm could upgrade.
+Release read_release(ApiClient& api, const std::string& namespace_name, const std::string& name,
+                     const std::string& driver);
+
+}  // namespace driftgate

@@ -1,0 +1,137 @@
+#include "helm/render.hpp"
+
+#include "helm/values_arguments.hpp"
+#include "model/version.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Lays `top` over `base` as Helm lays values, keeping nulls for Helm to act on.
+Json overlaid(Json base, const Json& top) {
+  if (!base.is_object() || !top.is_object()) return top;
+  for (const auto& [key, value] : top.items()) base[key] = overlaid(at(base, {key}), value);
+  return base;
+}
+
+/// Values that cancel each of the chart's defaults that `old` does not have.
+Json without_new_defaults(Json old, const Json& defaults) {
+  if (!old.is_object()) return old;
+  for (const auto& [key, value] : map_at(defaults, {})) old[key] = without_new_defaults(at(old, {key}), value);
+  return old;
+}
+
+/// What `helm upgrade` would take from the release, for `helm template`, which takes nothing.
+Json stored_values(const RenderRequest& request) {
+  const Record& record = request.release.deployed;
+  switch (request.flags.values_mode) {
+    case ValuesMode::kReuse:
+      return without_new_defaults(overlaid(map_at(record.chart, {"values"}), record.overrides), request.chart_defaults);
+    case ValuesMode::kResetThenReuse:
+      return record.overrides;
+    case ValuesMode::kDefault:
+      return request.flags.values.empty() ? record.overrides : Json::object();
+    case ValuesMode::kReset:
+      break;
+  }
+  return Json::object();
+}
+
+Command render_command(const RenderRequest& request, bool as_template) {
+  Command command =
+      helm_command(request.helm.path, {as_template ? "template" : "upgrade", request.release.name, request.chart_path,
+                                       "--dry-run=server", "--namespace=" + request.release.namespace_name});
+  const auto add_if = [&](bool wanted, const std::string& flag) {
+    if (wanted) command.arguments.push_back(flag);
+  };
+  const UpgradeFlags& flags = request.flags;
+  const auto helm_is = [&](int64_t minor) { return parse_version(request.helm.version) >= Version{3, minor}; };
+  if (as_template) {
+    command.arguments.emplace_back("--is-upgrade");
+    command.arguments.push_back("--values=" + command.attach(to_text(stored_values(request))));
+    add_if(request.helm.major == 3, "--validate");  // Helm 3 takes the cluster's capabilities only then.
+  } else {
+    command.arguments.emplace_back("--output=json");
+    add_if(flags.values_mode != ValuesMode::kDefault, "--" + to_string(flags.values_mode));
+  }
+  // Five times as fast, and the dry-runs that follow meet the same validation as the real upgrade.
+  add_if(request.server_validates, "--disable-openapi-validation");
+  add_if(flags.take_ownership && helm_is(17), "--take-ownership");
+  add_if(flags.skip_schema_validation, "--skip-schema-validation");
+  add_values_arguments(flags.values, command);
+
+  command.environment["KUBECONFIG"] = command.attach(as_kubeconfig(request.connection));
+  command.environment["HELM_DRIVER"] = request.release.driver;
+  // The kubeconfig names the proxy, if there is one.
+  for (const char* name : {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}) {
+    command.environment[name] = std::nullopt;
+  }
+  // Helm refreshes its discovery cache anyway, and goes on when it cannot write one.
+  command.environment["KUBECACHEDIR"] = "/dev/null";
+  return command;
+}
+
+bool is_about_the_surroundings(const std::string& error) {
+  return contains_any(error, {"cluster unreachable",
+                              "is forbidden: User",
+                              "Unauthorized",
+                              "provide credentials",
+                              "connection refused",
+                              "connection reset",
+                              "i/o timeout",
+                              "TLS handshake",
+                              "dial tcp",
+                              "deadline exceeded",
+                              "unexpected EOF",
+                              "\": EOF",
+                              "http2: ",
+                              "the server is currently unable",
+                              "the server has received too many",
+                              "an error on the server",
+                              "Internal error occurred",
+                              "the server was unable",
+                              "etcdserver",
+                              "another operation",
+                              "could not get ",
+                              "query: failed",
+                              "unable to retrieve the complete list",
+                              "has no deployed releases"});
+}
+
+/// From: ConfigMap "x" in namespace "y" exists and cannot be imported into the current release
+std::optional<ObjectRef> object_in_ownership_error(const std::string& error) {
+  const size_t end = error.find(" exists and cannot be imported");
+  if (end == std::string::npos) return std::nullopt;
+  const Strings parts = split(error.substr(0, end), '"');
+  if (parts.size() != 5 || split_words(parts[0]).empty()) return std::nullopt;
+  return ObjectRef{.kind = split_words(parts[0]).back(), .namespace_name = parts[3], .name = parts[1]};
+}
+
+Refusal refusal_by_helm(const CommandResult& result, bool as_template) {
+  std::string error = helm_error_text(result);
+  constexpr std::string_view kPrefix = "UPGRADE FAILED: ";
+  const bool reached_the_upgrade = error.starts_with(kPrefix) || (as_template && !contains(error, "unknown flag"));
+  if (error.starts_with(kPrefix)) error.erase(0, kPrefix.size());
+  if (result.status != 1 || !reached_the_upgrade || is_about_the_surroundings(error)) {
+    throw Error("helm could not render the upgrade: " + error,
+                contains(error, "is forbidden")
+                    ? "Grant that right, or run as the upgrader's ServiceAccount with --as."
+                    : "Check the chart and that this helm is 3.14 or later, and try again.");
+  }
+  return {.reason = error, .object = object_in_ownership_error(error)};
+}
+
+}  // namespace
+
+Rendering render_upgrade(const RenderRequest& request, const Deadline& deadline) {
+  // Helm refuses even a dry-run upgrade of a pending release.
+  const bool as_template = request.release.last().is_pending();
+  const CommandResult result = run_command(render_command(request, as_template), deadline);
+  if (result.status != 0) return {.refusal = refusal_by_helm(result, as_template)};
+  try {
+    return {as_template ? read_template_output(result.out) : read_record(parse_json(result.out, "it")).manifest};
+  } catch (const Error& error) {
+    throw Error("cannot read what helm rendered: " + error.cause(), "Check that --helm is an unmodified Helm 3 or 4.");
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "helm/program.hpp"
+#include "helm/release.hpp"
+#include "model/snapshot.hpp"
+
+namespace driftgate {
+
+struct RenderRequest {
+  const HelmProgram& helm;
+  const Connection& connection;
+  const Release& release;
+  const UpgradeFlags& flags;
+  std::string chart_path;        ///< A folder or an archive.
+  Json chart_defaults;           ///< Its values.yaml.
+  bool server_validates = true;  ///< Else Helm checks fields itself, as it does before Kubernetes 1.25.
+};
+
+struct Rendering {
+  Manifest manifest;
+  /// Why the real upgrade would fail at this step. Not yet redacted.
+  std::optional<Refusal> refusal;
+};
+
+/// Renders the upgrade in dry-run against the cluster. Throws, with a cause not yet redacted, where helm
+/// could not find out.
+Rendering render_upgrade(const RenderRequest& request, const Deadline& deadline);
+
+}  // namespace driftgate

@@ -1,0 +1,143 @@
+#include "helm/values_arguments.hpp"
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/yaml.hpp"
+#include "merge/path.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Takes text from the front of `rest` up to the first unescaped one of `stops`.
+std::string take_until(std::string_view& rest, std::string_view stops, bool unescape) {
+  std::string taken;
+  while (!rest.empty() && !contains(stops, rest.substr(0, 1))) {
+    const size_t length = rest[0] == '\\' && rest.size() > 1 ? 2 : 1;
+    taken += unescape ? rest.substr(length - 1, 1) : rest.substr(0, length);
+    rest.remove_prefix(length);
+  }
+  return taken;
+}
+
+bool take_char(std::string_view& rest, char wanted) {
+  if (!rest.starts_with(wanted)) return false;
+  rest.remove_prefix(1);
+  return true;
+}
+
+std::string escaped_key(const std::string& name) {
+  std::string key;
+  for (const char c : name) key += contains(".,=[\\", std::string_view(&c, 1)) ? std::string{'\\', c} : std::string{c};
+  return key;
+}
+
+Json typed_as_helm_does(const std::string& text) {
+  if (is_one_of(lowercase(text), {"true", "false", "null"})) return parse_json_or_null(lowercase(text));
+  const auto number = text.starts_with('0') && text != "0" ? std::nullopt : parse_integer(text);
+  return number ? Json(*number) : Json(text);
+}
+
+class AssignmentReader {
+ public:
+  void read(const ValuesSource& source) {
+    std::string_view rest = source.text;
+    while (!rest.empty()) {
+      if (source.flag == "--set-json" && rest.starts_with('{')) {
+        const Json whole = parse_json(rest, "--set-json");
+        for (const auto& [name, value] : map_at(whole, {})) assign_json(escaped_key(name), value);
+        return;
+      }
+      const std::string key = take_until(rest, "=,", false);
+      if (key.empty() || !take_char(rest, '=')) throw Error(source.flag + " needs KEY=VALUE", "Escape a comma as \\,");
+      if (source.flag == "--set-literal") return assign({key, rest});
+      if (source.flag == "--set-json") {
+        assign_json(key, take_json(rest));
+      } else {
+        read_value(key, source.flag == "--set", rest);
+      }
+      take_char(rest, ',');
+    }
+  }
+
+  std::vector<Assignment> take() { return std::move(assignments_); }
+
+ private:
+  void read_value(const std::string& key, bool typed, std::string_view& rest) {
+    const auto take_value = [&](std::string_view stops) {
+      const std::string text = take_until(rest, stops, true);
+      return typed ? typed_as_helm_does(text) : Json(text);
+    };
+    if (!take_char(rest, '{')) return assign({key, take_value(",")});
+    assign({key, Json::array(), true});
+    for (size_t i = 0; i == 0 || take_char(rest, ','); ++i) {
+      assign({key + "[" + std::to_string(i) + "]", take_value(",}")});
+    }
+    if (!take_char(rest, '}')) throw Error("the list given for " + key + " does not end with }");
+  }
+
+  /// The shortest start of `rest` that is JSON and ends at a comma, or all of it.
+  static Json take_json(std::string_view& rest) {
+    size_t end = rest.find(',');
+    while (end != std::string_view::npos && !Json::accept(rest.substr(0, end))) end = rest.find(',', end + 1);
+    Json value = parse_json(rest.substr(0, end), "the value of --set-json");
+    rest.remove_prefix(std::min(end, rest.size()));
+    return value;
+  }
+
+  void assign_json(const std::string& key, const Json& value) {
+    assign({key, value.is_structured() ? Json(value.type()) : value, true});
+    for (const auto& [name, field] : map_at(value, {})) assign_json(key + "." + escaped_key(name), field);
+    for (size_t i = 0; i < list_at(value, {}).size(); ++i) assign_json(key + "[" + std::to_string(i) + "]", value[i]);
+  }
+
+  void assign(Assignment assignment) {
+    std::erase_if(assignments_, [&](const Assignment& earlier) { return is_within(earlier.key, assignment.key); });
+    assignments_.push_back(std::move(assignment));
+  }
+
+  std::vector<Assignment> assignments_;
+};
+
+std::string last_name_in(const std::string& key) {
+  const std::string name = key.substr(key.rfind('.') + 1);
+  return name.substr(0, name.find('['));
+}
+
+}  // namespace
+
+std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources) {
+  AssignmentReader reader;
+  for (const std::string_view flag : {"--set-json", "--set", "--set-string", "--set-literal"}) {
+    for (const ValuesSource& source : sources) {
+      if (source.flag == flag) reader.read(source);
+    }
+  }
+  return reader.take();
+}
+
+void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command) {
+  const auto add = [&](const std::string& flag, const std::string& argument) {
+    command.arguments.push_back(flag + "=" + argument);
+  };
+  for (const ValuesSource& source : sources) {
+    if (source.flag == "--values") add("--values", command.attach(to_utf8(source.text)));
+  }
+  for (const auto& [key, value, from_json] : assignments_of(sources)) {
+    if (value.is_string() || (value.is_number() && value > 999 && names_a_secret(last_name_in(key)))) {
+      add("--set-file", key + "=" + command.attach(plain_text(value)));
+    } else {
+      add(from_json ? "--set-json" : "--set", key + "=" + to_text(value));
+    }
+  }
+}
+
+void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& redactor) {
+  for (const ValuesSource& source : sources) {
+    if (source.flag == "--values") redactor.learn_overrides(parse_yaml(source.text, "a values file"));
+  }
+  for (const Assignment& assignment : assignments_of(sources)) {
+    redactor.learn_overrides({{last_name_in(assignment.key), assignment.value}});
+  }
+}
+
+}  // namespace driftgate

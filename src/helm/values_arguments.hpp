@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "base/process.hpp"
+#include "base/redact.hpp"
+#include "model/upgrade.hpp"
+
+namespace driftgate {
+
+/// One leaf that a --set flag sets. The key stays in Helm's own syntax: `a.b[0].c\.d`.
+struct Assignment {
+  std::string key;
+  Json value;  ///< A scalar, or an empty list or map that later assignments fill.
+  bool from_json = false;
+};
+
+/// What the --set flags come to, in Helm's order of precedence, each key once. Throws where one is malformed.
+std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources);
+
+/// Gives helm the same values with no string on its command line: files and strings go through memory.
+void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command);
+
+void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& redactor);
+
+}  // namespace driftgate

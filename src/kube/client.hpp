@@ -1,0 +1,73 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "kube/connection.hpp"
+
+namespace driftgate {
+
+inline constexpr std::string_view kMergePatch = "application/merge-patch+json";
+inline constexpr std::string_view kStrategicPatch = "application/strategic-merge-patch+json";
+inline constexpr std::string_view kApplyPatch = "application/apply-patch+yaml";
+
+struct ApiRequest {
+  std::string method = "GET";
+  std::string path;  ///< With its query.
+  Json body;
+  std::string_view content_type = "application/json";
+  bool metadata_only = false;  ///< For a list.
+  bool unparsed = false;       ///< Leave a good answer in `text`.
+};
+
+struct ApiResponse {
+  long status = 0;  ///< Zero where no whole, readable answer came.
+  Json body;
+  std::string text;
+  std::string message;  ///< Why not, if not. For a write it may quote the object.
+
+  bool ok() const { return status >= 200 && status < 300; }
+  /// The object is absent, as opposed to the path being unknown to something on the way.
+  bool not_found() const { return status == 404 && text_at(body, {"reason"}) == "NotFound"; }
+  /// A refusal by RBAC, as opposed to one by admission.
+  bool lacks_right() const;
+  /// `doing` completes "cannot ...".
+  Error error(const std::string& doing) const;
+};
+
+/// For one thread at a time.
+class ApiClient {
+ public:
+  ApiClient(Connection connection, const Deadline& deadline);
+
+  const Connection& connection() const { return connection_; }
+  const Deadline& deadline() const { return deadline_; }
+  void set_deadline(const Deadline& deadline) { deadline_ = deadline; }
+
+  /// Concurrently. Throws only at the deadline.
+  std::vector<ApiResponse> send_all(const std::vector<ApiRequest>& requests);
+  ApiResponse send(const ApiRequest& request);
+
+  /// Null where the object does not exist. Throws "cannot read <what>".
+  Json get(const std::string& path, const std::string& what);
+  /// The items of every page, each with its apiVersion and kind. Throws "cannot list <what>".
+  std::vector<Json> list(const std::string& path, const std::string& what, bool metadata_only = false);
+
+  /// The name by which the server knows the caller.
+  std::string whoami();
+
+ private:
+  HttpRequest to_http(const ApiRequest& request) const;
+
+  Connection connection_;
+  Deadline deadline_;
+  HttpClient http_;
+};
+
+/// The path of a collection, or with `name` of an object. An empty namespace is the whole cluster.
+std::string api_path(const std::string& api_version, const std::string& plural, const std::string& namespace_name,
+                     const std::string& name = "");
+
+}  // namespace driftgate

@@ -1,0 +1,88 @@
+#include "kube/connection.hpp"
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/proxy.hpp"
+#include "kube/kubeconfig.hpp"
+
+namespace driftgate {
+namespace {
+
+Strings kubeconfig_files(const SignInOptions& options) {
+  if (!options.kubeconfig.empty()) return {options.kubeconfig};
+  const std::string listed = environment("KUBECONFIG");
+  Strings files = listed.empty() ? Strings{environment("HOME") + "/.kube/config"} : split(listed, ':');
+  std::erase_if(files, [](const std::string& file) {
+    std::error_code ignored;
+    return !std::filesystem::exists(file, ignored);
+  });
+  return files;
+}
+
+Connection in_cluster_connection() {
+  const std::string host = environment("KUBERNETES_SERVICE_HOST");
+  const std::string port = environment("KUBERNETES_SERVICE_PORT");
+  if (host.empty() || port.empty()) {
+    const std::string listed = environment("KUBECONFIG");
+    throw Error("no kubeconfig at " + (listed.empty() ? "~/.kube/config" : listed) + ", and this is not a pod",
+                "Pass --kubeconfig FILE or set KUBECONFIG.");
+  }
+  const std::string moved = environment("DRIFTGATE_SERVICE_ACCOUNT_DIR");
+  const std::filesystem::path folder = moved.empty() ? "/var/run/secrets/kubernetes.io/serviceaccount" : moved;
+  try {
+    // The service address is never behind a proxy, though NO_PROXY often forgets it.
+    return {.server = "https://" + (contains(host, ":") ? "[" + host + "]" : host) + ":" + port,
+            .http = {.ca_pem = read_file(folder / "ca.crt"), .proxy = ""},
+            .token = trim(read_file(folder / "token")),
+            .default_namespace = trim(read_file(folder / "namespace"))};
+  } catch (const Error& error) {
+    throw Error(error.cause(), "Mount the ServiceAccount's token: set automountServiceAccountToken: true on the pod.");
+  }
+}
+
+}  // namespace
+
+Connection sign_in(const SignInOptions& options, const Deadline& deadline) {
+  const Strings files = kubeconfig_files(options);
+  if (files.empty() && !options.context.empty()) throw Error("--context needs a kubeconfig", "Pass --kubeconfig FILE.");
+  Connection connection = files.empty() ? in_cluster_connection() : read_kubeconfig(files, options.context, deadline);
+  if (!options.impersonate.empty()) {
+    connection.impersonated_user = options.impersonate;
+    connection.impersonated_groups.clear();
+  }
+
+  if (!contains(connection.server, "://")) connection.server = "https://" + connection.server;
+  const auto url = parse_url(connection.server);
+  if (!url) throw Error("the cluster's server is not a URL", "Correct `server` in the kubeconfig.");
+  connection.server = url->text.substr(0, url->text.find_last_not_of('/') + 1);
+  if (!connection.http.proxy) connection.http.proxy = proxy_for(proxy_settings(environment), *url);
+  // As kubectl does, never send a token in the clear.
+  if (url->scheme != "https") connection.token.clear();
+  return connection;
+}
+
+std::string as_kubeconfig(const Connection& connection) {
+  const HttpOptions& http = connection.http;
+  const Json cluster = {{"server", connection.server},
+                        {"certificate-authority-data", base64_encode(http.verify ? http.ca_pem : "")},
+                        {"insecure-skip-tls-verify", !http.verify},
+                        {"tls-server-name", http.server_name},
+                        {"proxy-url", http.proxy.value_or("")}};
+  const Json user = {{"token", connection.token},
+                     {"client-certificate-data", base64_encode(http.client_certificate_pem)},
+                     {"client-key-data", base64_encode(http.client_key_pem)},
+                     {"as", connection.impersonated_user},
+                     {"as-groups", connection.impersonated_groups}};
+  const auto only = [](const char* key, const Json& value) {
+    return Json::array({Json{{"name", "driftgate"}, {key, value}}});
+  };
+  return to_text({{"apiVersion", "v1"},
+                  {"kind", "Config"},
+                  {"current-context", "driftgate"},
+                  {"clusters", only("cluster", cluster)},
+                  {"users", only("user", user)},
+                  {"contexts", only("context", {{"cluster", "driftgate"}, {"user", "driftgate"}})}});
+}
+
+}  // namespace driftgate

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "base/http.hpp"
+
+namespace driftgate {
+
+struct SignInOptions {
+  std::string kubeconfig;
+  std::string context;
+  std::string impersonate;
+};
+
+/// A cluster and an identity, with every file read and every plugin run.
+struct Connection {
+  std::string server;
+  HttpOptions http;
+  std::string token;
+  std::string impersonated_user;
+  Strings impersonated_groups;
+  std::string default_namespace = "default";
+  std::string user_name;  ///< The kubeconfig's name for the identity.
+};
+
+/// Chooses as kubectl does: --kubeconfig, $KUBECONFIG, ~/.kube/config, then the pod's ServiceAccount.
+Connection sign_in(const SignInOptions& options, const Deadline& deadline);
+
+/// A self-contained kubeconfig, so that helm uses exactly this cluster and identity.
+std::string as_kubeconfig(const Connection& connection);
+
+}  // namespace driftgate

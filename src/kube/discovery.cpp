@@ -1,0 +1,36 @@
+#include "kube/discovery.hpp"
+
+namespace driftgate {
+
+void Discovery::load(const std::set<std::string>& api_versions) {
+  Strings missing;
+  std::vector<ApiRequest> requests;
+  for (const std::string& api_version : api_versions) {
+    if (resources_.contains(api_version)) continue;
+    missing.push_back(api_version);
+    requests.push_back({.path = api_path(api_version, "", "")});
+  }
+  const std::vector<ApiResponse> responses = api_.send_all(requests);
+  for (size_t i = 0; i < missing.size(); ++i) {
+    if (!responses[i].ok() && responses[i].status != 404) throw responses[i].error("discover the API " + missing[i]);
+    auto& kinds = resources_[missing[i]];
+    for (const Json& resource : list_at(responses[i].body, {"resources"})) {
+      const std::string plural = text_at(resource, {"name"});
+      if (!contains(plural, "/")) kinds[text_at(resource, {"kind"})] = {plural, flag_at(resource, {"namespaced"})};
+    }
+  }
+}
+
+std::optional<Resource> Discovery::find(const std::string& api_version, const std::string& kind) {
+  load({api_version});
+  const auto& kinds = resources_.at(api_version);
+  const auto found = kinds.find(kind);
+  return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+const std::string& Discovery::server_version() {
+  if (server_version_.empty()) server_version_ = text_at(api_.get("/version", "the server's version"), {"gitVersion"});
+  return server_version_;
+}
+
+}  // namespace driftgate

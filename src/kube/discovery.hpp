@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "kube/client.hpp"
+
+namespace driftgate {
+
+struct Resource {
+  std::string plural;
+  bool namespaced = false;
+};
+
+/// What the server serves. It asks only about the API versions that are wanted, and each once, so an
+/// unrelated broken API does no harm.
+class Discovery {
+ public:
+  explicit Discovery(ApiClient& api) : api_(api) {}
+
+  /// Fetches these together. Throws where the server cannot say.
+  void load(const std::set<std::string>& api_versions);
+  /// Nothing where the kind is not served.
+  std::optional<Resource> find(const std::string& api_version, const std::string& kind);
+
+  /// "v1.34.3+k3s1"
+  const std::string& server_version();
+
+ private:
+  ApiClient& api_;
+  std::map<std::string, std::map<std::string, Resource>> resources_;
+  std::string server_version_;
+};
+
+}  // namespace driftgate

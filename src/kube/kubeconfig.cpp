@@ -1,0 +1,135 @@
+#include "kube/kubeconfig.hpp"
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "base/redact.hpp"
+#include "base/yaml.hpp"
+
+namespace driftgate {
+namespace {
+
+/// A cluster, user or context. Its paths are relative to the file that it stands in.
+struct KubeconfigEntry {
+  Json fields;
+  std::filesystem::path folder;
+
+  std::string text(std::string_view key) const { return text_at(fields, {key}); }
+
+  std::string pem(const std::string& key) const {
+    if (text(key + "-data").empty()) return text(key).empty() ? "" : read_file(folder / text(key));
+    const auto decoded = base64_decode(trim(text(key + "-data")));
+    if (!decoded) throw Error("the kubeconfig's " + key + "-data is not base64", "Fetch the kubeconfig again.");
+    return *decoded;
+  }
+};
+
+class Kubeconfig {
+ public:
+  explicit Kubeconfig(const Strings& files) : files_(join(files, ", ")) {
+    for (const std::string& file : files) {
+      const Json config = parse_yaml(read_file(file), file);
+      if (current_.empty()) current_ = name_at(config, "current-context");
+      for (const std::string kind : {"cluster", "user", "context"}) {
+        for (const Json& named : list_at(config, {kind + "s"})) {
+          entries_[kind].emplace(name_at(named, "name"),
+                                 KubeconfigEntry{at(named, {kind}), std::filesystem::absolute(file).parent_path()});
+        }
+      }
+    }
+  }
+
+  /// An unquoted name may have been read as a number.
+  static std::string name_at(const Json& map, std::string_view key) {
+    return at(map, {key}).is_null() ? "" : plain_text(at(map, {key}));
+  }
+
+  const KubeconfigEntry& context(const std::string& wanted) {
+    if (wanted.empty() && current_.empty()) throw Error(files_ + " has no current-context", "Pass --context NAME.");
+    return entry("context", wanted.empty() ? current_ : wanted);
+  }
+
+  const KubeconfigEntry& entry(const std::string& kind, const std::string& name) {
+    const auto& named = entries_[kind];
+    if (const auto found = named.find(name); found != named.end()) return found->second;
+    Strings names;
+    for (const auto& [known, ignored] : named) names.push_back(known);
+    throw Error(files_ + " has no " + kind + " named \"" + name + "\"",
+                names.empty() ? "Check that it is a kubeconfig." : "It has: " + join_some(names, 10) + ".");
+  }
+
+ private:
+  std::string files_;
+  std::string current_;
+  std::map<std::string, std::map<std::string, KubeconfigEntry>> entries_;
+};
+
+void run_credential_plugin(const KubeconfigEntry& user, const Deadline& deadline, Connection& connection) {
+  const Json& exec = at(user.fields, {"exec"});
+  const std::string name = text_at(exec, {"command"});
+  const auto program = find_program(contains(name, "/") ? (user.folder / name).string() : name);
+  if (!program) {
+    const std::string hint = trim(text_at(exec, {"installHint"}));
+    throw Error("the kubeconfig signs in with " + name + ", which was not found", hint.empty() ? "Install it." : hint);
+  }
+
+  Json request = {{"apiVersion", at(exec, {"apiVersion"})}, {"kind", "ExecCredential"}};
+  request["spec"]["interactive"] = false;
+  if (flag_at(exec, {"provideClusterInfo"})) {
+    request["spec"]["cluster"] = {{"server", connection.server},
+                                  {"certificate-authority-data", base64_encode(connection.http.ca_pem)}};
+  }
+  Command command{.program = *program, .arguments = strings_at(exec, {"args"})};
+  for (const Json& variable : list_at(exec, {"env"})) {
+    command.environment[text_at(variable, {"name"})] = Kubeconfig::name_at(variable, "value");
+  }
+  command.environment["KUBERNETES_EXEC_INFO"] = to_text(request);
+
+  const CommandResult result = run_command(command, deadline);
+  const Json status = at(parse_json_or_null(result.out), {"status"});
+  connection.token = text_at(status, {"token"});
+  if (const std::string certificate = text_at(status, {"clientCertificateData"}); !certificate.empty()) {
+    connection.http.client_certificate_pem = certificate;
+    connection.http.client_key_pem = text_at(status, {"clientKeyData"});
+  }
+  if (result.status != 0 || (connection.token.empty() && connection.http.client_key_pem.empty())) {
+    throw Error(
+        "the credential plugin " + name + " gave no credentials: " + shorten(Redactor().scrub(trim(result.err)), 300),
+        "Sign in first, for instance by running kubectl once.");
+  }
+}
+
+void read_user(const KubeconfigEntry& user, const Deadline& deadline, Connection& connection) {
+  connection.http.client_certificate_pem = user.pem("client-certificate");
+  connection.http.client_key_pem = user.pem("client-key");
+  connection.impersonated_user = user.text("as");
+  connection.impersonated_groups = strings_at(user.fields, {"as-groups"});
+  connection.token =
+      trim(user.text("tokenFile").empty() ? user.text("token") : read_file(user.folder / user.text("tokenFile")));
+  if (connection.token.empty()) connection.token = text_at(user.fields, {"auth-provider", "config", "id-token"});
+  if (connection.token.empty() && at(user.fields, {"exec"}).is_object()) {
+    run_credential_plugin(user, deadline, connection);
+  }
+}
+
+}  // namespace
+
+Connection read_kubeconfig(const Strings& files, const std::string& context, const Deadline& deadline) {
+  Kubeconfig config(files);
+  const Json& chosen = config.context(context).fields;
+  const KubeconfigEntry& cluster = config.entry("cluster", Kubeconfig::name_at(chosen, "cluster"));
+
+  Connection connection{.server = cluster.text("server"),
+                        .http = {.ca_pem = cluster.pem("certificate-authority"),
+                                 .server_name = cluster.text("tls-server-name"),
+                                 .verify = !flag_at(cluster.fields, {"insecure-skip-tls-verify"})},
+                        .user_name = Kubeconfig::name_at(chosen, "user")};
+  if (!cluster.text("proxy-url").empty()) connection.http.proxy = cluster.text("proxy-url");
+  if (const std::string home = Kubeconfig::name_at(chosen, "namespace"); !home.empty()) {
+    connection.default_namespace = home;
+  }
+  if (!connection.user_name.empty()) read_user(config.entry("user", connection.user_name), deadline, connection);
+  return connection;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,151 @@
+#include "observe/helm_line.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace driftgate {
+namespace {
+
+bool takes_value(std::string_view flag) {
+  return flag.starts_with("--set") || (flag.starts_with("--kube-") && flag != "--kube-insecure-skip-tls-verify") ||
+         is_one_of(flag, {"--namespace",
+                          "--values",
+                          "--version",
+                          "--repo",
+                          "--timeout",
+                          "--server-side",
+                          "--output",
+                          "--description",
+                          "--history-max",
+                          "--labels",
+                          "--username",
+                          "--password",
+                          "--ca-file",
+                          "--cert-file",
+                          "--key-file",
+                          "--keyring",
+                          "--post-renderer",
+                          "--post-renderer-args",
+                          "--kubeconfig",
+                          "--burst-limit",
+                          "--qps",
+                          "--registry-config",
+                          "--repository-cache",
+                          "--repository-config",
+                          "--content-cache",
+                          "--color",
+                          "--colour"});
+}
+
+/// "-nlab" and "-n=lab" become "--namespace=lab".
+std::string long_form(const std::string& word) {
+  static const std::map<char, std::string> names = {
+      {'n', "--namespace"}, {'f', "--values"}, {'o', "--output"}, {'l', "--labels"}, {'i', "--install"}};
+  const auto name = word.size() > 1 && word[0] == '-' ? names.find(word[1]) : names.end();
+  if (name == names.end()) return word;
+  return name->second + (word.size() == 2 || word[2] == '=' ? "" : "=") + word.substr(2);
+}
+
+Error unknown_flag_value(const std::string& what, const ShellWord& word) {
+  return Error(what + " depends on " + word.unresolved + ", which only the running script knows");
+}
+
+std::string content_of_file(const std::string& flag, const std::string& path, const FileLookup& files) {
+  auto content = files(path);
+  if (!content) throw Error("the file of " + flag + " " + path + " is not mounted from a ConfigMap or Secret");
+  return std::move(*content);
+}
+
+void add_values(const HelmLine::Flag& flag, const FileLookup& files, std::vector<ValuesSource>& values) {
+  if (!flag.value.is_known()) throw unknown_flag_value(flag.name, flag.value);
+  if (flag.name != "--values" && flag.name != "--set-file") return values.push_back({flag.name, flag.value.text});
+  for (const std::string& item : split(flag.value.text, ',')) {
+    if (flag.name == "--values") {
+      values.push_back({flag.name, content_of_file(flag.name, item, files)});
+    } else {
+      const size_t path = item.find('=') + 1;
+      values.push_back({"--set-literal", item.substr(0, path) + content_of_file(flag.name, item.substr(path), files)});
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<ShellWord> HelmLine::flag(std::string_view name) const {
+  const auto found = std::find_if(flags.rbegin(), flags.rend(), [&](const Flag& given) { return given.name == name; });
+  return found == flags.rend() ? std::nullopt : std::optional(found->value);
+}
+
+bool HelmLine::has_switch(std::string_view name) const {
+  const auto value = flag(name);
+  if (value && !value->is_known()) throw unknown_flag_value(std::string(name), *value);
+  return value && !is_one_of(lowercase(value->text), {"false", "f", "0", "none"});
+}
+
+std::optional<ShellWord> HelmLine::argument(size_t index) const {
+  return index < arguments.size() ? std::optional(arguments[index]) : std::nullopt;
+}
+
+bool HelmLine::starts_with(Keys words) const {
+  return arguments.size() >= words.size() &&
+         std::equal(words.begin(), words.end(), arguments.begin(),
+                    [](std::string_view word, const ShellWord& given) { return word == given.text; });
+}
+
+HelmLine parse_helm_line(const ShellCommand& words) {
+  HelmLine line;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const std::string word = long_form(words[i].text);
+    const size_t sign = word.find('=');
+    if (!word.starts_with('-')) {
+      line.arguments.push_back(words[i]);
+    } else if (sign != std::string::npos) {
+      line.flags.push_back({word.substr(0, sign), {word.substr(sign + 1), words[i].unresolved}});
+    } else if (takes_value(word) && i + 1 < words.size() && !words[i + 1].text.starts_with("--")) {
+      line.flags.push_back({word, words[++i]});
+    } else if (words[i].is_known()) {
+      line.flags.push_back({word, {"true"}});
+    } else {
+      line.arguments.push_back(words[i]);
+    }
+  }
+  return line;
+}
+
+std::optional<HelmLine> as_helm_line(const ShellCommand& command) {
+  // Wrappers such as exec, timeout or a retry function may come first; messages may mention helm.
+  if (command.empty() || contains_any(lowercase(command.front().text.substr(command.front().text.rfind('/') + 1)),
+                                      {"echo", "print", "log", "info", "warn", "err", "die", "say", "debug", ":"})) {
+    return std::nullopt;
+  }
+  const auto helm = std::ranges::find_if(command, [](const ShellWord& word) {
+    return is_one_of(word.text.substr(word.text.rfind('/') + 1), {"helm", "helm3", "helm4"});
+  });
+  return helm == command.end() ? std::nullopt : std::optional(parse_helm_line({helm + 1, command.end()}));
+}
+
+void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeFlags& flags) {
+  if (line.flag("--post-renderer")) throw Error("it uses --post-renderer, which driftgate cannot run");
+  // After `upgrade`, the release and the chart, an unknown word may be any flag.
+  if (const auto extra = line.argument(3); extra && !extra->is_known()) throw unknown_flag_value("the line", *extra);
+
+  // Of several modes, Helm takes the last here.
+  for (const ValuesMode mode : {ValuesMode::kResetThenReuse, ValuesMode::kReuse, ValuesMode::kReset}) {
+    if (line.has_switch("--" + to_string(mode))) flags.values_mode = mode;
+  }
+  for (const HelmLine::Flag& flag : line.flags) {
+    if (flag.name == "--values" || flag.name.starts_with("--set")) add_values(flag, files, flags.values);
+  }
+  if (const auto method = line.flag("--server-side")) {
+    flags.server_side = method->text == "auto" ? std::nullopt : std::optional(line.has_switch("--server-side"));
+  }
+  flags.force_conflicts |= line.has_switch("--force-conflicts");
+  flags.force_replace |= line.has_switch("--force") || line.has_switch("--force-replace");
+  flags.take_ownership |= line.has_switch("--take-ownership");
+  flags.rolls_back |= line.has_switch("--atomic") || line.has_switch("--rollback-on-failure");
+  flags.no_hooks |= line.has_switch("--no-hooks");
+  flags.skip_schema_validation |= line.has_switch("--skip-schema-validation");
+}
+
+}  // namespace driftgate

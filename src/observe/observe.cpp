@@ -1,0 +1,176 @@
+#include "observe/observe.hpp"
+
+#include <future>
+
+#include "base/log.hpp"
+#include "merge/difference.hpp"
+#include "observe/objects.hpp"
+#include "observe/predict.hpp"
+#include "observe/target.hpp"
+#include "observe/unpatched.hpp"
+#include "observe/upgraders.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLongestCause = 700;
+
+std::string scrubbed_line(const Redactor& redactor, const std::string& text) {
+  return shorten(join(split_words(redactor.scrub(text)), " "), kLongestCause);
+}
+
+/// Runs one step. If it fails, the steps that do not need it can still find a reason to hold.
+template <typename Step>
+bool attempt(Snapshot& snapshot, const Step& step) {
+  try {
+    step();
+    return true;
+  } catch (const Error& error) {
+    snapshot.errors.push_back(error);
+  } catch (const std::exception& error) {
+    snapshot.errors.emplace_back(std::string("unexpected fault: ") + error.what(), "Please report it as a bug.");
+  }
+  return false;
+}
+
+void note_release(const Release& release, Snapshot& snapshot) {
+  Subject& subject = snapshot.subject;
+  subject.revision = release.deployed.revision;
+  subject.chart = release.deployed.chart_name();
+  subject.installed = subject.target = release.deployed.chart_version();
+  if (subject.upgrade.chart.empty()) subject.upgrade.chart = subject.chart;
+  snapshot.last_revision = release.last().revision;
+  if (release.later) snapshot.status = release.later->is_pending() ? ReleaseStatus::kStuck : ReleaseStatus::kFailed;
+  for (const Record* record : {&release.deployed, &release.last()}) {
+    snapshot.redactor.learn_overrides(record->overrides);
+    snapshot.redactor.learn_defaults(at(record->chart, {"values"}));
+  }
+  if (!subject.upgrader) return;
+
+  for (const Json& object : release.deployed.manifest.objects) {
+    ObjectRef ref = reference_to(object);
+    if (ref.namespace_name.empty()) ref.namespace_name = release.namespace_name;
+    if (ref.identity() != subject.upgrader->ref.identity()) continue;
+    subject.upgrader->chart_suspends = flag_at(object, {"spec", "suspend"});
+  }
+  if (release.last().is_pending() && !subject.upgrader->running_job.empty()) {
+    throw Error("an upgrade is in progress: revision " + std::to_string(snapshot.last_revision) + " is " +
+                    release.last().status + " and Job " + subject.upgrader->running_job + " is running",
+                "Wait for it to end, and run driftgate again.");
+  }
+}
+
+void take_target(Target& target, Snapshot& snapshot) {
+  snapshot.subject.target = target.version;
+  snapshot.target_fingerprint = target.fingerprint;
+  snapshot.redactor.learn_defaults(target.defaults);
+  snapshot.render_refusal = std::move(target.rendering.refusal);
+  snapshot.renders_with_new_defaults = target.renders_with_new_defaults;
+  snapshot.rendered = !snapshot.render_refusal;
+}
+
+void observe_release(Cluster& cluster, const Request& request, const Settings& settings, Snapshot& snapshot) {
+  if (settings.release.empty()) return;
+  const Release release = read_release(cluster.api(), settings.namespace_name, settings.release, settings.driver);
+  note_release(release, snapshot);
+  if (settings.problem) return;
+
+  const TargetFinder finder(cluster, request, settings, release, snapshot);
+  std::future<std::optional<Target>> pending = std::async(std::launch::async, [&] { return finder.find(); });
+  ObjectGatherer gatherer(cluster, release, snapshot);
+  gatherer.add_shipped();
+  find_unpatched(cluster, snapshot);
+
+  std::optional<Target> target;
+  attempt(snapshot, [&] { target = pending.get(); });
+  if (target) take_target(*target, snapshot);
+  // The next version may appear at any moment, so with none to render a patch at risk holds already.
+  gatherer.add_target(snapshot.rendered ? target->rendering.manifest : release.deployed.manifest);
+  find_unpatched(cluster, snapshot);
+
+  predict_upgrade(cluster, snapshot);
+  if (snapshot.status == ReleaseStatus::kStuck) {
+    predict_rollback(cluster, snapshot,
+                     snapshot.subject.upgrade.helm_major >= 4 ? release.deployed.apply : ApplyMethod::kClientSide);
+  }
+}
+
+/// From here on the Snapshot holds no Secret's value, and no text that repeats one.
+void redact(Snapshot& snapshot) {
+  for (ReleaseObject& object : snapshot.objects) seal(object);
+  for (Error& error : snapshot.errors) error = Error(scrubbed_line(snapshot.redactor, error.cause()), error.cure());
+  if (auto& refusal = snapshot.render_refusal) refusal->reason = scrubbed_line(snapshot.redactor, refusal->reason);
+  snapshot.subject.upgrade.flags.values.clear();
+}
+
+}  // namespace
+
+Subject subject_of(const Request& request, const Settings& settings) {
+  const auto shown = [&](const std::string& name) {
+    return settings.shown.contains(name) ? settings.shown.at(name).value : "";
+  };
+  Subject subject{.namespace_name = settings.namespace_name,
+                  .name = settings.release,
+                  .upgrade = {.helm_version = settings.helm_version,
+                              .flags = settings.flags,
+                              .chart = shown("chart"),
+                              .repository = shown("repo"),
+                              .settings = settings.shown},
+                  .plan_flags = request.plan_flags};
+  if (!settings.cron_job.is_null()) subject.upgrader = read_upgrader(settings.cron_job);
+
+  std::string& flags = subject.release_flags;
+  flags = "-n " + shell_quote(subject.upgrader ? subject.upgrader->ref.namespace_name : subject.namespace_name);
+  if (!request.cron_job.empty()) flags += " --cronjob " + shell_quote(request.cron_job);
+  if (!request.release.empty() || settings.has_neighbours) flags += " --release " + shell_quote(subject.name);
+  flags += request.sign_in_flags;
+  return subject;
+}
+
+Json read_state_config_map(ApiClient& api, const Subject& subject) {
+  const std::string name = state_config_map_name(subject.name);
+  return api.get(api_path("v1", "configmaps", subject.namespace_name, name), "driftgate's state, ConfigMap " + name);
+}
+
+Snapshot observe(Cluster& cluster, const Request& request, const Settings& settings) {
+  Snapshot snapshot{
+      .subject = subject_of(request, settings), .taken_at = current_time(), .redactor = settings.redactor};
+  Subject& subject = snapshot.subject;
+  if (settings.problem) snapshot.errors.push_back(*settings.problem);
+  if (subject.upgrader) subject.upgrader->running_job = find_running_job(cluster.api(), settings.cron_job);
+  if (!subject.name.empty()) {
+    log_progress("checking " + subject.namespace_name + "/" + subject.name);
+    attempt(snapshot, [&] { snapshot.state = read_state(read_state_config_map(cluster.api(), subject)); });
+  }
+  attempt(snapshot, [&] { observe_release(cluster, request, settings, snapshot); });
+  redact(snapshot);
+  return snapshot;
+}
+
+void require_unchanged(Cluster& cluster, const Settings& settings, const Snapshot& snapshot) {
+  const auto changed = [](const std::string& what) {
+    return Error(what + " changed while the plan was made, so the upgrader stays paused", "The next run decides anew.");
+  };
+  std::vector<const ReleaseObject*> objects;
+  std::vector<ApiRequest> requests;
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (object.hook || object.ref.name.empty() || !cluster.serves(object.ref)) continue;
+    objects.push_back(&object);
+    requests.push_back({.path = cluster.path_of(object.ref)});
+  }
+  const std::vector<ApiResponse> responses = cluster.api().send_all(requests);
+  for (size_t i = 0; i < objects.size(); ++i) {
+    const ReleaseObject& object = *objects[i];
+    const std::string name = object.ref.describe(snapshot.subject.namespace_name);
+    if (!responses[i].ok() && !responses[i].not_found()) throw responses[i].error("read " + name + " again");
+    const Json live = sealed(responses[i].ok() ? responses[i].body : Json(), text_at(object.live, {"metadata", "uid"}));
+    if (!object_differences(object.live, live, object.schema).empty()) throw changed(name);
+  }
+  const Release release = read_release(cluster.api(), settings.namespace_name, settings.release, settings.driver);
+  if (release.last().revision != snapshot.last_revision) throw changed("the release");
+  if (as_json(read_state(read_state_config_map(cluster.api(), snapshot.subject))) != as_json(snapshot.state)) {
+    throw changed("driftgate's state");
+  }
+}
+
+}  // namespace driftgate

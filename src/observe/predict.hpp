@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/snapshot.hpp"
+#include "observe/cluster.hpp"
+
+namespace driftgate {
+
+/// Sets each object's `upgrade`: sends, in dry-run, the very request that Helm would send.
+void predict_upgrade(Cluster& cluster, Snapshot& snapshot);
+
+/// Sets each object's `rollback`, from the pending revision to the deployed one.
+void predict_rollback(Cluster& cluster, Snapshot& snapshot, ApplyMethod method);
+
+}  // namespace driftgate

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "observe/helm_line.hpp"
+
+namespace driftgate {
+
+/// What the user asked for. An empty field is left to the upgrader.
+struct Request {
+  std::string namespace_name;  ///< Empty for all namespaces.
+  std::string cron_job;
+  std::string release;
+  std::string repository;
+  std::string chart;
+  std::string to;
+  std::string helm;
+  HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
+  std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
+
+  /// To repeat in suggested commands, each with a space before it.
+  std::string sign_in_flags;
+  std::string plan_flags;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/redact.hpp"
+#include "kube/client.hpp"
+#include "model/upgrade.hpp"
+#include "observe/request.hpp"
+
+namespace driftgate {
+
+/// How one release is upgraded. Each setting comes from a flag, else a driftgate/* annotation on the
+/// upgrader, else the upgrader itself.
+struct Settings {
+  Json cron_job;                ///< Null where there is no upgrader.
+  bool has_neighbours = false;  ///< Its namespace has other upgraders.
+  std::string release;
+  std::string namespace_name;
+  std::string repository;  ///< May carry credentials.
+  std::string chart;       ///< Empty for the installed chart's name.
+  std::string to;
+  std::string helm_version;
+  std::string driver;
+  UpgradeFlags flags;
+
+  std::map<std::string, Setting> shown;
+  Redactor redactor;
+  std::optional<Error> problem;  ///< The first setting that could not be worked out.
+};
+
+/// Reports trouble in `problem` and does not throw, since the upgrader may still have to be paused.
+Settings resolve_settings(ApiClient& api, const Request& request, const Json& cron_job);
+
+/// The Helm version that an image's tag names, if it does.
+std::optional<std::string> helm_version_of_image(const std::string& image);
+
+}  // namespace driftgate

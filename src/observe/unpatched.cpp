@@ -1,0 +1,46 @@
+#include "observe/unpatched.hpp"
+
+#include "merge/helm_patch.hpp"
+#include "merge/restore.hpp"
+#include "observe/objects.hpp"
+#include "observe/refusal.hpp"
+
+namespace driftgate {
+
+ApiRequest dry_run_edit(Cluster& cluster, const ReleaseObject& object, const Json& wanted) {
+  return {.method = "PATCH",
+          .path = cluster.path_of(object.ref) + "?dryRun=All&fieldManager=" + std::string(kHelmManager),
+          .body = json_merge_patch(object.live, wanted),
+          .content_type = kMergePatch};
+}
+
+void find_unpatched(Cluster& cluster, Snapshot& snapshot) {
+  std::vector<ReleaseObject*> asked;
+  std::vector<ApiRequest> requests;
+  for (ReleaseObject& object : snapshot.objects) {
+    if (object.live.is_null() || object.intended().is_null()) continue;
+    if (at(object.unpatched, {"apiVersion"}) == at(object.live, {"apiVersion"})) continue;
+    Json manifest = as_stored(object.intended());
+    manifest["apiVersion"] = object.ref.api_version;
+    object.unpatched = restore(object.live, manifest, object.schema, &Owner::is_outsider);
+    if (object.unpatched == object.live) continue;
+    asked.push_back(&object);
+    requests.push_back(dry_run_edit(cluster, object, object.unpatched));
+  }
+
+  std::vector<ApiResponse> responses = cluster.api().send_all(requests);
+  for (size_t i = 0; i < asked.size(); ++i) {
+    ApiResponse& response = responses[i];
+    if (response.ok()) {
+      asked[i]->unpatched = std::move(response.body);
+      snapshot.redactor.learn_object(asked[i]->unpatched);
+    } else if (is_refusal(response) || response.lacks_right()) {
+      // A claim that was grown cannot be shrunk again, for one. Whether the upgrade fails is decided later.
+      asked[i]->unpatched_is_local = true;
+    } else {
+      throw response.error("dry-run " + asked[i]->ref.describe(snapshot.subject.namespace_name));
+    }
+  }
+}
+
+}  // namespace driftgate

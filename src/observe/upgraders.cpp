@@ -1,0 +1,101 @@
+#include "observe/upgraders.hpp"
+
+#include <algorithm>
+
+namespace driftgate {
+namespace {
+
+constexpr std::chrono::hours kLongestUpgrade{1};
+
+bool is_marked_as_upgrader(const Json& cron_job) {
+  return text_at(cron_job, {"metadata", "labels", "app.kubernetes.io/component"}) == "auto-upgrade" ||
+         !text_at(cron_job, {"metadata", "annotations", "driftgate/release"}).empty();
+}
+
+std::string place_of(const Request& request) {
+  return request.namespace_name.empty() ? "any namespace" : "namespace " + request.namespace_name;
+}
+
+std::vector<Json> upgraders_of_release(ApiClient& api, const Request& request, const std::vector<Json>& candidates) {
+  Request unnamed = request;
+  unnamed.release.clear();
+  std::vector<Json> matching;
+  std::vector<Json> unclear;
+  for (const Json& cron_job : candidates) {
+    const std::string release = resolve_settings(api, unnamed, cron_job).release;
+    if (release == request.release) matching.push_back(cron_job);
+    if (release.empty()) unclear.push_back(cron_job);
+  }
+  if (matching.empty() && unclear.size() > 1) {
+    throw Error("cannot tell which CronJob upgrades " + request.release, "Pass --cronjob NAME.");
+  }
+  return matching.empty() ? unclear : matching;
+}
+
+std::vector<Json> requested_cron_jobs(ApiClient& api, const Request& request) {
+  if (!request.cron_job.empty()) {
+    Json named = api.get(api_path("batch/v1", "cronjobs", request.namespace_name, request.cron_job),
+                         "CronJob " + request.cron_job);
+    if (named.is_null()) {
+      throw Error("there is no CronJob " + request.cron_job + " in " + place_of(request), "Check --cronjob and -n.");
+    }
+    return std::vector<Json>(1, named);
+  }
+  std::vector<Json> found =
+      api.list(api_path("batch/v1", "cronjobs", request.namespace_name), "the CronJobs in " + place_of(request));
+  std::erase_if(found, std::not_fn(is_marked_as_upgrader));
+  return request.release.empty() ? found : upgraders_of_release(api, request, found);
+}
+
+bool is_running_job_of(const Json& job, const Json& cron_job) {
+  const bool owned = std::ranges::any_of(list_at(job, {"metadata", "ownerReferences"}), [&](const Json& owner) {
+    return at(owner, {"uid"}) == at(cron_job, {"metadata", "uid"});
+  });
+  const bool finished = std::ranges::any_of(list_at(job, {"status", "conditions"}), [](const Json& condition) {
+    return is_one_of(text_at(condition, {"type"}), {"Complete", "Failed"}) && text_at(condition, {"status"}) == "True";
+  });
+  auto started = parse_time(text_at(job, {"status", "startTime"}));
+  if (!started) started = parse_time(text_at(job, {"metadata", "creationTimestamp"}));
+  return owned && !finished && at(job, {"status", "completionTime"}).is_null() &&
+         started > current_time() - kLongestUpgrade;
+}
+
+}  // namespace
+
+std::vector<Settings> find_upgraders(ApiClient& api, const Request& request) {
+  std::vector<Json> cron_jobs = requested_cron_jobs(api, request);
+  if (cron_jobs.empty() && (request.release.empty() || request.namespace_name.empty())) {
+    throw Error("found no upgrader in " + place_of(request) +
+                    ": no CronJob has the label app.kubernetes.io/component=auto-upgrade or the annotation "
+                    "driftgate/release",
+                "Check -n, or pass --cronjob NAME; to plan without an upgrader, pass --release NAME.");
+  }
+  if (cron_jobs.empty()) cron_jobs.emplace_back();
+
+  std::vector<Settings> all;
+  all.reserve(cron_jobs.size());
+  std::map<std::string, int> by_namespace;
+  for (const Json& cron_job : cron_jobs) ++by_namespace[text_at(cron_job, {"metadata", "namespace"})];
+  for (const Json& cron_job : cron_jobs) {
+    all.push_back(resolve_settings(api, request, cron_job));
+    all.back().has_neighbours = by_namespace[text_at(cron_job, {"metadata", "namespace"})] > 1;
+  }
+  return all;
+}
+
+std::string find_running_job(ApiClient& api, const Json& cron_job) {
+  try {
+    for (const Json& job :
+         api.list(api_path("batch/v1", "jobs", text_at(cron_job, {"metadata", "namespace"})), "Jobs")) {
+      if (is_running_job_of(job, cron_job)) return text_at(job, {"metadata", "name"});
+    }
+    return "";
+  } catch (const Error&) {
+    // Without the list, the CronJob's own status is the next best: it lacks only Jobs started by hand.
+    const Json::array_t& active = list_at(cron_job, {"status", "active"});
+    const auto scheduled = parse_time(text_at(cron_job, {"status", "lastScheduleTime"}));
+    return active.empty() || scheduled < current_time() - kLongestUpgrade ? "" : text_at(active.front(), {"name"});
+  }
+}
+
+}  // namespace driftgate
