@@ -59,16 +59,16 @@ def test_the_target_is_the_newest_stable_version_unless_another_is_asked_for(rel
     "--reset-then-reuse-values",
     "--set size=7",
     "--set size=7,tags={a,b} --set size=8",
-    r"--set nested.dotted\.key=x\,y --set tags[1]=b",
-    "--set colour=null",
+    r"--set nested.dotted\.tag=x\,y --set tags[1]=b",
+    "--set level=null",
     "-f first.yaml -f second.yaml",
     "--reset-values --set size=9 --values first.yaml",
 ])
 def test_values_flags_give_the_objects_that_helm_gives(release, flags):
     """A patch on a field that lists all values makes the report show that field as the upgrade would leave it."""
     mirror = objects.config_map("mirror", all="""{{ range $k, $v := .Values }}{{ $k }}={{ $v }};{{ end }}""")
-    release.install(mirror, values={"size": 1, "colour": "red", "shape": "round"}, flags=["--set", "colour=blue"])
-    release.publish("1.1.0", mirror, values={"size": 2, "colour": "green", "shape": "square", "added": True})
+    release.install(mirror, values={"size": 1, "level": "red", "shape": "round"}, flags=["--set", "level=blue"])
+    release.publish("1.1.0", mirror, values={"size": 2, "level": "green", "shape": "square", "added": True})
     release.patch(mirror, Put("data.all", "by hand"))
     files = {"first.yaml": "{size: 3, enabled: yes, mode: 0755}", "second.yaml": "{size: 4, quoted: '5'}"}
     words = [release.write(word, files[word]) if word in files else word for word in flags.split()]

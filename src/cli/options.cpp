@@ -1,0 +1,211 @@
+#include "cli/options.hpp"
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/redact.hpp"
+#include "base/time.hpp"
+#include "base/yaml.hpp"
+#include "helm/values_arguments.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  driftgate --plan -n lab                     what would the next upgrade undo?
+  driftgate --plan -n lab --to 1.5.0 -v       the same for one version, with the values
+  driftgate --plan -n lab --release web --chart ./chart --reset-values
+                                              an upgrade that you are about to run by hand
+  driftgate reconcile -n lab                  pause or resume the upgrader to match
+  driftgate accept 4be1a09c -n lab --reason "no longer needed"
+
+Exit codes of --plan and status: 0 permit, 2 hold, 1 unknown or any error.)";
+
+/// Declares the flags, and turns what was given into Options.
+class OptionParser {
+ public:
+  OptionParser() {
+    app_.set_version_flag("--version", "driftgate " DRIFTGATE_VERSION);
+    app_.footer(kExamples);
+    app_.get_formatter()->column_width(32);
+    app_.require_subcommand(0, 1);
+    app_.fallthrough();
+    app_.add_flag("--plan", plan_, "Say what the next upgrade would do, and change nothing");
+    declare_commands();
+    declare_where();
+    declare_upgrade();
+    declare_output();
+  }
+
+  std::variant<Options, int> parse(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& finished) {
+      return app_.exit(finished);
+    } catch (const CLI::ExtrasError&) {
+      throw unexpected_word();
+    } catch (const CLI::ParseError& error) {
+      throw Error(Redactor().scrub(error.what()), "See driftgate --help.");
+    }
+    if (plan_ == !app_.get_subcommands().empty()) {
+      throw Error(plan_ ? "--plan is a command of its own" : "no command was given",
+                  "Try `driftgate --plan -n NAMESPACE`, or see driftgate --help.");
+    }
+    finish();
+    return options_;
+  }
+
+ private:
+  CLI::App* command(const std::string& name, Verb verb, const std::string& description) {
+    CLI::App* declared = app_.add_subcommand(name, description)->group("Commands");
+    declared->footer("It also takes the flags in driftgate --help, such as -n NAMESPACE.");
+    return declared->callback([this, verb] { options_.verb = verb; });
+  }
+
+  void declare_commands() {
+    command("reconcile", Verb::kReconcile, "Plan, pause or resume the upgrader to match, and store the report");
+    command("status", Verb::kStatus, "Show the last stored verdict, its age, and who paused");
+    CLI::App* accept = command("accept", Verb::kAccept, "Let the upgrade go ahead despite one finding");
+    accept->add_option("ID", options_.finding, "The finding's id, as the report shows it")->required();
+    accept->add_option("--reason", options_.reason, "Why; it is recorded with your name")->required();
+    accept->add_option("--for", accept_for_, "How long, such as 48h; without it, until the finding changes");
+    command("hold", Verb::kHold, "Pause the upgrader until `driftgate resume`")
+        ->add_option("--reason", options_.reason, "Why; it is recorded with your name")
+        ->required();
+    command("resume", Verb::kResume, "Lift a hold by hand; findings still hold")
+        ->add_option("--reason", options_.reason, "Why; it is recorded with your name");
+  }
+
+  CLI::Option* text(const std::string& name, std::string& into, const std::string& type,
+                    const std::string& description) {
+    return app_.add_option(name, into, description)
+        ->type_name(type)
+        ->group(group_)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+  }
+
+  void declare_where() {
+    Request& request = options_.request;
+    group_ = "Which release";
+    CLI::Option* in_namespace =
+        text("-n,--namespace", request.namespace_name, "NAME", "The upgrader's namespace; by default the context's");
+    CLI::Option* cron_job =
+        text("--cronjob", request.cron_job, "NAME", "The upgrader, where it has no label or annotation");
+    text("--release", request.release, "NAME", "The release; it need not have an upgrader");
+    app_.add_flag("-A,--all-namespaces", options_.all_namespaces, "Every upgrader that can be seen")
+        ->group(group_)
+        ->excludes(in_namespace, cron_job);
+    text("--kubeconfig", options_.sign_in.kubeconfig, "FILE",
+         "By default $KUBECONFIG, ~/.kube/config, or the pod's account");
+    text("--context", options_.sign_in.context, "NAME", "The kubeconfig's context");
+    text("--as", options_.sign_in.impersonate, "USER", "Act as this user, such as system:serviceaccount:NS:NAME");
+  }
+
+  void declare_upgrade() {
+    Request& request = options_.request;
+    group_ = "Which upgrade (by default the upgrader's)";
+    text("--repo", request.repository, "URL", "The chart repository");
+    text("--chart", request.chart, "NAME|PATH", "A chart in the repository, or a local folder or archive");
+    text("--to", request.to, "VERSION|RANGE", "By default the newest stable version");
+    text("--helm", request.helm, "PATH", "By default helm3 or helm4 on PATH, else helm");
+    for (const char* name :
+         {"--reuse-values", "--reset-then-reuse-values", "--reset-values", "--force-conflicts", "--force",
+          "--force-replace", "--take-ownership", "--atomic", "--rollback-on-failure", "--no-hooks"}) {
+      helm_flags_.push_back(app_.add_flag(name)->description("As in helm upgrade"));
+    }
+    helm_flags_.push_back(app_.add_option("--server-side")
+                              ->description("As in Helm 4: true, false or auto")
+                              ->expected(0, 1)
+                              ->default_str("true")
+                              ->type_name("MODE"));
+    for (const char* name : {"-f,--values", "--set", "--set-string", "--set-json"}) {
+      helm_flags_.push_back(app_.add_option(name)
+                                ->description("As in helm upgrade; adds to the upgrader's values")
+                                ->type_name(name[1] == 'f' ? "FILE" : "KEY=VALUE")
+                                ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
+    }
+    for (CLI::Option* flag : helm_flags_) flag->group(group_);
+  }
+
+  void declare_output() {
+    group_ = "Judging and reporting";
+    text("--policy", options_.policy_file, "FILE", "A policy to lay over the built-in one");
+    text("-o,--output", options_.output, "FORMAT", "By default text")->check(CLI::IsMember({"text", "json"}));
+    app_.add_flag("-v,--verbose", options_.verbose, "Every finding, with shipped, live and after values")
+        ->group(group_);
+    text("--timeout", timeout_, "DURATION", "For the whole run; by default 2m");
+  }
+
+  Error unexpected_word() const {
+    const Strings extras = app_.remaining(true);
+    const std::string word = extras.empty() ? "" : extras.front().substr(0, extras.front().find('='));
+    Strings known;
+    for (const CLI::Option* option : app_.get_options()) known.push_back(option->get_name());
+    for (const CLI::App* declared : app_.get_subcommands({})) known.push_back(declared->get_name());
+    const auto likely = nearest_word(word, known);
+    return Error("unexpected argument " + word + (likely ? "; did you mean " + *likely + "?" : ""),
+                 "See driftgate --help.");
+  }
+
+  static std::chrono::milliseconds duration_of(const std::string& flag, const std::string& given) {
+    const auto duration = parse_duration(given);
+    if (!duration || duration->count() == 0)
+      throw Error(flag + " " + given + " is not a duration", "Try 90s, 5m or 48h.");
+    return *duration;
+  }
+
+  void take_helm_flag(const std::string& name, const std::string& value) {
+    Request& request = options_.request;
+    request.upgrade_flags.flags.push_back({name, {value}});
+    if (name == "--server-side" && !is_one_of(value, {"true", "false", "auto"})) {
+      throw Error("--server-side must be true, false or auto", "Write it as --server-side=true.");
+    }
+    if (name == "--values") {
+      for (const std::string& path : split(value, ',')) {
+        const Json values = parse_yaml(request.values_files[path] = read_file(path), path);
+        if (!values.is_null() && !values.is_object())
+          throw Error(path + " is not a map of values", "Correct the file.");
+      }
+    } else if (name.starts_with("--set")) {
+      assignments_of({{name, value}});
+      return;  // Never repeated in a suggested command: it may hold a password.
+    }
+    request.plan_flags += " " + name + (value == "true" && name != "--server-side" ? "" : "=" + shell_quote(value));
+  }
+
+  void finish() {
+    if (!timeout_.empty()) options_.timeout = duration_of("--timeout", timeout_);
+    if (!accept_for_.empty()) options_.accept_for = duration_of("--for", accept_for_);
+    if ((options_.verb == Verb::kAccept || options_.verb == Verb::kHold) && trim(options_.reason).empty()) {
+      throw Error("--reason is empty", "Say why, for whoever finds this later.");
+    }
+    const auto repeated = [](const std::string& flag, const std::string& value) {
+      return value.empty() ? "" : " " + flag + " " + shell_quote(Redactor().scrub(value));
+    };
+    Request& request = options_.request;
+    request.sign_in_flags =
+        repeated("--kubeconfig", options_.sign_in.kubeconfig) + repeated("--context", options_.sign_in.context);
+    request.plan_flags = repeated("--repo", request.repository) + repeated("--chart", request.chart) +
+                         repeated("--to", request.to) + repeated("--helm", request.helm);
+    for (const CLI::Option* flag : helm_flags_) {
+      for (const std::string& value : flag->results()) take_helm_flag(flag->get_name(), value.empty() ? "true" : value);
+    }
+  }
+
+  CLI::App app_{"driftgate holds a Helm chart's automatic upgrade for as long as it would undo an operator's patch.",
+                "driftgate"};
+  Options options_;
+  bool plan_ = false;
+  std::string timeout_;
+  std::string accept_for_;
+  std::string group_;
+  std::vector<CLI::Option*> helm_flags_;
+};
+
+}  // namespace
+
+std::variant<Options, int> parse_options(int argc, const char* const* argv) { return OptionParser().parse(argc, argv); }
+
+}  // namespace driftgate

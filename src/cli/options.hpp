@@ -1,0 +1,38 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "kube/connection.hpp"
+#include "observe/request.hpp"
+
+namespace driftgate {
+
+/// The exit codes of the contract.
+inline constexpr int kExitOk = 0;
+inline constexpr int kExitError = 1;
+inline constexpr int kExitHold = 2;
+
+enum class Verb : uint8_t { kPlan, kReconcile, kStatus, kAccept, kHold, kResume };
+
+struct Options {
+  Verb verb = Verb::kPlan;
+  SignInOptions sign_in;
+  Request request;
+  bool all_namespaces = false;
+  std::string policy_file;
+  std::string output = "text";
+  bool verbose = false;
+  std::chrono::milliseconds timeout = std::chrono::minutes(2);
+
+  std::string finding;
+  std::string reason;
+  std::optional<std::chrono::milliseconds> accept_for;
+};
+
+/// The options, or the exit code where there is nothing more to do: help was shown, or a mistake.
+std::variant<Options, int> parse_options(int argc, const char* const* argv);
+
+}  // namespace driftgate

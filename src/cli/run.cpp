@@ -1,0 +1,50 @@
+#include "cli/run.hpp"
+
+#include <unistd.h>
+
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/log.hpp"
+#include "base/redact.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+
+namespace driftgate {
+namespace {
+
+int run_verb(const Options& options) {
+  switch (options.verb) {
+    case Verb::kStatus:
+      return run_status(options);
+    case Verb::kAccept:
+      return run_accept(options);
+    case Verb::kHold:
+      return run_hold(options);
+    case Verb::kResume:
+      return run_resume(options);
+    case Verb::kPlan:
+    case Verb::kReconcile:
+      break;
+  }
+  return run_plan(options);
+}
+
+}  // namespace
+
+int run(int argc, const char* const* argv) {
+  start_logging(!environment("DRIFTGATE_DEBUG").empty(), wants_colour(STDERR_FILENO));
+  try {
+    const auto parsed = parse_options(argc, argv);
+    if (const int* finished = std::get_if<int>(&parsed)) return *finished;
+    stop_on_signals();
+    return run_verb(std::get<Options>(parsed));
+  } catch (const Error& error) {
+    const std::string cause = error.cause();
+    log_error(error.cure().empty() ? cause : cause + (cause.ends_with('?') ? " " : ". ") + error.cure());
+  } catch (const std::exception& error) {
+    log_error("unexpected fault, please report it as a bug: " + Redactor().scrub(error.what()));
+  }
+  return kExitError;
+}
+
+}  // namespace driftgate

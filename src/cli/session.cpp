@@ -1,0 +1,37 @@
+#include "cli/session.hpp"
+
+#include "base/files.hpp"
+#include "observe/upgraders.hpp"
+
+namespace driftgate {
+
+Session::Session(const Options& options, const Deadline& deadline)
+    : api_(sign_in(options.sign_in, deadline), deadline), cluster_(api_), request_(options.request) {
+  if (!options.all_namespaces && request_.namespace_name.empty()) {
+    request_.namespace_name = api_.connection().default_namespace;
+  }
+  releases_ = find_upgraders(api_, request_);
+}
+
+const Settings& Session::only_release() const {
+  if (releases_.size() > 1) {
+    Strings names;
+    for (const Settings& settings : releases_) names.push_back(settings.namespace_name + "/" + settings.release);
+    throw Error("there are several upgraders: " + join_some(names, 10),
+                "Choose one with -n and --release or --cronjob.");
+  }
+  if (releases_.front().release.empty()) throw Error(*releases_.front().problem);
+  return releases_.front();
+}
+
+Policy load_policy(const Options& options) {
+  return options.policy_file.empty() ? default_policy()
+                                     : parse_policy(read_file(options.policy_file), options.policy_file);
+}
+
+int exit_code(Verdict verdict) {
+  if (verdict == Verdict::kPermit) return kExitOk;
+  return verdict == Verdict::kHold ? kExitHold : kExitError;
+}
+
+}  // namespace driftgate

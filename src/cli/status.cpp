@@ -1,0 +1,33 @@
+#include "report/status.hpp"
+
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/terminal.hpp"
+#include "observe/observe.hpp"
+
+namespace driftgate {
+
+int run_status(const Options& options) {
+  Session session(options, Deadline(options.timeout));
+  std::vector<Status> statuses;
+  Verdict worst = Verdict::kPermit;
+  for (const Settings& settings : session.releases()) {
+    Status& status = statuses.emplace_back(Status{subject_of(session.request(), settings)});
+    try {
+      if (settings.release.empty()) throw Error(*settings.problem);
+      const Json config_map = read_state_config_map(session.api(), status.subject);
+      status.state = read_state(config_map);
+      status.report = parse_json_or_null(text_at(config_map, {"data", kReportKey}));
+    } catch (const Error& error) {
+      status.error = error;
+    }
+    worst = std::max(worst, status.verdict());
+  }
+  print(options.output == "json" ? to_text(status_json(statuses, current_time()), 2) + "\n"
+                                 : status_text(statuses, current_time()));
+  return exit_code(worst);
+}
+
+}  // namespace driftgate

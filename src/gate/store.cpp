@@ -1,0 +1,39 @@
+#include "gate/store.hpp"
+
+#include "merge/owners.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr int kMostStateAttempts = 8;
+
+}  // namespace
+
+void update_state(ApiClient& api, const Subject& subject, const std::function<void(State&)>& edit,
+                  const std::optional<std::string>& report) {
+  const std::string name = state_config_map_name(subject.name);
+  const std::string collection = api_path("v1", "configmaps", subject.namespace_name);
+  const std::string path = api_path("v1", "configmaps", subject.namespace_name, name);
+  const std::string query = "?fieldManager=" + std::string(kOwnManager);
+
+  for (int attempt = 1;; ++attempt) {
+    const Json stored = api.get(path, "driftgate's state, ConfigMap " + name);
+    State state = read_state(stored);
+    edit(state);
+
+    Json body = {{"apiVersion", "v1"}, {"kind", "ConfigMap"}};
+    body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", kOwnManager}}}};
+    body["data"][std::string(kStateKey)] = to_text(as_json(state), 1);
+    if (report) body["data"][std::string(kReportKey)] = *report;
+    if (!stored.is_null()) body["metadata"]["resourceVersion"] = at(stored, {"metadata", "resourceVersion"});
+
+    const ApiResponse response = api.send(stored.is_null() ? ApiRequest{"POST", collection + query, body}
+                                                           : ApiRequest{"PATCH", path + query, body, kMergePatch});
+    if (response.ok()) return;
+    if (response.status != 409 || attempt == kMostStateAttempts) {
+      throw response.error("write driftgate's state, ConfigMap " + name);
+    }
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,83 @@
+#include "judge/rules.hpp"
+#include "judge/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+Strings ways_past(const Snapshot& snapshot, const Refusal& refusal, const Finding& finding) {
+  Strings ways;
+  if (contains(refusal.reason, "cannot be imported")) {
+    ways.push_back(way("Give it to Helm", upgrade_command(snapshot, "--take-ownership") + "  (Helm 3.17 or later)"));
+  } else if (!refusal.object && snapshot.renders_with_new_defaults) {
+    ways.push_back(
+        way("Use new defaults", upgrade_command(snapshot, "--reset-then-reuse-values") + "  (this renders)"));
+  } else {
+    ways.push_back(way("Fix it", "wait for a chart version that passes; if a value can mend it: " +
+                                     upgrade_command(snapshot, "--set KEY=VALUE")));
+  }
+  ways.push_back(way("Try it anyway", accept_command(snapshot, finding)));
+  return ways;
+}
+
+/// Helm's errors name an object without its API version.
+std::optional<ObjectRef> completed(const Snapshot& snapshot, std::optional<ObjectRef> ref) {
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (ref && object.ref.kind == ref->kind) ref->api_version = object.ref.api_version;
+  }
+  return ref;
+}
+
+Finding render_failure(const Snapshot& snapshot, const Refusal& refusal) {
+  Finding finding = target_finding(snapshot, Rule::kUpgradeFails, completed(snapshot, refusal.object), "");
+  if (refusal.object) {
+    finding.summary =
+        "The upgrade would fail: " + name_of(snapshot, *refusal.object) + " exists and does not belong to the release";
+    finding.detail = "Helm says: " + refusal.reason;
+  } else {
+    finding.summary = "The upgrade would fail: " + refusal.reason;
+    finding.detail = "Helm cannot render " + snapshot.subject.target + ".";
+  }
+  finding.remedy = ways_past(snapshot, refusal, finding);
+  return finding;
+}
+
+Finding object_failure(const Snapshot& snapshot, const ReleaseObject& object, const Refusal& refusal) {
+  Finding finding = target_finding(snapshot, Rule::kUpgradeFails, object.ref, refusal.path);
+  finding.summary = "The upgrade would fail on " + name_of(snapshot, object.ref) + ": " + refusal.reason;
+  finding.remedy = ways_past(snapshot, refusal, finding);
+  Strings patched;
+  for (const Patch& patch : find_patches(snapshot, object)) {
+    if (patch.is_deletion()) continue;
+    patched.push_back(trim(to_string(patch.change.path) + " " + when_and_who(snapshot, patch.author)));
+  }
+  if (!patched.empty()) {
+    finding.detail = "A patch may be the cause; the object has: " + join_some(patched, 4) + ".";
+    finding.remedy.front() =
+        way("Fix it", "make the chart agree with the patch: " + upgrade_command(snapshot, "--set KEY=VALUE"));
+  }
+  return finding;
+}
+
+}  // namespace
+
+void judge_failures(const Snapshot& snapshot, Findings& findings) {
+  if (!snapshot.flags_refusal.empty()) {
+    Finding finding = target_finding(snapshot, Rule::kUpgradeFails, std::nullopt, "", snapshot.flags_refusal);
+    finding.summary = "The upgrade would fail: " + snapshot.flags_refusal;
+    finding.remedy = {way("Fix it", "correct the flags of the upgrade"),
+                      way("Try it anyway", accept_command(snapshot, finding))};
+    findings.push_back(std::move(finding));
+  }
+  if (snapshot.render_refusal) findings.push_back(render_failure(snapshot, *snapshot.render_refusal));
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (object.upgrade && object.upgrade->refusal) {
+      findings.push_back(object_failure(snapshot, object, *object.upgrade->refusal));
+    } else if (object.rollback && object.rollback->refusal) {
+      Refusal refusal = *object.rollback->refusal;
+      refusal.reason = "in the rollback before it, " + refusal.reason;
+      findings.push_back(object_failure(snapshot, object, refusal));
+    }
+  }
+}
+
+}  // namespace driftgate

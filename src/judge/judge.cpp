@@ -1,0 +1,81 @@
+#include "judge/judge.hpp"
+
+#include <algorithm>
+
+#include "judge/rules.hpp"
+#include "judge/switch.hpp"
+#include "judge/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+void apply_policy(const Policy& policy, Finding& finding) {
+  const auto rule = std::ranges::find_if(policy.rules, [&](const PolicyRule& tried) { return tried.matches(finding); });
+  if (rule == policy.rules.end() || rule->action == finding.action) return;
+  finding.action = rule->action;
+  finding.policy_reason = rule->reason.empty() ? "a rule of the policy says so" : rule->reason;
+}
+
+void apply_acceptances(const Snapshot& snapshot, Finding& finding) {
+  if (finding.action != Action::kHold) return;
+  for (const Acceptance& acceptance : snapshot.state.acceptances) {
+    if (acceptance.finding != finding.id || (acceptance.until && *acceptance.until <= snapshot.taken_at)) continue;
+    finding.action = Action::kWarn;
+    finding.acceptance = acceptance;
+    finding.remedy.clear();
+    return;
+  }
+  // A policy can make any finding hold, and every hold has a way out.
+  if (!finding.policy_reason.empty() && !contains(join(finding.remedy, "\n"), "driftgate accept")) {
+    std::erase(finding.remedy, "Nothing to do.");
+    finding.remedy.push_back(way("Let it go", accept_command(snapshot, finding)));
+  }
+}
+
+Strings notes_on(const Snapshot& snapshot) {
+  Strings notes;
+  const std::string last = "Revision " + std::to_string(snapshot.last_revision);
+  const std::string deployed = "revision " + std::to_string(snapshot.subject.revision);
+  if (snapshot.status == ReleaseStatus::kFailed) {
+    notes.push_back(last + " failed, so the next upgrade starts from " + deployed + ".");
+  }
+  if (snapshot.status == ReleaseStatus::kStuck) {
+    notes.push_back(last +
+                    " is pending with no Job running. Helm refuses to upgrade until it is rolled back, so this " +
+                    "plan covers a rollback to " + deployed + " and then the upgrade.");
+  }
+  return notes;
+}
+
+}  // namespace
+
+Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
+  Finding finding = make_finding(Rule::kHeldByHand, std::nullopt, "", subject.name + format_time(hold.at));
+  finding.summary = "Held by hand: " + hold.reason;
+  finding.detail = "By " + hold.by + ", " + describe_duration(now - hold.at) + " ago.";
+  finding.remedy = {way("Lift it", "driftgate resume " + subject.release_flags)};
+  return finding;
+}
+
+Plan judge(const Snapshot& snapshot, const Policy& policy) {
+  Plan plan{
+      .subject = snapshot.subject, .notes = notes_on(snapshot), .skipped = snapshot.skipped, .errors = snapshot.errors};
+  judge_failures(snapshot, plan.findings);
+  judge_patches(snapshot, plan.findings);
+  for (Finding& finding : plan.findings) {
+    apply_policy(policy, finding);
+    apply_acceptances(snapshot, finding);
+  }
+  // Only `driftgate resume` lifts this one: no policy and no acceptance.
+  if (snapshot.state.hold)
+    plan.findings.insert(plan.findings.begin(),
+                         held_by_hand(snapshot.subject, *snapshot.state.hold, snapshot.taken_at));
+  std::ranges::stable_sort(plan.findings, {}, &Finding::action);
+
+  plan.verdict = plan.errors.empty() ? Verdict::kPermit : Verdict::kUnknown;
+  if (!plan.findings.empty() && plan.findings.front().action == Action::kHold) plan.verdict = Verdict::kHold;
+  plan.gate = decide_gate(plan, policy.on_unknown);
+  return plan;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "merge/difference.hpp"
+#include "merge/owners.hpp"
+#include "model/snapshot.hpp"
+
+namespace driftgate {
+
+/// A difference between shipped and live that Helm, defaulting or admission did not make.
+struct Patch {
+  Difference change;  ///< From unpatched to live. With an empty path, the object was deleted.
+  std::optional<Owner> author;
+
+  bool is_deletion() const { return change.path.empty(); }
+};
+
+std::vector<Patch> find_patches(const Snapshot& snapshot, const ReleaseObject& object);
+
+/// Whether the patch only pins an image to a digest, as a CronJob of this release does by itself.
+bool is_image_refresh(const Snapshot& snapshot, const Patch& patch);
+
+}  // namespace driftgate

@@ -1,0 +1,118 @@
+#include "judge/wording.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLabelWidth = 19;
+constexpr size_t kLongestShownValue = 4000;
+
+/// The key or variable that holds the value at `path`.
+std::string holder_name(const Path& path) {
+  if (path.empty()) return "";
+  const bool is_variable = path.back().field == "value" && path.size() > 1 && path[path.size() - 2].is_element();
+  if (is_variable) return text_at(path[path.size() - 2].key, {"name"});
+  return path.back().field == "key" && path.size() > 2 ? "" : path.back().field;
+}
+
+/// Of a long text, only the lines that are not in every version.
+void keep_differing_lines(const std::array<Json*, 3>& versions) {
+  std::map<std::string, size_t> seen_in;
+  size_t texts = 0;
+  for (const Json* version : versions) {
+    if (!version->is_string()) continue;
+    const Strings lines = split(plain_text(*version), '\n');
+    for (const std::string& line : std::set(lines.begin(), lines.end())) ++seen_in[line];
+    ++texts;
+  }
+  const auto common = std::ranges::count_if(seen_in, [&](const auto& line) { return line.second == texts; });
+  if (texts < 2 || common < 8) return;
+  for (Json* version : versions) {
+    if (!version->is_string()) continue;
+    Strings kept;
+    for (const std::string& line : split(plain_text(*version), '\n')) {
+      const std::string shown = seen_in[line] == texts ? "..." : line;
+      if (shown != "..." || kept.empty() || kept.back() != "...") kept.push_back(shown);
+    }
+    *version = join(kept, "\n");
+  }
+}
+
+}  // namespace
+
+std::string name_of(const Snapshot& snapshot, const ObjectRef& ref) {
+  return ref.describe(snapshot.subject.namespace_name);
+}
+
+std::string target_name(const Snapshot& snapshot) {
+  return snapshot.rendered && snapshot.subject.target != snapshot.subject.installed ? snapshot.subject.target
+                                                                                    : "the chart";
+}
+
+std::string when_and_who(const Snapshot& snapshot, const std::optional<Owner>& author) {
+  if (!author) return "";
+  return (author->time ? describe_duration(snapshot.taken_at - *author->time) + " ago " : "") + "(" + author->manager +
+         ")";
+}
+
+std::string way(const std::string& label, const std::string& what) {
+  return label + ":" + std::string(kLabelWidth - std::min(label.size() + 1, kLabelWidth - 1), ' ') + what;
+}
+
+std::string accept_command(const Snapshot& snapshot, const Finding& finding) {
+  return "driftgate accept " + finding.id + " " + snapshot.subject.release_flags + snapshot.subject.plan_flags +
+         " --reason \"...\"";
+}
+
+std::string upgrade_command(const Snapshot& snapshot, const std::string& extra) {
+  const Subject& subject = snapshot.subject;
+  const Upgrade& upgrade = subject.upgrade;
+  Strings words = {"helm upgrade", shell_quote(subject.name), shell_quote(upgrade.chart)};
+  if (!upgrade.repository.empty()) words.push_back("--repo " + shell_quote(upgrade.repository));
+  words.push_back("--version " + shell_quote(subject.target) + " -n " + shell_quote(subject.namespace_name));
+  if (!contains(extra, "-values")) {
+    // Without a mode, any --set would discard the operator's values.
+    const ValuesMode mode = upgrade.flags.values_mode;
+    words.push_back("--" + to_string(mode == ValuesMode::kDefault ? ValuesMode::kResetThenReuse : mode));
+  }
+  if (upgrade.switches_to_server_side) words.emplace_back("--server-side=true");
+  // While the upgrader is paused, its own `suspend` conflicts with the chart's.
+  const bool meets_pause = subject.upgrader && std::ranges::any_of(snapshot.objects, [&](const ReleaseObject& object) {
+                             return object.ref.identity() == subject.upgrader->ref.identity() &&
+                                    at(object.target, {"spec", "suspend"}) == false;
+                           });
+  if (upgrade.apply == ApplyMethod::kServerSide && meets_pause && !contains(extra, "--force-conflicts")) {
+    words.emplace_back("--force-conflicts");
+  }
+  if (!extra.empty()) words.push_back(extra);
+  return join(words, " ");
+}
+
+Finding target_finding(const Snapshot& snapshot, Rule rule, const std::optional<ObjectRef>& object,
+                       const std::string& path, const std::string& content) {
+  return make_finding(rule, object, path, snapshot.subject.target + snapshot.target_fingerprint + content);
+}
+
+PatchFacts patch_facts(const Snapshot& snapshot, const ReleaseObject& object, const Patch& patch, const Json& after) {
+  PatchFacts facts{.shipped = patch.change.from, .live = patch.change.to, .after = after};
+  if (patch.author) {
+    facts.manager = patch.author->manager;
+    facts.time = patch.author->time;
+  }
+  const std::array versions = {&facts.shipped, &facts.live, &facts.after};
+  for (Json* version : versions) {
+    // Even a Secret's labels and annotations may repeat its data.
+    const bool hidden = object.ref.kind == "Secret" && !version->is_null();
+    *version = hidden ? Json(kRedacted) : snapshot.redactor.scrub_value(*version, holder_name(patch.change.path));
+  }
+  keep_differing_lines(versions);
+  for (Json* version : versions) {
+    if (plain_text(*version).size() > kLongestShownValue) *version = shorten(plain_text(*version), kLongestShownValue);
+  }
+  return facts;
+}
+
+}  // namespace driftgate

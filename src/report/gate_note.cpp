@@ -1,0 +1,61 @@
+#include "report/gate_note.hpp"
+
+#include <algorithm>
+
+namespace driftgate {
+namespace {
+
+std::string until_when(const Plan& plan) {
+  if (plan.verdict == Verdict::kUnknown) return "It resumes when a run can check everything and permits;";
+  const bool by_hand = std::ranges::count(plan.findings, Rule::kHeldByHand, &Finding::rule) > 0;
+  if (by_hand) return "It resumes after `driftgate resume`, once nothing else holds;";
+  return "It resumes by itself when the upgrade no longer does this harm;";
+}
+
+std::string whose_pause(const Upgrader& upgrader) {
+  if (upgrader.chart_suspends) return "the chart";
+  return upgrader.other_owner.empty() ? "someone else" : upgrader.other_owner;
+}
+
+}  // namespace
+
+Strings gate_note(const Plan& plan, bool carried_out) {
+  using Case = GateDecision::Case;
+  const auto& upgrader = plan.subject.upgrader;
+  const std::string would_be = carried_out ? "" : "would be ";
+  const std::string keep_paused = "to keep it paused beyond that, run `driftgate hold`.";
+  switch (plan.gate.situation) {
+    case Case::kRuns:
+      return {"runs as scheduled."};
+    case Case::kPause:
+      return {would_be + "paused. " + until_when(plan), keep_paused};
+    case Case::kPauseAgain:
+      return {
+          would_be + "paused again, as someone undid the pause. To let the upgrade go ahead, use `driftgate accept`.",
+          until_when(plan) + " " + keep_paused};
+    case Case::kStaysPaused:
+      return {"stays paused. " + until_when(plan), keep_paused};
+    case Case::kResume:
+      return {would_be + "resumed."};
+    case Case::kOthersPause:
+      if (plan.verdict == Verdict::kPermit) {
+        return {"paused by " + whose_pause(*upgrader) + "; driftgate never lifts another's pause."};
+      }
+      return {"paused by " + whose_pause(*upgrader) + "; driftgate never lifts another's pause.",
+              "To keep it paused whatever they do, run `driftgate hold`."};
+    case Case::kLeftOnUnknown:
+      return {std::string("left ") + (upgrader->suspended ? "paused" : "running") +
+              ", as the policy says onUnknown: leave."};
+    case Case::kDeferred:
+      return {"left as it is while Job " + upgrader->running_job + " runs; the next run " +
+              (upgrader->suspended ? "can resume it." : "can pause it, and `driftgate hold` keeps it paused.")};
+    case Case::kFailed:
+      return {upgrader->suspended ? "NOT resumed; see the error."
+                                  : "NOT paused; see the error. The upgrade can still run."};
+    case Case::kNoUpgrader:
+      break;
+  }
+  return {"no upgrader is known, so nothing is paused or resumed."};
+}
+
+}  // namespace driftgate

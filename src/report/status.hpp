@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+
+namespace driftgate {
+
+/// What is stored about a release, and how its switch stands now.
+struct Status {
+  Subject subject;
+  State state;
+  Json report;  ///< Of the last `reconcile`; null before the first.
+  std::optional<Error> error;
+
+  /// The stored one, unless a hold by hand has been set since.
+  Verdict verdict() const;
+};
+
+std::string status_text(const std::vector<Status>& statuses, Time now);
+Json status_json(const std::vector<Status>& statuses, Time now);
+
+}  // namespace driftgate

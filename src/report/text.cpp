@@ -1,0 +1,171 @@
+#include "report/text.hpp"
+
+#include <algorithm>
+
+#include "report/gate_note.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr std::string_view kRed = "1;31";
+constexpr std::string_view kGreen = "1;32";
+constexpr std::string_view kYellow = "1;33";
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kPlain;
+constexpr size_t kMargin = 10;
+constexpr size_t kMostShownErrors = 5;
+
+std::string headline(const Subject& subject) {
+  std::string line = subject.namespace_name + (subject.name.empty() ? "" : "/" + subject.name);
+  if (subject.installed.empty()) return line;
+  line += " " + subject.installed + (subject.target == subject.installed ? "" : " -> " + subject.target);
+
+  const Upgrade& upgrade = subject.upgrade;
+  if (upgrade.helm_major == 0) return line;
+  Strings numbers = split(upgrade.helm_version, '.');
+  numbers.resize(std::min<size_t>(numbers.size(), 2));
+  Strings how = {"Helm " + join(numbers, ".")};
+  if (upgrade.flags.values_mode != ValuesMode::kDefault) how.push_back("--" + to_string(upgrade.flags.values_mode));
+  if (upgrade.apply == ApplyMethod::kServerSide) how.emplace_back("server-side");
+  if (upgrade.flags.force_conflicts) how.emplace_back("--force-conflicts");
+  if (upgrade.flags.force_replace) how.emplace_back("--force");
+  return line + "  (" + join(how, ", ") + ")";
+}
+
+/// "1 warning, 2 patches that survive".
+std::string count_hidden(const std::vector<Finding>& hidden) {
+  const auto count = [&](const auto& wanted) { return static_cast<size_t>(std::ranges::count_if(hidden, wanted)); };
+  const auto info_of = [&](Rule rule) {
+    return count([&](const Finding& finding) { return finding.action == Action::kInfo && finding.rule == rule; });
+  };
+  const size_t warnings = count([](const Finding& finding) { return finding.action == Action::kWarn; });
+  const size_t adopted = info_of(Rule::kPatchAdopted);
+  const size_t surviving = info_of(Rule::kPatchSurvives);
+  const size_t others = hidden.size() - warnings - adopted - surviving;
+  Strings parts;
+  if (warnings > 0) parts.push_back(count_of(warnings, "warning"));
+  if (adopted > 0) parts.push_back(count_of(adopted, "patch", "patches") + " that the upgrade takes up");
+  if (surviving > 0) parts.push_back(count_of(surviving, "patch that survives", "patches that survive"));
+  if (others > 0) parts.push_back(count_of(others, "remark"));
+  return join(parts, ", ");
+}
+
+class TextWriter {
+ public:
+  TextWriter(const Report& report, const TextStyle& style) : report_(report), style_(style) {}
+
+  std::string write() {
+    for (const Plan& plan : report_.releases) {
+      if (!out_.empty()) out_ += "\n";
+      write_plan(plan);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  /// All text passes here, so that none from the cluster can drive the terminal.
+  std::string paint(std::string_view colour, const std::string& text) const {
+    if (!style_.colour || colour.empty() || text.empty()) return printable(text);
+    return "\x1b[" + std::string(colour) + "m" + printable(text) + "\x1b[0m";
+  }
+
+  void line(const std::string& text) { out_ += printable(text) + "\n"; }
+
+  void entry(std::string_view colour, const std::string& label, const std::string& text,
+             std::string_view weight = kPlain) {
+    out_ += paint(colour, label) + std::string(kMargin - std::min(label.size(), kMargin - 1), ' ') +
+            paint(weight, text) + "\n";
+  }
+
+  void indented(const std::string& text) {
+    if (!text.empty()) entry(kPlain, "", text);
+  }
+
+  void write_plan(const Plan& plan) {
+    if (plan.verdict == Verdict::kHold) out_ += paint(kRed, "HOLD");
+    if (plan.verdict == Verdict::kUnknown) out_ += paint(kYellow, "UNKNOWN");
+    if (plan.verdict == Verdict::kPermit) out_ += paint(kGreen, "PERMIT");
+    line("  " + headline(plan.subject));
+
+    // Beside a hold, warnings only distract; without one they are the news.
+    const Action mildest = plan.verdict == Verdict::kHold ? Action::kHold : Action::kWarn;
+    std::vector<Finding> hidden;
+    for (const Finding& finding : plan.findings) {
+      if (style_.verbose || finding.action <= mildest) {
+        write_finding(finding);
+      } else {
+        hidden.push_back(finding);
+      }
+    }
+    write_errors(plan.errors);
+    out_ += "\n";
+    write_closing(plan, hidden);
+  }
+
+  void write_finding(const Finding& finding) {
+    out_ += "\n";
+    const std::string grade = finding.action == Action::kWarn ? "Warning: " : "";
+    const std::string_view colour = finding.action == Action::kWarn ? kYellow : kPlain;
+    entry(finding.action == Action::kHold ? kRed : colour, finding.id, grade + finding.summary, kBold);
+    indented(finding.detail);
+    if (!finding.policy_reason.empty())
+      indented("Policy (" + to_string(finding.action) + "): " + finding.policy_reason);
+    if (const auto& accepted = finding.acceptance) {
+      indented("Accepted by " + accepted->signature.by +
+               (accepted->until ? " until " + format_time(*accepted->until) : "") + ": " + accepted->signature.reason);
+    }
+    if (style_.verbose && finding.patch && !finding.path.empty()) write_values(*finding.patch);
+    if (finding.action == Action::kInfo) return;
+    for (const std::string& way : finding.remedy) indented(way);
+  }
+
+  void write_values(const PatchFacts& patch) {
+    if (patch.shipped.is_null() && patch.live.is_null()) return;
+    for (const auto& [label, value] : {std::pair("shipped  ", &patch.shipped), std::pair("live     ", &patch.live),
+                                       std::pair("after    ", &patch.after)}) {
+      Strings lines = split(value->is_null() ? "(absent)" : trim(plain_text(*value)), '\n');
+      if (value->is_array() && to_text(*value).size() > 80) {
+        lines.clear();
+        for (const Json& element : *value) lines.push_back("- " + plain_text(element));
+      }
+      for (size_t i = 0; i < lines.size(); ++i) indented(std::string("  ") + (i == 0 ? label : "         ") + lines[i]);
+    }
+  }
+
+  void write_errors(const std::vector<Error>& errors) {
+    const size_t shown = style_.verbose ? errors.size() : std::min(errors.size(), kMostShownErrors);
+    for (size_t i = 0; i < shown; ++i) {
+      if (i == 0 || errors[i].cure() != errors[i - 1].cure()) out_ += "\n";
+      entry(kYellow, "error", errors[i].cause(), kBold);
+      if (i + 1 == shown || errors[i].cure() != errors[i + 1].cure()) indented(errors[i].cure());
+    }
+    if (shown < errors.size()) indented("And " + count_of(errors.size() - shown, "more error") + " (-v shows them).");
+  }
+
+  void write_closing(const Plan& plan, const std::vector<Finding>& hidden) {
+    const Strings gate = gate_note(plan, report_.carried_out);
+    for (size_t i = 0; i < gate.size(); ++i) line((i == 0 ? "Auto-upgrade: " : "") + gate[i]);
+    for (const std::string& note : plan.notes) line(note);
+    if (style_.verbose) {
+      for (const Skipped& skipped : plan.skipped) line("Not checked: " + skipped.check + ": " + skipped.cause);
+      for (const auto& [name, setting] : plan.subject.upgrade.settings) {
+        line("Setting " + name + ": " + setting.value + "  (" + setting.source + ")");
+      }
+      return;
+    }
+    Strings also = {count_hidden(hidden),
+                    plan.skipped.empty() ? "" : count_of(plan.skipped.size(), "check") + " skipped"};
+    std::erase(also, "");
+    if (!also.empty()) line("Also: " + join(also, ", ") + " (-v shows them).");
+  }
+
+  const Report& report_;
+  TextStyle style_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string report_text(const Report& report, const TextStyle& style) { return TextWriter(report, style).write(); }
+
+}  // namespace driftgate
