@@ -1,6 +1,7 @@
 #include "merge/loss.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "merge/difference.hpp"
@@ -33,7 +34,8 @@ void collect_leaves(const Json& value, const std::string& path, std::set<std::st
   for (const Json& element : list_at(value, {})) collect_leaves(element, path, leaves);
 }
 
-/// Strings are alike when they set the same thing: `--level=info` and `--level=warn`.
+/// Strings are alike when they set the same thing: `--level=info` and `--level=warn`. Structures with the
+/// same name are more alike than any others.
 double likeness(const Json& a, const Json& b) {
   if (a.is_string() && b.is_string()) {
     const auto subject = [](const std::string& text) {
@@ -47,7 +49,8 @@ double likeness(const Json& a, const Json& b) {
   collect_leaves(a, "", ours);
   collect_leaves(b, "", theirs);
   const auto shared = std::ranges::count_if(ours, [&](const std::string& leaf) { return theirs.contains(leaf); });
-  return 2.0 * static_cast<double>(shared) / static_cast<double>(ours.size() + theirs.size());
+  const bool same_name = !at(a, {"name"}).is_null() && at(a, {"name"}) == at(b, {"name"});
+  return (same_name ? 1 : 0) + (2.0 * static_cast<double>(shared) / static_cast<double>(ours.size() + theirs.size()));
 }
 
 Elements most_alike(const Json& element, const Elements& candidates) {
@@ -62,6 +65,11 @@ Elements most_alike(const Json& element, const Elements& candidates) {
   return best;
 }
 
+ptrdiff_t count_alike(const Json& element, const Elements& candidates) {
+  return std::ranges::count_if(candidates,
+                               [&](const Json& other) { return likeness(element, other) >= kLeastLikeness; });
+}
+
 /// Whether the edit changed an element in place, and the later version has that change and others.
 bool has_edited_element(const Json& element, const Elements& removed, const Elements& changed_later,
                         const Schema& schema) {
@@ -69,8 +77,32 @@ bool has_edited_element(const Json& element, const Elements& removed, const Elem
   const Elements origins = most_alike(element, removed);
   const Elements successors = most_alike(element, changed_later);
   return origins.size() == 1 && !successors.empty() && std::ranges::all_of(successors, [&](const Json& successor) {
-           return losses(origins.front(), element, successor, schema).empty();
+           return at(successor, {"name"}) == at(element, {"name"}) &&
+                  losses(origins.front(), element, successor, schema).empty();
          });
+}
+
+/// Whether the elements that the edit moved are all still there, in the edit's order.
+bool keeps_order(const Elements& before, const Elements& edited, const Elements& after) {
+  std::map<Json, int> surplus;
+  for (const Json& element : before) --surplus[element];
+  for (const Json& element : edited) ++surplus[element];
+  const auto shared = [&](Elements elements) {
+    std::erase_if(elements, [&](const Json& element) { return surplus[element] != 0; });
+    return elements;
+  };
+  const Elements old_order = shared(before);
+  const Elements new_order = shared(edited);
+  auto next = after.begin();
+  for (size_t i = 0; i < new_order.size(); ++i) {
+    if (new_order[i] == old_order[i]) continue;
+    next = std::find(next, after.end(), new_order[i]);
+    if (next == after.end()) return false;
+    ++next;
+  }
+  // Those that kept their index may still have been jumped over.
+  const Elements later_order = without(after, without(after, new_order));
+  return old_order == new_order || later_order == without(new_order, without(new_order, after));
 }
 
 std::vector<Loss> element_losses(const Elements& before, const Elements& edited, const Elements& after,
@@ -79,23 +111,20 @@ std::vector<Loss> element_losses(const Elements& before, const Elements& edited,
   const Elements removed = without(before, edited);
   const Elements missing_later = without(edited, after);
   const Elements new_later = without(after, edited);
-  if (added.empty() && removed.empty()) {
-    const bool order_kept = without(after, new_later) == without(edited, missing_later);
-    return before == edited || order_kept ? std::vector<Loss>() : std::vector<Loss>{{Loss::Kind::kGone, edited}};
-  }
 
   std::vector<Loss> lost;
   for (const Json& element : without(added, without(added, missing_later))) {
     if (!has_edited_element(element, removed, new_later, schema)) lost.push_back({Loss::Kind::kGone, element});
   }
-  // A removed element is also back when it returns slightly changed, unless it is another's successor.
+  // A removed element is also back when it returns slightly changed: when more of its like come than go.
   const Elements candidates = without(new_later, before);
   for (const Json& element : removed) {
-    const Elements returned = most_alike(element, candidates);
-    const bool changed_and_back = most_alike(element, added).empty() &&
-                                  returned.size() > most_alike(element, without(missing_later, added)).size();
-    if (std::ranges::count(new_later, element) > 0 || changed_and_back) lost.push_back({Loss::Kind::kBack, element});
+    if (std::ranges::count(new_later, element) > 0 ||
+        count_alike(element, candidates) > count_alike(element, missing_later)) {
+      lost.push_back({Loss::Kind::kBack, element});
+    }
   }
+  if (lost.empty() && !keeps_order(before, edited, after)) lost.push_back({Loss::Kind::kGone, edited});
   return lost;
 }
 
@@ -116,35 +145,64 @@ Elements list_elements(const Json& list) {
 }
 
 /// Each line under its [section] and the less indented lines above it, since `enabled: true` means
-/// something else in another place.
+/// something else in another place. Blocks that open with the same line are told apart by their number.
 Elements lines_in_context(const Json& text) {
   Elements lines;
   std::string section;
+  std::map<std::string, int> seen;
   std::vector<std::pair<size_t, std::string>> parents;
   for (const std::string& raw : split(text_at(text, {}), '\n')) {
     const std::string line = trim(raw);
     if (line.empty()) continue;
     const size_t indent = raw.find_first_not_of(" \t");
-    while (!parents.empty() && parents.back().first >= indent) parents.pop_back();
+    // A closing bracket belongs to the block that it closes.
+    const size_t depth = indent + (line.find_first_of("}])") == 0 ? 1 : 0);
+    while (!parents.empty() && parents.back().first >= depth) parents.pop_back();
     const bool is_header = indent == 0 && line.starts_with('[');
-    if (is_header) section = line + "\n";
     std::string context = is_header ? "" : section;
-    for (const auto& [depth, parent] : parents) context += parent + "\n";
+    for (const auto& [ignored, parent] : parents) context += parent + "\n";
     lines.emplace_back(context + line);
-    parents.emplace_back(indent, line);
+    const std::string numbered = line + std::to_string(++seen[context + line]);
+    if (is_header) section = numbered + "\n";
+    if (depth > indent && !parents.empty() && parents.back().first == indent) parents.pop_back();
+    parents.emplace_back(indent, numbered);
   }
   return lines;
 }
 
 bool is_multi_line(const Json& value) { return value.is_string() && contains(trim(plain_text(value)), "\n"); }
 
+Elements without_context(Elements lines) {
+  for (Json& line : lines) line = split(plain_text(line), '\n').back();
+  return lines;
+}
+
+/// The lines that the edit took out with nothing in their place, and that are back under other lines:
+/// a command that is now inside an `if`.
+Elements lines_back_elsewhere(const Elements& before, const Elements& edited, const Elements& after) {
+  const Elements added = without(edited, before);
+  const Elements new_later = without(after, edited);
+  Elements back = without(before, edited);
+  std::erase_if(back, [&](const Json& line) {
+    return std::ranges::none_of(plain_text(line), is_alphanumeric) || count_alike(line, added) > 0 ||
+           std::ranges::count(new_later, line) == 0;
+  });
+  return back;
+}
+
 std::vector<Loss> line_losses(const Json& before, const Json& edited, const Json& after) {
   const Elements before_lines = lines_in_context(before);
   const Elements edited_lines = lines_in_context(edited);
+  const Elements after_lines = lines_in_context(after);
   // An edit of white space alone cannot be followed line by line.
   if (before_lines == edited_lines) return {{Loss::Kind::kGone, edited}};
-  std::vector<Loss> lost = element_losses(before_lines, edited_lines, lines_in_context(after), {});
+  std::vector<Loss> lost = element_losses(before_lines, edited_lines, after_lines, {});
   for (Loss& loss : lost) loss.part = loss.part.is_string() ? Json(split(plain_text(loss.part), '\n').back()) : edited;
+  if (!lost.empty()) return lost;
+  for (const Json& line : lines_back_elsewhere(without_context(before_lines), without_context(edited_lines),
+                                               without_context(after_lines))) {
+    lost.push_back({Loss::Kind::kBack, line});
+  }
   return lost;
 }
 
@@ -167,6 +225,8 @@ std::vector<Loss> losses(const Json& before, const Json& edited, const Json& aft
   if (before == edited || edited == after) return {};
   const bool is_list = edited.is_array() || (edited.is_null() && before.is_array());
   if (edited.is_null() && (!is_list || !after.empty())) return {{Loss::Kind::kBack, after}};
+  // Emptiness has a meaning of its own: `{}` selects everything, and `[]` allows nothing.
+  if (edited.is_structured() && edited.empty() && !after.empty()) return {{Loss::Kind::kGone, edited}};
 
   std::vector<Loss> lost;
   if ((edited.is_object() && after.is_object()) || (is_list && !schema.list_keys().empty())) {

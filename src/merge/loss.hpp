@@ -17,7 +17,8 @@ struct Loss {
 };
 
 /// What `after` lacks of the edit that turned `before` into `edited`. Atomic lists are compared element
-/// by element and multi-line strings line by line, so other changes beside the edit are no loss.
+/// by element and multi-line strings line by line, so other changes beside the edit are no loss. Where it
+/// cannot tell, it is a loss: a needless hold can be accepted, and a wrong permit cannot be taken back.
 std::vector<Loss> losses(const Json& before, const Json& edited, const Json& after, const Schema& schema);
 
 }  // namespace driftgate
