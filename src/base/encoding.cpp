@@ -14,8 +14,8 @@
 namespace driftgate {
 namespace {
 
-const unsigned char* as_bytes(const char* text) { return reinterpret_cast<const unsigned char*>(text); }
-unsigned char* as_bytes(char* text) { return reinterpret_cast<unsigned char*>(text); }
+const unsigned char* as_bytes(std::string_view text) { return reinterpret_cast<const unsigned char*>(text.data()); }
+unsigned char* as_buffer(char* text) { return reinterpret_cast<unsigned char*>(text); }
 
 std::string hex_byte(unsigned char byte, std::string_view digits) { return {digits[byte >> 4U], digits[byte & 0xFU]}; }
 
@@ -38,7 +38,7 @@ std::string from_utf16(std::string bytes, const char* encoding) {
 
 std::string base64_encode(std::string_view bytes) {
   std::string text((4 * ((bytes.size() + 2) / 3)) + 1, '\0');
-  const int size = EVP_EncodeBlock(as_bytes(text.data()), as_bytes(bytes.data()), static_cast<int>(bytes.size()));
+  const int size = EVP_EncodeBlock(as_buffer(text.data()), as_bytes(bytes), static_cast<int>(bytes.size()));
   text.resize(static_cast<size_t>(size));
   return text;
 }
@@ -48,8 +48,10 @@ std::optional<std::string> base64_decode(std::string_view text) {
   std::erase_if(packed, [](char c) { return c == '\n' || c == '\r'; });
   const size_t padding = packed.size() - (packed.find_last_not_of('=') + 1);
   if (packed.size() % 4 != 0 || padding > 2) return std::nullopt;
+  // OpenSSL takes '=' anywhere, as zero bits.
+  if (packed.find('=') < packed.size() - padding) return std::nullopt;
   std::string bytes(packed.size() / 4 * 3, '\0');
-  const int size = EVP_DecodeBlock(as_bytes(bytes.data()), as_bytes(packed.data()), static_cast<int>(packed.size()));
+  const int size = EVP_DecodeBlock(as_buffer(bytes.data()), as_bytes(packed), static_cast<int>(packed.size()));
   if (size < 0 || static_cast<size_t>(size) != bytes.size()) return std::nullopt;
   bytes.resize(bytes.size() - padding);
   return bytes;
@@ -61,13 +63,13 @@ std::string gunzip(std::string_view bytes, size_t limit) {
   z_stream stream{};
   if (inflateInit2(&stream, MAX_WBITS + 16) != Z_OK) throw Error("cannot start to unpack gzip data");
   const std::unique_ptr<z_stream, decltype(&inflateEnd)> end_stream(&stream, inflateEnd);
-  stream.next_in = const_cast<Bytef*>(as_bytes(bytes.data()));
+  stream.next_in = const_cast<Bytef*>(as_bytes(bytes));
   stream.avail_in = static_cast<uInt>(bytes.size());
 
   std::string unpacked;
   std::array<char, 65536> buffer{};
   for (int status = Z_OK; status != Z_STREAM_END;) {
-    stream.next_out = as_bytes(buffer.data());
+    stream.next_out = as_buffer(buffer.data());
     stream.avail_out = buffer.size();
     status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) throw Error("its gzip data is damaged or cut off");
@@ -79,7 +81,7 @@ std::string gunzip(std::string_view bytes, size_t limit) {
 
 std::string sha256_hex(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(as_bytes(bytes.data()), bytes.size(), digest.data());
+  SHA256(as_bytes(bytes), bytes.size(), digest.data());
   std::string hex;
   for (const unsigned char byte : digest) hex += hex_byte(byte, "0123456789abcdef");
   return hex;
@@ -100,7 +102,8 @@ std::string url_encode(std::string_view text) {
 std::string url_decode(std::string_view text) {
   std::string decoded;
   for (size_t i = 0; i < text.size(); ++i) {
-    const auto byte = text[i] == '%' && i + 2 < text.size() ? parse_integer(text.substr(i + 1, 2), 16) : std::nullopt;
+    const bool escape = text[i] == '%' && i + 2 < text.size() && text[i + 1] != '-';
+    const auto byte = escape ? parse_integer(text.substr(i + 1, 2), 16) : std::nullopt;
     decoded += byte ? static_cast<char>(*byte) : text[i];
     if (byte) i += 2;
   }

@@ -116,7 +116,7 @@ std::string Command::attach(std::string_view content) { return files.emplace_bac
 std::optional<std::string> find_program(const std::string& name) {
   if (contains(name, "/")) return is_executable(name) ? std::optional(name) : std::nullopt;
   for (const std::string& folder : split(environment("PATH"), ':')) {
-    const std::string path = std::filesystem::path(folder) / name;
+    std::string path = std::filesystem::path(folder) / name;
     if (!folder.empty() && is_executable(path)) return path;
   }
   return std::nullopt;

@@ -39,7 +39,7 @@ std::optional<std::string> no_proxy_entry(const std::string& no_proxy, const std
   const auto address = parse_ip(host);
   std::optional<std::string> range;
   for (const std::string& piece : split(no_proxy, ',')) {
-    const std::string entry = lowercase(trim(piece));
+    std::string entry = lowercase(trim(piece));
     if (const auto cidr = parse_cidr(entry)) {
       if (address && cidr->contains(*address)) range = entry;
     } else if (entry_covers(entry, lowercase(host), port)) {

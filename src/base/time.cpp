@@ -44,7 +44,10 @@ std::optional<std::chrono::milliseconds> parse_duration(std::string_view text) {
     const size_t end = std::min(whole.find_first_of("0123456789.", unit_start), whole.size());
     const auto unit = units.find(std::string_view(whole).substr(unit_start, end - unit_start));
     if (unit == units.end()) return std::nullopt;
-    total += std::strtod(whole.substr(start, unit_start - start).c_str(), nullptr) * unit->second;
+    const std::string number = whole.substr(start, unit_start - start);
+    char* rest = nullptr;
+    total += std::strtod(number.c_str(), &rest) * unit->second;
+    if (*rest != '\0') return std::nullopt;
     start = end;
   }
   if (total > kCentury) return std::nullopt;

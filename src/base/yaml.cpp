@@ -109,11 +109,14 @@ class JsonBuilder : public YAML::EventHandler {
     if (!is_new && open_.back().key) lines_->duplicate_keys.emplace_back(*open_.back().key, mark.line + 1);
   }
 
+  /// Against the YAML specification, Helm lets a merge overwrite the keys that stand before it.
   void merge_into(Json& map, const Json& source, const YAML::Mark& mark) const {
+    Json merged = Json::object();
     for (const Json& other : source.is_array() ? source : Json::array({source})) {
       if (!other.is_object()) throw error_at(mark, "`<<` takes a map or a list of maps");
-      for (const auto& [key, value] : other.items()) map.emplace(key, value);
+      for (const auto& [key, value] : other.items()) merged.emplace(key, value);
     }
+    map.update(merged);
   }
 
   void add(const YAML::Mark& mark, YAML::anchor_t anchor, Node node) {
@@ -162,7 +165,8 @@ std::vector<Json> read_documents(std::string_view bytes, const std::string& name
   }
   if (text.find('\0') != std::string::npos) throw Error(name + " is not a text file", "Save it as UTF-8.");
   // yaml-cpp lets the end of the input close an open quote, but not the end of a document.
-  if (text.ends_with('\n')) text += "...\n";
+  const size_t last = text.find_last_not_of(" \t");
+  if (last != std::string::npos && text[last] == '\n') text.replace(last + 1, std::string::npos, "...\n");
 
   JsonBuilder builder(name, lines);
   std::istringstream input(text);

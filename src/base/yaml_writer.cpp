@@ -6,13 +6,24 @@
 namespace driftgate {
 namespace {
 
+/// JSON leaves these as they are, but YAML forbids them or takes them for line breaks.
+std::string escape_for_yaml(std::string quoted) {
+  const auto escape = [&](const std::string& character) {
+    const std::string escaped = Json(character).dump(-1, ' ', true);
+    quoted = replace_all(std::move(quoted), character, escaped.substr(1, escaped.size() - 2));
+  };
+  for (int byte = 0x80; byte < 0xA0; ++byte) escape({'\xC2', static_cast<char>(byte)});
+  for (const char* character : {"\x7F", "\u2028", "\u2029", "\uFEFF", "\uFFFE", "\uFFFF"}) escape(character);
+  return quoted;
+}
+
 std::string yaml_scalar(const Json& value) {
   if (!value.is_string()) return to_text(value);
   const auto& text = value.get_ref<const std::string&>();
   const auto safe = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.' || c == '/'; };
   const bool plain =
       resolve_plain_scalar(text).is_string() && is_alphanumeric(text[0]) && std::ranges::all_of(text, safe);
-  return plain ? text : to_text(value);
+  return plain ? text : escape_for_yaml(to_text(value));
 }
 
 bool is_block(const Json& value) { return value.is_structured() && !value.empty(); }

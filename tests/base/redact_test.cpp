@@ -1,0 +1,53 @@
+#include "base/redact.hpp"
+
+#include "base/encoding.hpp"
+#include "support/catch.hpp"
+#include "support/values.hpp"
+
+namespace driftgate {
+
+TEST_CASE("a learnt secret is removed in every form that repeats it") {
+  const std::string secret = "hunter\"2 &co";
+  Redactor redactor;
+  redactor.learn_object({{"kind", "Secret"}, {"data", {{"a", base64_encode(secret)}}}});
+  for (const std::string& form : {secret, base64_encode(secret), url_encode(secret), std::string("hunter\\\"2 &co")}) {
+    CHECK(redactor.scrub("got " + form + ".") == "got (redacted).");
+  }
+}
+
+TEST_CASE("a short secret is removed only as a whole word") {
+  Redactor redactor;
+  redactor.learn("admin");
+  CHECK(redactor.scrub("admin, administrator") == "(redacted), administrator");
+}
+
+TEST_CASE("what has the look of a secret is removed without being learnt") {
+  const std::vector<std::pair<const char*, const char*>> cases = {
+      {"https://me:a/b@host/x", "https://(redacted)@host/x"}, {"run --token=abc now", "run --token=(redacted) now"},
+      {"password: a b\nnext", "password: (redacted)\nnext"},  {"Bearer abc", "Bearer (redacted)"},
+      {"id a1b2c3d4e5f6a7b8c9d0e1f2a3", "id (redacted)"},
+  };
+  for (const auto& [text, shown] : cases) CHECK(Redactor().scrub(text) == shown);
+}
+
+TEST_CASE("ordinary messages and image digests are left readable") {
+  for (const std::string& text : Strings{"secrets \"db\" not found", "templates/secret.yaml:3: bad",
+                                         "oci://host/chart@sha256:" + sha256_hex("")}) {
+    CHECK(Redactor().scrub(text) == text);
+  }
+}
+
+TEST_CASE("an operator's values are all secret but for harmless keys, and defaults only by their name") {
+  Redactor redactor;
+  redactor.learn_overrides(yaml("{client: acme, image: {tag: stable}, auth: {port: 4711}}"));
+  redactor.learn_defaults(yaml("{greeting: hello, dbPassword: changeme}"));
+  CHECK(redactor.scrub("acme stable 4711 hello changeme") == "(redacted) stable (redacted) hello (redacted)");
+}
+
+TEST_CASE("a value is hidden by the name of its key, variable or flag") {
+  const Json value = yaml("{env: [{name: DB_PASS, value: a}], args: [--api-key, b, c], secretName: d, key: e}");
+  CHECK(Redactor().scrub_value(value, "") ==
+        yaml("{env: [{name: DB_PASS, value: (redacted)}], args: [--api-key, (redacted), c], secretName: d, key: e}"));
+}
+
+}  // namespace driftgate
