@@ -114,21 +114,24 @@ HelmLine parse_helm_line(const ShellCommand& words) {
 }
 
 std::optional<HelmLine> as_helm_line(const ShellCommand& command) {
-  // Wrappers such as exec, timeout or a retry function may come first; messages may mention helm.
-  if (command.empty() || contains_any(lowercase(command.front().text.substr(command.front().text.rfind('/') + 1)),
-                                      {"echo", "print", "log", "info", "warn", "err", "die", "say", "debug", ":"})) {
+  // Variables and wrappers such as exec, timeout or a retry function may come first; messages may mention helm.
+  const auto base_name = [](const ShellWord& word) { return word.text.substr(word.text.rfind('/') + 1); };
+  const auto program = std::ranges::find_if(command, [](const ShellWord& word) { return !contains(word.text, "="); });
+  if (program == command.end() || contains_any(lowercase(base_name(*program)), {"echo", "print", "log", "info", "warn",
+                                                                                "err", "die", "say", "debug", ":"})) {
     return std::nullopt;
   }
-  const auto helm = std::ranges::find_if(command, [](const ShellWord& word) {
-    return is_one_of(word.text.substr(word.text.rfind('/') + 1), {"helm", "helm3", "helm4"});
+  const auto helm = std::find_if(program, command.end(), [&](const ShellWord& word) {
+    return is_one_of(base_name(word), {"helm", "helm3", "helm4"});
   });
   return helm == command.end() ? std::nullopt : std::optional(parse_helm_line({helm + 1, command.end()}));
 }
 
 void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeFlags& flags) {
   if (line.flag("--post-renderer")) throw Error("it uses --post-renderer, which driftgate cannot run");
-  // After `upgrade`, the release and the chart, an unknown word may be any flag.
-  if (const auto extra = line.argument(3); extra && !extra->is_known()) throw unknown_flag_value("the line", *extra);
+  // Unless the words are just `upgrade`, the release and the chart, an unknown one may be any flag.
+  const auto unknown = std::ranges::find_if_not(line.arguments.rbegin(), line.arguments.rend(), &ShellWord::is_known);
+  if (line.arguments.size() != 3 && unknown != line.arguments.rend()) throw unknown_flag_value("the line", *unknown);
 
   // Of several modes, Helm takes the last here.
   for (const ValuesMode mode : {ValuesMode::kResetThenReuse, ValuesMode::kReuse, ValuesMode::kReset}) {

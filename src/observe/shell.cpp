@@ -59,8 +59,14 @@ class ScriptReader {
         finish(true);
       } else if (read_redirection(closer)) {
         continue;
-      } else if (take(";") || take("|") || take("&") || take("(") || take(")")) {
+      } else if (take(";") || take("|") || take("&")) {
         finish(false);
+      } else if (take("(")) {
+        finish(false);
+        ++subshells_;
+      } else if (take(")")) {
+        finish(false);
+        subshells_ = std::max(subshells_ - 1, 0);  // A pattern of `case` ends with one too.
       } else {
         read_word(command, closer);
       }
@@ -191,26 +197,42 @@ class ScriptReader {
     return std::string(word.text.begin(), end);
   }
 
-  void add(ShellCommand command, bool chained) {
+  /// Takes the reserved words from the front of a command, and counts the blocks that they open and close.
+  void take_keywords(ShellCommand& command) {
     while (!command.empty()) {
-      const std::string& first = command.front().text;
+      const std::string first = command.front().text;
       if (is_one_of(first, {"if", "case", "while", "until", "for", "{"})) {
         ++blocks_;
       } else if (is_one_of(first, {"fi", "esac", "done", "}"})) {
         blocks_ = std::max(blocks_ - 1, 0);
-      } else if (!is_one_of(first, {"then", "else", "elif", "do", "!", "export", "readonly", "local"})) {
+      } else if (!is_one_of(first, {"then", "else", "elif", "do", "!", "function"})) {
         break;
       }
       command.erase(command.begin());
+      if (command.empty()) break;
+      if (first == "for") forget(command.front().text);
+      if (first == "function") command.erase(command.begin());
     }
-    if (!std::ranges::all_of(command, [](const ShellWord& word) { return assigned_name(word).has_value(); })) {
+  }
+
+  void forget(const std::string& name) { variables_[name] = {.unresolved = "$" + name}; }
+
+  void add(ShellCommand command, bool chained) {
+    take_keywords(command);
+    const auto program = std::ranges::find_if(command, [](const ShellWord& word) { return !assigned_name(word); });
+    if (program != command.end() && !is_one_of(program->text, {"export", "readonly", "local", "declare", "typeset"})) {
+      if (is_one_of(program->text, {"read", "unset", "getopts", "mapfile", "readarray"})) {
+        std::for_each(program + 1, command.end(), [&](const ShellWord& word) { forget(word.text); });
+      }
       commands_.push_back(std::move(command));
       return;
     }
+    const bool always_runs = blocks_ == 0 && subshells_ == 0 && substitutions_ == 0 && !chained;
     for (const ShellWord& word : command) {
-      const std::string name = *assigned_name(word);
-      const bool certain = blocks_ == 0 && !chained && word.text[name.size()] == '=';
-      variables_[name] = {word.text.substr(name.size() + 1), certain ? word.unresolved : "$" + name};
+      const auto name = assigned_name(word);
+      if (!name) continue;
+      const bool certain = always_runs && word.text[name->size()] == '=';
+      variables_[*name] = {word.text.substr(name->size() + 1), certain ? word.unresolved : "$" + *name};
     }
   }
 
@@ -220,6 +242,7 @@ class ScriptReader {
   std::vector<ShellCommand> commands_;
   Strings here_documents_;
   int blocks_ = 0;
+  int subshells_ = 0;
   int substitutions_ = 0;
 };
 
