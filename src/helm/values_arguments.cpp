@@ -33,7 +33,9 @@ std::string escaped_key(const std::string& name) {
 
 Json typed_as_helm_does(const std::string& text) {
   if (is_one_of(lowercase(text), {"true", "false", "null"})) return parse_json_or_null(lowercase(text));
-  const auto number = text.starts_with('0') && text != "0" ? std::nullopt : parse_integer(text);
+  const bool has_plus = text.starts_with('+') && is_digits(text.substr(1));
+  const auto number =
+      text.starts_with('0') && text != "0" ? std::nullopt : parse_integer(text.substr(has_plus ? 1 : 0));
   return number ? Json(*number) : Json(text);
 }
 
@@ -43,9 +45,7 @@ class AssignmentReader {
     std::string_view rest = source.text;
     while (!rest.empty()) {
       if (source.flag == "--set-json" && rest.starts_with('{')) {
-        const Json whole = parse_json(rest, "--set-json");
-        for (const auto& [name, value] : map_at(whole, {})) assign_json(escaped_key(name), value);
-        return;
+        return merge_json("", parse_json(rest, "--set-json"));
       }
       const std::string key = take_until(rest, "=,", false);
       if (key.empty() || !take_char(rest, '=')) throw Error(source.flag + " needs KEY=VALUE", "Escape a comma as \\,");
@@ -82,6 +82,17 @@ class AssignmentReader {
     Json value = parse_json(rest.substr(0, end), "the value of --set-json");
     rest.remove_prefix(std::min(end, rest.size()));
     return value;
+  }
+
+  /// A whole object is merged as a values file is, whereas KEY=JSON replaces what is at the key.
+  void merge_json(const std::string& prefix, const Json& map) {
+    for (const auto& [name, value] : map_at(map, {})) {
+      if (value.is_object()) {
+        merge_json(prefix + escaped_key(name) + ".", value);
+      } else {
+        assign_json(prefix + escaped_key(name), value);
+      }
+    }
   }
 
   void assign_json(const std::string& key, const Json& value) {

@@ -1,0 +1,43 @@
+#include "helm/values_arguments.hpp"
+
+#include "support/catch.hpp"
+#include "support/values.hpp"
+
+namespace driftgate {
+
+TEST_CASE("--set flags come to the assignments that Helm makes") {
+  const std::vector<std::pair<std::vector<ValuesSource>, const char*>> cases = {
+      {{{"--set", "a=1,b=TRUE,c=null,d=007,e=1.5,f=,g=+5"}}, R"(a=1 b=true c=null d="007" e="1.5" f="" g=5)"},
+      {{{"--set", R"(a\.b=c\,d=e)"}}, R"(a\.b="c,d=e")"},
+      {{{"--set", "a={b,2},c=3"}}, R"(a=[] a[0]="b" a[1]=2 c=3)"},
+      {{{"--set", "a.b=1,ab=1"}, {"--set", "a=2"}}, "ab=1 a=2"},
+      {{{"--set-string", "a=1"}, {"--set", "a=2"}}, R"(a="1")"},
+      {{{"--set-literal", "a=b,c={d}"}}, R"(a="b,c={d}")"},
+      {{{"--set-json", R"(a={"b.c":[1,2]},d=3)"}}, R"(a={} a.b\.c=[] a.b\.c[0]=1 a.b\.c[1]=2 d=3)"},
+      {{{"--set-json", "a.b=1"}, {"--set-json", R"({"a":{"c":2}})"}}, "a.b=1 a.c=2"},
+  };
+  for (const auto& [sources, expected] : cases) {
+    Strings made;
+    for (const Assignment& one : assignments_of(sources)) made.push_back(one.key + "=" + to_text(one.value));
+    CHECK(join(made, " ") == expected);
+  }
+}
+
+TEST_CASE("a malformed --set is refused without its value being quoted") {
+  for (const ValuesSource& source : std::vector<ValuesSource>{
+           {"--set", "hunter2"}, {"--set", "a=b,hunter2"}, {"--set", "a={hunter2"}, {"--set-json", "a=hunter2"}}) {
+    CHECK_THROWS_AS(assignments_of({source}), Error);
+    CHECK_FALSE(contains(error_of([&] { assignments_of({source}); }).cause(), "hunter2"));
+  }
+}
+
+TEST_CASE("no string and no numeric password reaches helm's command line") {
+  Command command;
+  add_values_arguments({{"--values", "a: hunter2"}, {"--set", "b=hunter2,password=123456,replicas=3"}}, command);
+  const std::string line = join(command.arguments, " ");
+  CHECK_FALSE(contains_any(line, {"hunter2", "123456"}));
+  CHECK(contains(line, "--set=replicas=3"));
+  CHECK(read_file(command.files.at(1).path()) == "hunter2");
+}
+
+}  // namespace driftgate
