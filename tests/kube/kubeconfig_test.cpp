@@ -1,0 +1,92 @@
+#include "kube/kubeconfig.hpp"
+
+#include "base/files.hpp"
+#include "support/catch.hpp"
+#include "support/values.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr std::string_view kTwoContexts = R"(
+current-context: one
+clusters: [{name: c, cluster: {server: "https://cluster.invalid/", certificate-authority: ca.pem}}]
+users:
+  - {name: ana, user: {token: first}}
+  - {name: ben, user: {tokenFile: token, client-key-data: a2V5}}
+contexts:
+  - {name: one, context: {cluster: c, user: ana}}
+  - {name: 2, context: {cluster: c, user: ben, namespace: lab}}
+)";
+
+class KubeconfigFolder {
+ public:
+  KubeconfigFolder() {
+    write("ca.pem", "authority");
+    write("token", "second\n");
+  }
+
+  std::string write(const std::string& name, std::string_view content) const {
+    write_file_atomically(folder_.path() / name, content);
+    return folder_.path() / name;
+  }
+
+  Connection connect(std::string_view config, const std::string& context = "") const {
+    return sign_in({.kubeconfig = write("config", config), .context = context}, Deadline(std::chrono::seconds(30)));
+  }
+
+ private:
+  TemporaryFolder folder_;
+};
+
+}  // namespace
+
+TEST_CASE("the current context is used unless another is named, with paths relative to the kubeconfig") {
+  const KubeconfigFolder folder;
+  const Connection current = folder.connect(kTwoContexts);
+  CHECK(current.server == "https://cluster.invalid");
+  CHECK(current.http.ca_pem == "authority");
+  CHECK(current.http.verify);
+  CHECK(current.token == "first");
+  const Connection named = folder.connect(kTwoContexts, "2");
+  CHECK(named.token == "second");
+  CHECK(named.http.client_key_pem == "key");
+  CHECK(named.default_namespace == "lab");
+}
+
+TEST_CASE("of several kubeconfigs the first to name an entry wins") {
+  const KubeconfigFolder folder;
+  const Strings files = {folder.write("a", "users: [{name: ana, user: {token: mine}}]"),
+                         folder.write("b", kTwoContexts)};
+  CHECK(read_kubeconfig(files, "", Deadline(std::chrono::seconds(30))).token == "mine");
+}
+
+TEST_CASE("a missing context is refused with those that exist") {
+  CHECK(error_of([] { KubeconfigFolder().connect(kTwoContexts, "three"); }).cure() == "It has: 2, one.");
+}
+
+TEST_CASE("a token is dropped where the server has no TLS") {
+  CHECK(KubeconfigFolder().connect(replace_all(std::string(kTwoContexts), "https:", "http:")).token.empty());
+}
+
+TEST_CASE("a credential plugin supplies the token, or its complaint is shown") {
+  const auto with_plugin = [](const std::string& script) {
+    const Json user = {{"exec", {{"command", "sh"}, {"args", Strings{"-c", script}}}}};
+    return KubeconfigFolder().connect(replace_all(std::string(kTwoContexts), "{token: first}", to_text(user)));
+  };
+  CHECK(with_plugin(R"(echo '{"status": {"token": "fresh"}}')").token == "fresh");
+  CHECK(error_of([&] { with_plugin("echo expired >&2; exit 1"); }).cause() ==
+        "the credential plugin sh gave no credentials: expired");
+}
+
+TEST_CASE("the kubeconfig made for helm has the same cluster and identity") {
+  const KubeconfigFolder folder;
+  Connection connection = folder.connect(kTwoContexts, "2");
+  connection.impersonated_user = "upgrader";
+  const Connection again = folder.connect(as_kubeconfig(connection));
+  CHECK(again.server == connection.server);
+  CHECK(again.token == "second");
+  CHECK(again.http.ca_pem == "authority");
+  CHECK(again.impersonated_user == "upgrader");
+}
+
+}  // namespace driftgate

@@ -1,0 +1,56 @@
+#include "model/state.hpp"
+
+#include "support/catch.hpp"
+#include "support/values.hpp"
+
+namespace driftgate {
+namespace {
+
+Json config_map_with(const std::string& state) {
+  Json config_map = yaml("{apiVersion: v1, kind: ConfigMap, metadata: {name: driftgate-web, namespace: lab}}");
+  config_map["data"]["state.json"] = state;
+  return config_map;
+}
+
+}  // namespace
+
+TEST_CASE("state is written as it was read, with the fields of later versions") {
+  const Json stored = yaml(R"(
+format: 1
+acceptances:
+  - {finding: 4be1a09c, by: ana, at: "2026-01-02T03:04:05Z", reason: old, until: "2026-01-04T03:04:05Z"}
+  - {finding: 0badcafe, by: ben, at: "2026-01-02T03:04:06Z", reason: fine, until: null}
+hold: {by: ana, at: "2026-01-02T03:04:07Z", reason: audit}
+resumed: {by: ben, at: "2026-01-01T00:00:00Z", reason: ""}
+fromTheFuture: [1]
+)");
+  const Json written = as_json(read_state(config_map_with(to_text(stored))));
+  for (const auto& [key, value] : map_at(stored, {})) CHECK(at(written, {key}) == value);
+}
+
+TEST_CASE("without a ConfigMap nothing is held or accepted") {
+  const State state = read_state(nullptr);
+  CHECK_FALSE(state.hold);
+  CHECK(state.acceptances.empty());
+}
+
+TEST_CASE("damaged state is an error, never an empty state") {
+  const std::vector<std::pair<const char*, std::string>> cases = {
+      {R"({"format": 1, "ho)", "state.json is missing or not JSON"},
+      {"[]", "it names no format"},
+      {R"({"format": 1, "acceptances": "a"})", "`acceptances` is not a list"},
+      {R"({"format": 1, "hold": true})", "`at` is not a time"},
+      {R"({"format": 1, "acceptances": [{"at": "2026-01-02T03:04:05Z", "until": 1}]})", "`until` is not a time"},
+  };
+  for (const auto& row : cases) {
+    CHECK(error_of([&] { read_state(config_map_with(row.first)); }).cause() ==
+          "the state in ConfigMap lab/driftgate-web is damaged: " + row.second);
+  }
+}
+
+TEST_CASE("state in a newer format is refused") {
+  CHECK(error_of([] { read_state(config_map_with(R"({"format": 99})")); }).cause() ==
+        "the state in ConfigMap lab/driftgate-web has format 99, from a newer driftgate");
+}
+
+}  // namespace driftgate
