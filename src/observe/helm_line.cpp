@@ -98,16 +98,16 @@ HelmLine parse_helm_line(const ShellCommand& words) {
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string word = long_form(words[i].text);
     const size_t sign = word.find('=');
-    if (!word.starts_with('-')) {
+    const bool takes_next = takes_value(word) && i + 1 < words.size() && !words[i + 1].text.starts_with("--");
+    const bool name_is_known = words[i].is_known() || sign != std::string::npos || takes_next;
+    if (!word.starts_with('-') || !name_is_known) {
       line.arguments.push_back(words[i]);
     } else if (sign != std::string::npos) {
       line.flags.push_back({word.substr(0, sign), {word.substr(sign + 1), words[i].unresolved}});
-    } else if (takes_value(word) && i + 1 < words.size() && !words[i + 1].text.starts_with("--")) {
+    } else if (takes_next) {
       line.flags.push_back({word, words[++i]});
-    } else if (words[i].is_known()) {
-      line.flags.push_back({word, {"true"}});
     } else {
-      line.arguments.push_back(words[i]);
+      line.flags.push_back({word, {"true"}});
     }
   }
   return line;

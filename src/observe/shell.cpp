@@ -106,8 +106,6 @@ class ScriptReader {
         quoted = true;
       } else if (take("\\\n") || take("\\\r\n")) {
         continue;
-      } else if (rest_.size() > 1 && (!in_quotes || contains("\"\\$`", rest_.substr(1, 1))) && take("\\")) {
-        word.text += take_one();
       } else if (rest_[0] == '$' || rest_[0] == '`') {
         const ShellWord value = read_expansion();
         if (word.is_known()) word.unresolved = value.unresolved;
@@ -118,6 +116,7 @@ class ScriptReader {
           word.text += pieces[i];
         }
       } else {
+        if (rest_.size() > 1 && (!in_quotes || contains("\"\\$`", rest_.substr(1, 1)))) take("\\");
         word.text += take_one();
       }
     }
