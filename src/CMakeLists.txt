@@ -16,7 +16,8 @@ endfunction()
 
 driftgate_folder(base LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::yamlcpp spdlog::spdlog ZLIB::ZLIB)
 driftgate_folder(merge USES base)
-driftgate_folder(model USES merge base)
+driftgate_folder(netpol USES base)
+driftgate_folder(model USES netpol merge base)
 driftgate_folder(kube USES base)
 driftgate_folder(helm USES kube model base)
 driftgate_folder(chart USES helm model base LIBRARIES LibArchive::LibArchive PkgConfig::libyaml)
@@ -27,6 +28,7 @@ driftgate_folder(report USES model)
 driftgate_folder(cli USES observe judge gate report LIBRARIES CLI11::CLI11)
 
 driftgate_embed(model default_policy policies/default.yaml)
+driftgate_embed(model advisories policies/advisories.yaml)
 target_compile_definitions(cli PRIVATE DRIFTGATE_VERSION="${PROJECT_VERSION}")
 
 add_executable(driftgate main.cpp)

@@ -14,6 +14,11 @@ class Error : public std::runtime_error {
   std::string cause() const { return what(); }
   std::string cure() const { return cure_.what(); }
 
+  /// Cause and cure on one line.
+  std::string sentence() const {
+    return cure().empty() ? cause() : cause() + (cause().ends_with('?') ? " " : ". ") + cure();
+  }
+
   /// The same error, told from one level up: "cannot read the release: <cause>".
   Error within(const std::string& doing) const { return Error(doing + ": " + cause(), cure()); }
 

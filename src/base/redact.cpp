@@ -11,6 +11,7 @@ namespace {
 /// Shorter secrets are removed only as whole words, or "admin" would eat "administrator".
 constexpr size_t kShortestPartOfAWord = 8;
 constexpr size_t kShortestRandomWord = 24;
+constexpr std::string_view kWordEnds = " \t\n\"'";
 constexpr size_t kNowhere = std::string_view::npos;
 
 bool ends_with_any(std::string_view text, Keys endings) {
@@ -34,7 +35,7 @@ class Censor {
       const size_t end = at + secret.size();
       const bool whole_word =
           (at == 0 || !is_alphanumeric(text_[at - 1])) && (end == text_.size() || !is_alphanumeric(text_[end]));
-      if (whole_word || secret.size() >= kShortestPartOfAWord) hide(at, end);
+      if ((whole_word || secret.size() >= kShortestPartOfAWord) && !is_in_template_reference(at)) hide(at, end);
     }
   }
 
@@ -45,6 +46,54 @@ class Censor {
       // A password may have a slash in it; a path may have an @, as in oci://host/chart@sha256:...
       const size_t sign = rest.rfind('@');
       if (sign != kNowhere && !rest.substr(sign).starts_with("@sha256:")) hide(start, start + sign);
+    }
+  }
+
+  /// `user:password@host` without a scheme, and curl's and mysql's ways to take a password.
+  void hide_inline_credentials() {
+    std::string previous;
+    for (size_t start = text_.find_first_not_of(kWordEnds); start != kNowhere;) {
+      const size_t end = std::min(text_.find_first_of(kWordEnds, start), text_.size());
+      const std::string_view word = text_.substr(start, end - start);
+      const size_t colon = word.find(':');
+      const size_t sign = word.rfind('@');
+      if (colon < sign && sign != kNowhere && !word.substr(sign).starts_with("@sha256:") && !contains(word, "://")) {
+        hide(start + colon + 1, start + sign);
+      }
+      if (colon != kNowhere && is_one_of(previous, {"-u", "--user"})) hide(start + colon + 1, end);
+      if (word.starts_with("-p") && word.size() > 5 && !contains(word, "=")) hide(start + 2, end);
+      if (contains(word, "://hooks.") || (contains(word, "://") && contains(word, "webhook"))) {
+        hide(text_.find('/', start + word.find("://") + 3), end);
+      }
+      previous = word;
+      start = text_.find_first_not_of(kWordEnds, end);
+    }
+  }
+
+  /// A secret that is not on its name's line: a block under `password: |`, or the `value` after a `name`.
+  void hide_values_below_names() {
+    bool next_is_secret = false;
+    size_t block_indent = kNowhere;
+    for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
+      end = std::min(text_.find('\n', start), text_.size());
+      const std::string_view line = text_.substr(start, end - start);
+      const size_t indent = line.find_first_not_of(" \t");
+      if (indent == kNowhere) continue;
+      if (block_indent != kNowhere && indent > block_indent) {
+        hide(start + indent, end);
+        continue;
+      }
+      std::string spaced(line);
+      std::ranges::replace_if(spaced, [](char c) { return contains("\"':=,<>{}[]|", std::string_view(&c, 1)); }, ' ');
+      const Strings words = split_words(spaced);
+      const bool opens = words.size() == 1 && names_a_secret(words[0]) && contains(line, ":");
+      block_indent = opens ? indent : kNowhere;
+      const bool names_one = std::ranges::adjacent_find(words, [](const std::string& first, const std::string& second) {
+                               return is_one_of(first, {"name", "key"}) && names_a_secret(second);
+                             }) != words.end();
+      const size_t value = line.find("value");
+      if ((names_one || next_is_secret) && value != kNowhere && is_listed("value", words)) hide(start + value + 6, end);
+      next_is_secret = names_one;
     }
   }
 
@@ -79,6 +128,13 @@ class Censor {
   }
 
  private:
+  /// Inside `.Values.a.b` or `chart/templates/x.yaml` in one of Helm's errors: the chart's text, not a value.
+  bool is_in_template_reference(size_t at) const {
+    const size_t start = text_.find_last_of(kWordEnds, at) + 1;
+    const std::string_view word = text_.substr(start, text_.find_first_of(kWordEnds, at) - start);
+    return word.starts_with("<.Values.") || (contains(word, "/templates/") && contains_any(word, {".yaml", ".tpl"}));
+  }
+
   static bool looks_random(std::string_view word) {
     const Strings runs = split(word, '-');
     return std::ranges::any_of(runs, [](const std::string& run) {
@@ -170,6 +226,8 @@ std::string Redactor::scrub(std::string_view text) const {
   Censor censor(text);
   for (const std::string& secret : secrets_) censor.hide_known(secret);
   censor.hide_url_credentials();
+  censor.hide_inline_credentials();
+  censor.hide_values_below_names();
   censor.hide_private_keys();
   censor.hide_by_words();
   return censor.result();
@@ -189,7 +247,9 @@ Json Redactor::scrub_value(const Json& value, std::string_view name) const {
     for (size_t i = 0; i < value.size(); ++i) {
       // ["--password", "x"]
       const std::string before = i > 0 && value[i - 1].is_string() ? plain_text(value[i - 1]) : "";
-      shown[i] = scrub_value(value[i], before.starts_with('-') && !contains(before, "=") ? before : name);
+      shown[i] = scrub_value(value[i], is_one_of(before, {"-u", "--user"})                 ? "credential"
+                                       : before.starts_with('-') && !contains(before, "=") ? before
+                                                                                           : name);
     }
   } else if (names_a_secret(name)) {
     shown = kRedacted;

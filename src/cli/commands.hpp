@@ -13,4 +13,8 @@ int run_accept(const Options& options);
 int run_hold(const Options& options);
 int run_resume(const Options& options);
 
+int run_keep(const Options& options);
+int run_netpol_diff(const Options& options);
+int run_netpol_check(const Options& options);
+
 }  // namespace driftgate

@@ -30,6 +30,7 @@ std::string full_name(const Subject& subject) { return subject.namespace_name + 
 Json find_finding(Session& session, const Options& options, const Subject& subject) {
   const auto search = [&](const Json& report) {
     for (const Json& release : list_at(report, {"releases"})) {
+      if (integer_at(release, {"revision"}) != subject.revision) continue;
       for (const Json& finding : list_at(release, {"findings"})) {
         if (text_at(finding, {"id"}) == options.finding) return finding;
       }
@@ -40,7 +41,7 @@ Json find_finding(Session& session, const Options& options, const Subject& subje
   Json finding = search(parse_json_or_null(text_at(config_map, {"data", kReportKey})));
   if (!finding.is_null()) return finding;
 
-  const Plan plan = judge(observe(session.cluster(), session.request(), session.only_release()), load_policy(options));
+  const Plan plan = session.plan(session.only_release(), load_policy(options));
   finding = search(report_json({.releases = {plan}}));
   if (!finding.is_null()) return finding;
   if (!plan.errors.empty()) throw plan.errors.front().within("cannot look for finding " + options.finding);
@@ -56,13 +57,16 @@ Json find_finding(Session& session, const Options& options, const Subject& subje
 
 int run_accept(const Options& options) {
   Session session(options, Deadline(options.timeout));
-  const Subject subject = subject_of(session.request(), session.only_release());
+  const Settings& settings = session.only_release();
+  Subject subject = subject_of(session.request(), settings);
+  subject.revision =
+      read_release(session.api(), settings.namespace_name, settings.release, settings.driver).deployed.revision;
   const Json finding = find_finding(session, options, subject);
   if (text_at(finding, {"rule"}) == to_string(Rule::kHeldByHand)) {
     throw Error("a hold by hand cannot be accepted", "Lift it with: driftgate resume " + subject.release_flags);
   }
 
-  Acceptance acceptance{options.finding, sign(session, options)};
+  Acceptance acceptance{options.finding, sign(session, options), std::nullopt, subject.revision};
   if (options.accept_for) {
     acceptance.until = acceptance.signature.at + std::chrono::ceil<std::chrono::seconds>(*options.accept_for);
   }

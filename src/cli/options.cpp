@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/redact.hpp"
 #include "base/time.hpp"
+#include "base/url.hpp"
 #include "base/yaml.hpp"
 #include "helm/values_arguments.hpp"
 
@@ -20,6 +21,9 @@ constexpr const char* kExamples = R"(Examples:
                                               an upgrade that you are about to run by hand
   driftgate reconcile -n lab                  pause or resume the upgrader to match
   driftgate accept 4be1a09c -n lab --reason "no longer needed"
+  driftgate keep -n lab | kubectl apply -f -  keep the endangered connections for good
+  driftgate netpol diff old/ new/
+  driftgate netpol check --from lab:role=worker --to lab/results-proxy --port TCP/8888
 
 Exit codes of --plan and status: 0 permit, 2 hold, 1 unknown or any error.)";
 
@@ -58,8 +62,8 @@ class OptionParser {
   }
 
  private:
-  CLI::App* command(const std::string& name, Verb verb, const std::string& description) {
-    CLI::App* declared = app_.add_subcommand(name, description)->group("Commands");
+  CLI::App* command(const std::string& name, Verb verb, const std::string& description, CLI::App* parent = nullptr) {
+    CLI::App* declared = (parent == nullptr ? app_ : *parent).add_subcommand(name, description)->group("Commands");
     declared->footer("It also takes the flags in driftgate --help, such as -n NAMESPACE.");
     return declared->callback([this, verb] { options_.verb = verb; });
   }
@@ -70,12 +74,30 @@ class OptionParser {
     CLI::App* accept = command("accept", Verb::kAccept, "Let the upgrade go ahead despite one finding");
     accept->add_option("ID", options_.finding, "The finding's id, as the report shows it")->required();
     accept->add_option("--reason", options_.reason, "Why; it is recorded with your name")->required();
-    accept->add_option("--for", accept_for_, "How long, such as 48h; without it, until the finding changes");
+    accept->add_option("--for", accept_for_,
+                       "How long, such as 48h; at most until the finding changes or the release is upgraded");
     command("hold", Verb::kHold, "Pause the upgrader until `driftgate resume`")
         ->add_option("--reason", options_.reason, "Why; it is recorded with your name")
         ->required();
     command("resume", Verb::kResume, "Lift a hold by hand; findings still hold")
         ->add_option("--reason", options_.reason, "Why; it is recorded with your name");
+    command("keep", Verb::kKeep, "Print NetworkPolicies that keep the endangered connections");
+    declare_netpol();
+  }
+
+  void declare_netpol() {
+    CLI::App* netpol =
+        app_.add_subcommand("netpol", "Ask what NetworkPolicies allow")->group("Commands")->require_subcommand(1);
+    command("diff", Verb::kNetpolDiff, "List the connections that differ; exit 0 if none, 2 if some", netpol)
+        ->add_option("PATHS", options_.paths, "OLD and NEW: each a file, a folder, or - for standard input")
+        ->expected(2)
+        ->required();
+    CLI::App* check =
+        command("check", Verb::kNetpolCheck, "Say if one connection is allowed; exit 0 if so, 2 if not", netpol);
+    check->add_option("PATH", options_.paths, "Files, folders, or - for standard input; without any, the live cluster");
+    check->add_option("--from", options_.from, "NAMESPACE/NAME, NAMESPACE:key=value,... or an IP address")->required();
+    check->add_option("--to", options_.request.to, "The same, for the destination")->required();
+    check->add_option("--port", options_.port, "Such as TCP/80")->required();
   }
 
   CLI::Option* text(const std::string& name, std::string& into, const std::string& type,
@@ -187,8 +209,11 @@ class OptionParser {
     Request& request = options_.request;
     request.sign_in_flags =
         repeated("--kubeconfig", options_.sign_in.kubeconfig) + repeated("--context", options_.sign_in.context);
-    request.plan_flags = repeated("--repo", request.repository) + repeated("--chart", request.chart) +
-                         repeated("--to", request.to) + repeated("--helm", request.helm);
+    const auto repository = parse_url(request.repository);
+    request.plan_flags =
+        repeated("--repo", repository && !repository->user.empty() ? repository->text : request.repository) +
+        repeated("--chart", request.chart) + repeated("--to", request.to) + repeated("--helm", request.helm) +
+        repeated("--policy", options_.policy_file);
     for (const CLI::Option* flag : helm_flags_) {
       for (const std::string& value : flag->results()) take_helm_flag(flag->get_name(), value.empty() ? "true" : value);
     }

@@ -15,7 +15,7 @@ inline constexpr int kExitOk = 0;
 inline constexpr int kExitError = 1;
 inline constexpr int kExitHold = 2;
 
-enum class Verb : uint8_t { kPlan, kReconcile, kStatus, kAccept, kHold, kResume };
+enum class Verb : uint8_t { kPlan, kReconcile, kStatus, kAccept, kHold, kResume, kKeep, kNetpolDiff, kNetpolCheck };
 
 struct Options {
   Verb verb = Verb::kPlan;
@@ -30,6 +30,10 @@ struct Options {
   std::string finding;
   std::string reason;
   std::optional<std::chrono::milliseconds> accept_for;
+
+  Strings paths;
+  std::string from;  ///< `netpol check` has its other end in `request.to`.
+  std::string port;
 };
 
 /// The options, or the exit code where there is nothing more to do: help was shown, or a mistake.

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/log.hpp"
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal.hpp"
@@ -21,7 +22,6 @@ class PlanRun {
  public:
   explicit PlanRun(const Options& options)
       : options_(options),
-        policy_(load_policy(options)),
         report_{.generated_at = current_time(), .carried_out = options.verb == Verb::kReconcile},
         whole_run_(options.timeout),
         // A plan that runs out of time is unknown, and there must be time left to pause for it.
@@ -31,15 +31,24 @@ class PlanRun {
 
   int run() {
     try {
+      policy_ = load_policy(options_);
+    } catch (const Error& error) {
+      // A mistake in the policy must not leave the gate open.
+      log_error(error.sentence());
+      policy_error_ = error;
+      all_carried_out_ = false;
+    }
+    try {
       Session session(options_, planning_);
       for (const Settings& settings : session.releases()) plan_release(session, settings);
     } catch (const Error& error) {
       report_.releases.push_back(
           {.subject = {.namespace_name = options_.request.namespace_name, .name = options_.request.release},
            .errors = {Error(Redactor().scrub(error.cause()), error.cure())}});
+      if (policy_error_) report_.releases.back().errors.push_back(*policy_error_);
       all_carried_out_ = false;
     }
-    print(options_.output == "json" ? to_text(report_json(report_), 2) + "\n"
+    print(options_.output == "json" ? to_text(report_json(report_, options_.verbose), 2) + "\n"
                                     : report_text(report_, {wants_colour(STDOUT_FILENO), options_.verbose}));
     if (!report_.carried_out) return exit_code(report_.verdict());
     return all_carried_out_ ? kExitOk : kExitError;
@@ -48,7 +57,9 @@ class PlanRun {
  private:
   void plan_release(Session& session, const Settings& settings) {
     session.api().set_deadline(planning_);
-    const Snapshot snapshot = observe(session.cluster(), session.request(), settings);
+    Snapshot snapshot = session.observe(settings, policy_);
+    if (policy_error_)
+      snapshot = {.subject = snapshot.subject, .taken_at = snapshot.taken_at, .errors = {*policy_error_}};
     Plan plan = judge(snapshot, policy_);
     if (report_.carried_out) {
       session.api().set_deadline(whole_run_);
@@ -92,7 +103,8 @@ class PlanRun {
     try {
       const auto forget_expired = [&](State& state) {
         std::erase_if(state.acceptances, [&](const Acceptance& acceptance) {
-          return acceptance.until && *acceptance.until <= snapshot.taken_at;
+          return acceptance.revision <= plan.subject.revision &&
+                 !acceptance.is_in_force(plan.subject.revision, snapshot.taken_at);
         });
       };
       update_state(session.api(), plan.subject, forget_expired,
@@ -104,6 +116,7 @@ class PlanRun {
 
   const Options& options_;
   Policy policy_;
+  std::optional<Error> policy_error_;
   Report report_;
   Deadline whole_run_;
   Deadline planning_;

@@ -22,6 +22,12 @@ int run_verb(const Options& options) {
       return run_hold(options);
     case Verb::kResume:
       return run_resume(options);
+    case Verb::kKeep:
+      return run_keep(options);
+    case Verb::kNetpolDiff:
+      return run_netpol_diff(options);
+    case Verb::kNetpolCheck:
+      return run_netpol_check(options);
     case Verb::kPlan:
     case Verb::kReconcile:
       break;
@@ -39,8 +45,7 @@ int run(int argc, const char* const* argv) {
     stop_on_signals();
     return run_verb(std::get<Options>(parsed));
   } catch (const Error& error) {
-    const std::string cause = error.cause();
-    log_error(error.cure().empty() ? cause : cause + (cause.ends_with('?') ? " " : ". ") + error.cure());
+    log_error(error.sentence());
   } catch (const std::exception& error) {
     log_error("unexpected fault, please report it as a bug: " + Redactor().scrub(error.what()));
   }

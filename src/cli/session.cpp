@@ -1,6 +1,8 @@
 #include "cli/session.hpp"
 
 #include "base/files.hpp"
+#include "judge/judge.hpp"
+#include "observe/observe.hpp"
 #include "observe/upgraders.hpp"
 
 namespace driftgate {
@@ -23,6 +25,13 @@ const Settings& Session::only_release() const {
   if (releases_.front().release.empty()) throw Error(*releases_.front().problem);
   return releases_.front();
 }
+
+Snapshot Session::observe(const Settings& settings, const Policy& policy) {
+  request_.has_required_flows = !policy.flows.empty();
+  return driftgate::observe(cluster_, request_, settings);
+}
+
+Plan Session::plan(const Settings& settings, const Policy& policy) { return judge(observe(settings, policy), policy); }
 
 Policy load_policy(const Options& options) {
   return options.policy_file.empty() ? default_policy()

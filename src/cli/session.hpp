@@ -22,6 +22,9 @@ class Session {
   /// Throws where the options mean several, or one whose name is unknown.
   const Settings& only_release() const;
 
+  Snapshot observe(const Settings& settings, const Policy& policy);
+  Plan plan(const Settings& settings, const Policy& policy);
+
  private:
   ApiClient api_;
   Cluster cluster_;

@@ -8,12 +8,12 @@ Strings ways_past(const Snapshot& snapshot, const Refusal& refusal, const Findin
   Strings ways;
   if (contains(refusal.reason, "cannot be imported")) {
     ways.push_back(way("Give it to Helm", upgrade_command(snapshot, "--take-ownership") + "  (Helm 3.17 or later)"));
-  } else if (!refusal.object && snapshot.renders_with_new_defaults) {
+  } else if (!finding.object && snapshot.renders_with_new_defaults) {
     ways.push_back(
         way("Use new defaults", upgrade_command(snapshot, "--reset-then-reuse-values") + "  (this renders)"));
   } else {
-    ways.push_back(way("Fix it", "wait for a chart version that passes; if a value can mend it: " +
-                                     upgrade_command(snapshot, "--set KEY=VALUE")));
+    ways = {way("Fix it", "wait for a chart version that passes; " + by_values(snapshot).front()),
+            by_values(snapshot).back()};
   }
   ways.push_back(way("Try it anyway", accept_command(snapshot, finding)));
   return ways;
@@ -50,10 +50,9 @@ Finding object_failure(const Snapshot& snapshot, const ReleaseObject& object, co
     if (patch.is_deletion()) continue;
     patched.push_back(trim(to_string(patch.change.path) + " " + when_and_who(snapshot, patch.author)));
   }
-  if (!patched.empty()) {
+  if (!patched.empty() && !contains(refusal.reason, "cannot be imported")) {
     finding.detail = "A patch may be the cause; the object has: " + join_some(patched, 4) + ".";
-    finding.remedy.front() =
-        way("Fix it", "make the chart agree with the patch: " + upgrade_command(snapshot, "--set KEY=VALUE"));
+    finding.remedy.front() = way("Fix it", "have the chart agree with the patch; " + by_values(snapshot).front());
   }
   return finding;
 }

@@ -44,4 +44,14 @@ Fate fate_of(const ReleaseObject& object, const Patch& patch) {
   return fate;
 }
 
+void overrule(Fate& fate, ConnectionFate connections) {
+  if (!connections.lost.empty()) {
+    fate.kind = Fate::Kind::kReverted;
+  } else if (fate.kind == Fate::Kind::kReverted) {
+    fate.kind = Fate::Kind::kAdopted;
+  }
+  if (fate.conflicts.empty()) fate.by_rollback = connections.by_rollback;
+  fate.connections = std::move(connections);
+}
+
 }  // namespace driftgate

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "judge/patches.hpp"
+#include "judge/policy_patch.hpp"
 #include "merge/loss.hpp"
 
 namespace driftgate {
@@ -16,9 +17,13 @@ struct Fate {
   Json after;
   bool deletes_object = false;
   bool by_rollback = false;
+  std::optional<ConnectionFate> connections;  ///< For a NetworkPolicy, where they decide and `lost` does not.
 };
 
 /// The object must have a prediction of the upgrade.
 Fate fate_of(const ReleaseObject& object, const Patch& patch);
+
+/// Lets connections decide in place of the text. A conflict stays a conflict.
+void overrule(Fate& fate, ConnectionFate connections);
 
 }  // namespace driftgate

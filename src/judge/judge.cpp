@@ -19,7 +19,8 @@ void apply_policy(const Policy& policy, Finding& finding) {
 void apply_acceptances(const Snapshot& snapshot, Finding& finding) {
   if (finding.action != Action::kHold) return;
   for (const Acceptance& acceptance : snapshot.state.acceptances) {
-    if (acceptance.finding != finding.id || (acceptance.until && *acceptance.until <= snapshot.taken_at)) continue;
+    if (acceptance.finding != finding.id || !acceptance.is_in_force(snapshot.subject.revision, snapshot.taken_at))
+      continue;
     finding.action = Action::kWarn;
     finding.acceptance = acceptance;
     finding.remedy.clear();
@@ -27,9 +28,23 @@ void apply_acceptances(const Snapshot& snapshot, Finding& finding) {
   }
   // A policy can make any finding hold, and every hold has a way out.
   if (!finding.policy_reason.empty() && !contains(join(finding.remedy, "\n"), "driftgate accept")) {
-    std::erase(finding.remedy, "Nothing to do.");
+    std::erase(finding.remedy, kNothingToDo);
     finding.remedy.push_back(way("Let it go", accept_command(snapshot, finding)));
   }
+}
+
+Findings run_rules(const Snapshot& snapshot, const Policy& policy, bool with_connections) {
+  std::optional<Networks> networks;
+  if (with_connections) networks = Networks{network_of(snapshot, live_version), network_of(snapshot, after_version)};
+  Findings findings;
+  judge_failures(snapshot, findings);
+  judge_patches(snapshot, networks, findings);
+  if (networks) {
+    judge_required_flows(snapshot, *networks, policy, findings);
+    judge_isolation(snapshot, *networks, findings);
+    judge_flows(snapshot, *networks, findings);
+  }
+  return findings;
 }
 
 Strings notes_on(const Snapshot& snapshot) {
@@ -43,6 +58,10 @@ Strings notes_on(const Snapshot& snapshot) {
     notes.push_back(last +
                     " is pending with no Job running. Helm refuses to upgrade until it is rolled back, so this " +
                     "plan covers a rollback to " + deployed + " and then the upgrade.");
+  }
+  const auto& settings = snapshot.subject.upgrade.settings;
+  if (snapshot.subject.upgrader && settings.contains("to") && settings.at("to").source.starts_with("flag")) {
+    notes.emplace_back("--to chose the version; this plan says nothing about another that the upgrader may pick.");
   }
   return notes;
 }
@@ -60,8 +79,13 @@ Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
 Plan judge(const Snapshot& snapshot, const Policy& policy) {
   Plan plan{
       .subject = snapshot.subject, .notes = notes_on(snapshot), .skipped = snapshot.skipped, .errors = snapshot.errors};
-  judge_failures(snapshot, plan.findings);
-  judge_patches(snapshot, plan.findings);
+  try {
+    plan.findings = run_rules(snapshot, policy, snapshot.surroundings.has_value());
+  } catch (const Error& error) {
+    // The text of the policies can still show a reason to hold.
+    plan.errors.push_back(error.within("cannot compare connections"));
+    plan.findings = run_rules(snapshot, policy, false);
+  }
   for (Finding& finding : plan.findings) {
     apply_policy(policy, finding);
     apply_acceptances(snapshot, finding);

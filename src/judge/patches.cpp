@@ -12,6 +12,11 @@ bool is_gate_field(const Snapshot& snapshot, const ReleaseObject& object, const 
          is_one_of(path.back().field, {kPausedAtAnnotation, kPausedReasonAnnotation});
 }
 
+/// What kubectl notes about a command that has had its effect, so that nothing is lost with it.
+bool is_mere_record(const Path& path) {
+  return is_one_of(path.back().field, {"kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause"});
+}
+
 /// Whether a revision that failed or is pending may have removed the value.
 bool helm_may_have_removed(const Snapshot& snapshot, const ReleaseObject& object, const Path& path) {
   if (object.hook) return !object.hook->has_run;
@@ -28,7 +33,8 @@ bool was_deleted_by_hand(const Snapshot& snapshot, const ReleaseObject& object) 
 bool is_autoscaled(const Snapshot& snapshot, const ReleaseObject& object) {
   return std::ranges::any_of(snapshot.objects, [&](const ReleaseObject& other) {
     return other.ref.namespace_name == object.ref.namespace_name &&
-           text_at(other.live, {"spec", "scaleTargetRef", "name"}) == object.ref.name;
+           text_at(other.live, {"spec", "scaleTargetRef", "name"}) == object.ref.name &&
+           is_one_of(text_at(other.live, {"spec", "scaleTargetRef", "kind"}), {"", object.ref.kind});
   });
 }
 
@@ -92,7 +98,7 @@ std::vector<Patch> find_patches(const Snapshot& snapshot, const ReleaseObject& o
   if (object.live.is_null() || object.unpatched.is_null()) return patches;
 
   for (Difference& change : object_differences(object.unpatched, object.live, object.schema)) {
-    if (is_gate_field(snapshot, object, change.path)) continue;
+    if (is_gate_field(snapshot, object, change.path) || is_mere_record(change.path)) continue;
     const std::vector<Owner> owners = change.to.is_null() ? std::vector<Owner>() : owners_of(object.live, change.path);
     Patch patch{std::move(change), likely_author(owners)};
     if (is_patch(snapshot, object, patch, owners)) patches.push_back(std::move(patch));

@@ -15,6 +15,8 @@ struct Patch {
   std::optional<Owner> author;
 
   bool is_deletion() const { return change.path.empty(); }
+  /// Or the whole object, spec and all.
+  bool is_in_spec() const { return is_deletion() || change.path.front().field == "spec"; }
 };
 
 std::vector<Patch> find_patches(const Snapshot& snapshot, const ReleaseObject& object);

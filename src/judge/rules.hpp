@@ -2,16 +2,24 @@
 
 #include <vector>
 
-#include "model/snapshot.hpp"
+#include "judge/networks.hpp"
+#include "model/policy.hpp"
 
 // Each family of rules is a pure function of the Snapshot, in a file of its own.
 namespace driftgate {
 
 using Findings = std::vector<Finding>;
 
-/// patch-reverted, patch-conflicts, patch-adopted and patch-survives.
-void judge_patches(const Snapshot& snapshot, Findings& findings);
+/// patch-reverted, patch-conflicts, patch-adopted and patch-survives. With `networks`, a NetworkPolicy's
+/// patches are judged by connections.
+void judge_patches(const Snapshot& snapshot, const std::optional<Networks>& networks, Findings& findings);
 /// upgrade-fails.
 void judge_failures(const Snapshot& snapshot, Findings& findings);
+/// flow-cut and flow-opened.
+void judge_flows(const Snapshot& snapshot, const Networks& networks, Findings& findings);
+/// flow-required.
+void judge_required_flows(const Snapshot& snapshot, const Networks& networks, const Policy& policy, Findings& findings);
+/// pods-isolated.
+void judge_isolation(const Snapshot& snapshot, const Networks& networks, Findings& findings);
 
 }  // namespace driftgate

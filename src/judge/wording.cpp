@@ -7,7 +7,6 @@
 namespace driftgate {
 namespace {
 
-constexpr size_t kLabelWidth = 19;
 constexpr size_t kLongestShownValue = 4000;
 
 /// The key or variable that holds the value at `path`.
@@ -58,37 +57,9 @@ std::string when_and_who(const Snapshot& snapshot, const std::optional<Owner>& a
          ")";
 }
 
-std::string way(const std::string& label, const std::string& what) {
-  return label + ":" + std::string(kLabelWidth - std::min(label.size() + 1, kLabelWidth - 1), ' ') + what;
-}
-
-std::string accept_command(const Snapshot& snapshot, const Finding& finding) {
-  return "driftgate accept " + finding.id + " " + snapshot.subject.release_flags + snapshot.subject.plan_flags +
-         " --reason \"...\"";
-}
-
-std::string upgrade_command(const Snapshot& snapshot, const std::string& extra) {
-  const Subject& subject = snapshot.subject;
-  const Upgrade& upgrade = subject.upgrade;
-  Strings words = {"helm upgrade", shell_quote(subject.name), shell_quote(upgrade.chart)};
-  if (!upgrade.repository.empty()) words.push_back("--repo " + shell_quote(upgrade.repository));
-  words.push_back("--version " + shell_quote(subject.target) + " -n " + shell_quote(subject.namespace_name));
-  if (!contains(extra, "-values")) {
-    // Without a mode, any --set would discard the operator's values.
-    const ValuesMode mode = upgrade.flags.values_mode;
-    words.push_back("--" + to_string(mode == ValuesMode::kDefault ? ValuesMode::kResetThenReuse : mode));
-  }
-  if (upgrade.switches_to_server_side) words.emplace_back("--server-side=true");
-  // While the upgrader is paused, its own `suspend` conflicts with the chart's.
-  const bool meets_pause = subject.upgrader && std::ranges::any_of(snapshot.objects, [&](const ReleaseObject& object) {
-                             return object.ref.identity() == subject.upgrader->ref.identity() &&
-                                    at(object.target, {"spec", "suspend"}) == false;
-                           });
-  if (upgrade.apply == ApplyMethod::kServerSide && meets_pause && !contains(extra, "--force-conflicts")) {
-    words.emplace_back("--force-conflicts");
-  }
-  if (!extra.empty()) words.push_back(extra);
-  return join(words, " ");
+ObjectRef policy_ref(const std::string& policy) {
+  const Strings parts = split(policy, '/');
+  return {"networking.k8s.io/v1", "NetworkPolicy", parts.front(), parts.back()};
 }
 
 Finding target_finding(const Snapshot& snapshot, Rule rule, const std::optional<ObjectRef>& object,

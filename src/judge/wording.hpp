@@ -2,9 +2,10 @@
 
 #include <string>
 
+#include "judge/commands.hpp"
 #include "judge/patches.hpp"
 
-// Phrases and commands that several rules use.
+// Phrases that several rules use.
 namespace driftgate {
 
 /// "NetworkPolicy worker-egress".
@@ -14,11 +15,8 @@ std::string target_name(const Snapshot& snapshot);
 /// "2 h ago (kubectl-patch)"; empty where nothing is known.
 std::string when_and_who(const Snapshot& snapshot, const std::optional<Owner>& author);
 
-/// A line of a remedy, with the labels aligned.
-std::string way(const std::string& label, const std::string& what);
-std::string accept_command(const Snapshot& snapshot, const Finding& finding);
-/// The upgrade as a person would run it, with `extra` flags.
-std::string upgrade_command(const Snapshot& snapshot, const std::string& extra = "");
+/// The NetworkPolicy "namespace/name".
+ObjectRef policy_ref(const std::string& policy);
 
 /// A finding about the target, whose id changes with the target's content.
 Finding target_finding(const Snapshot& snapshot, Rule rule, const std::optional<ObjectRef>& object,

@@ -88,8 +88,21 @@ Json ApiClient::get(const std::string& path, const std::string& what) {
 }
 
 std::vector<Json> ApiClient::list(const std::string& path, const std::string& what, bool metadata_only) {
-  const std::string first_page = path + (contains(path, "?") ? "&" : "?") + "limit=500";
   std::vector<Json> items;
+  if (const auto failure = read_pages(path, metadata_only, items)) throw failure->error("list " + what);
+  return items;
+}
+
+std::optional<std::vector<Json>> ApiClient::list_if_allowed(const std::string& path, const std::string& what) {
+  std::vector<Json> items;
+  const auto failure = read_pages(path, false, items);
+  if (failure && !failure->lacks_right()) throw failure->error("list " + what);
+  return failure ? std::nullopt : std::optional(std::move(items));
+}
+
+std::optional<ApiResponse> ApiClient::read_pages(const std::string& path, bool metadata_only,
+                                                 std::vector<Json>& items) {
+  const std::string first_page = path + (contains(path, "?") ? "&" : "?") + "limit=500";
   std::string token;
   for (int restarts = 0;;) {
     ApiResponse page = send({.path = token.empty() ? first_page : first_page + "&continue=" + url_encode(token),
@@ -99,16 +112,16 @@ std::vector<Json> ApiClient::list(const std::string& path, const std::string& wh
       token.clear();
       continue;
     }
-    if (!page.ok()) throw page.error("list " + what);
+    if (!page.ok()) return page;
     const std::string kind = text_at(page.body, {"kind"});
-    if (!kind.ends_with("List")) throw Error("cannot list " + what + ": the answer is not a list");
+    if (!kind.ends_with("List")) return ApiResponse{.message = "the answer is not a list"};
     for (Json& item : page.body["items"]) {
       item["apiVersion"] = text_at(page.body, {"apiVersion"});
       item["kind"] = kind.substr(0, kind.size() - 4);
       items.push_back(std::move(item));
     }
     token = text_at(page.body, {"metadata", "continue"});
-    if (token.empty()) return items;
+    if (token.empty()) return std::nullopt;
   }
 }
 

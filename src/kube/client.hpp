@@ -55,10 +55,15 @@ class ApiClient {
   /// The items of every page, each with its apiVersion and kind. Throws "cannot list <what>".
   std::vector<Json> list(const std::string& path, const std::string& what, bool metadata_only = false);
 
+  /// The same, but nothing where the caller lacks the right.
+  std::optional<std::vector<Json>> list_if_allowed(const std::string& path, const std::string& what);
+
   /// The name by which the server knows the caller.
   std::string whoami();
 
  private:
+  /// Returns the first answer that is not a page, if there is one.
+  std::optional<ApiResponse> read_pages(const std::string& path, bool metadata_only, std::vector<Json>& items);
   HttpRequest to_http(const ApiRequest& request) const;
 
   Connection connection_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 
 #include "merge/difference.hpp"
@@ -105,6 +106,33 @@ bool keeps_order(const Elements& before, const Elements& edited, const Elements&
   return old_order == new_order || later_order == without(new_order, without(new_order, after));
 }
 
+/// A line that says what to do, as opposed to a setting such as `level: debug`, which may stand anywhere.
+bool is_statement(const Json& element) {
+  const Strings words = split_words(split(text_at(element, {}), '\n').back());
+  return words.size() > 1 && !words[0].ends_with(':') && !contains(words[0], "=") && !words[1].starts_with('=');
+}
+
+/// Whether each added statement is on the same side of the others as the edit put it: a `deny` after
+/// `allow all` is not the one before it.
+bool keeps_places(const Elements& added, const Elements& edited, const Elements& after) {
+  std::map<Json, std::vector<size_t>> later_places;
+  for (size_t i = 0; i < after.size(); ++i) later_places[after[i]].push_back(i);
+  const auto sole_place = [&](const Json& element) {
+    const auto found = later_places.find(element);
+    return found != later_places.end() && found->second.size() == 1 ? std::optional(found->second[0]) : std::nullopt;
+  };
+  for (const Json& element : added) {
+    const auto place = sole_place(element);
+    if (!place || !is_statement(element)) continue;
+    const auto own = static_cast<size_t>(std::ranges::find(edited, element) - edited.begin());
+    for (size_t i = 0; i < edited.size(); ++i) {
+      const auto other = sole_place(edited[i]);
+      if (i != own && other && (*other < *place) != (i < own)) return false;
+    }
+  }
+  return true;
+}
+
 std::vector<Loss> element_losses(const Elements& before, const Elements& edited, const Elements& after,
                                  const Schema& schema) {
   const Elements added = without(edited, before);
@@ -124,7 +152,8 @@ std::vector<Loss> element_losses(const Elements& before, const Elements& edited,
       lost.push_back({Loss::Kind::kBack, element});
     }
   }
-  if (lost.empty() && !keeps_order(before, edited, after)) lost.push_back({Loss::Kind::kGone, edited});
+  if (lost.empty() && !(keeps_order(before, edited, after) && keeps_places(added, edited, after)))
+    lost.push_back({Loss::Kind::kGone, edited});
   return lost;
 }
 

@@ -61,6 +61,10 @@ std::string to_string(Action action) { return action_names()[static_cast<size_t>
 
 std::string to_string(Rule rule) { return std::string(row_of(rule).name); }
 
+std::string to_string(ConnectionChange::Kind kind) {
+  return std::array{"cut", "opened", "kept-open", "kept-closed"}.at(static_cast<size_t>(kind));
+}
+
 Action default_action(Rule rule) { return row_of(rule).action; }
 
 Finding make_finding(Rule rule, const std::optional<ObjectRef>& object, const std::string& path,

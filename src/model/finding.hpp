@@ -6,6 +6,7 @@
 
 #include "base/time.hpp"
 #include "model/object.hpp"
+#include "netpol/keep.hpp"
 
 namespace driftgate {
 
@@ -55,6 +56,13 @@ struct Acceptance {
   std::string finding;
   Signature signature;
   std::optional<Time> until;
+  /// The release's revision then. The upgrade that it lets through uses it up, so that the same patch made
+  /// again is guarded again.
+  int64_t revision = 0;
+
+  bool is_in_force(int64_t deployed_revision, Time now) const {
+    return revision == deployed_revision && (!until || now < *until);
+  }
 };
 
 /// What is known of a patch. Its values are already redacted.
@@ -66,6 +74,17 @@ struct PatchFacts {
   Json after;
 };
 
+struct ConnectionChange {
+  enum class Kind : uint8_t { kCut, kOpened, kKeptOpen, kKeptClosed };
+  Kind kind = Kind::kCut;
+  Json flow;  ///< As netpol::flow_json writes it.
+
+  std::string text() const { return text_at(flow, {"text"}); }
+};
+
+/// "cut", "opened", "kept-open" or "kept-closed".
+std::string to_string(ConnectionChange::Kind kind);
+
 struct Finding {
   Rule rule = Rule::kPatchReverted;
   Action action = Action::kHold;
@@ -76,6 +95,8 @@ struct Finding {
   std::string detail;   ///< Who, when and why.
   Strings remedy;       ///< What to do, a line for each way.
   std::optional<PatchFacts> patch;
+  std::vector<ConnectionChange> connections;
+  netpol::Keep keep;          ///< What `driftgate keep` prints for it.
   std::string policy_reason;  ///< Why a policy rule changed the action.
   std::optional<Acceptance> acceptance;
 };

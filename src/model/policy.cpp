@@ -48,7 +48,7 @@ PolicyRule read_rule(const ConfigValue& entry) {
 
 Policy lay_over(Policy policy, std::string_view text, const std::string& file) {
   const ConfigValue root = ConfigValue::parse(text, file);
-  root.allow_keys({"apiVersion", "kind", "onUnknown", "rules"});
+  root.allow_keys({"apiVersion", "kind", "onUnknown", "rules", "flows"});
   if (root.field("apiVersion").is_set()) root.field("apiVersion").choice({"driftgate/v1"});
   if (root.field("kind").is_set()) root.field("kind").choice({"Policy"});
   if (root.field("onUnknown").is_set()) {
@@ -57,6 +57,7 @@ Policy lay_over(Policy policy, std::string_view text, const std::string& file) {
   std::vector<PolicyRule> rules;
   for (const ConfigValue& entry : root.field("rules").elements()) rules.push_back(read_rule(entry));
   policy.rules.insert(policy.rules.begin(), rules.begin(), rules.end());
+  for (const ConfigValue& entry : root.field("flows").elements()) policy.flows.push_back(read_required_flow(entry));
   return policy;
 }
 

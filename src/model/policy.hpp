@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/finding.hpp"
+#include "model/required_flow.hpp"
 
 namespace driftgate {
 
@@ -22,6 +23,7 @@ struct PolicyRule {
 struct Policy {
   OnUnknown on_unknown = OnUnknown::kHold;
   std::vector<PolicyRule> rules;  ///< The first that matches wins.
+  std::vector<RequiredFlow> flows;
 };
 
 /// policies/default.yaml.

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/redact.hpp"
 #include "merge/schema.hpp"
+#include "model/manifests.hpp"
 #include "model/state.hpp"
 #include "model/upgrade.hpp"
 #include "model/upgrader.hpp"
@@ -66,6 +67,13 @@ struct Skipped {
   std::string cause;
 };
 
+/// What bears on the release's connections and is not part of it.
+struct Surroundings {
+  NetworkObjects objects;
+  std::set<std::string> readable;  ///< Of the namespaces concerned, those whose policies are all known.
+  std::string server_version;
+};
+
 enum class ReleaseStatus : uint8_t {
   kDeployed,
   kFailed,  ///< The last revision failed; an earlier one is deployed.
@@ -85,6 +93,7 @@ struct Subject {
   /// The flags that make another driftgate command mean this release, and this very plan.
   std::string release_flags;
   std::string plan_flags;
+  std::string sign_in_flags;  ///< Those of `release_flags` that kubectl takes too.
 };
 
 /// All that is known about one release at one moment.
@@ -99,6 +108,7 @@ struct Snapshot {
   std::optional<Refusal> render_refusal;
   bool renders_with_new_defaults = false;  ///< Where it does not with --reuse-values.
   std::vector<ReleaseObject> objects;
+  std::optional<Surroundings> surroundings;  ///< Read only where connections are at stake.
   State state;
   Redactor redactor;  ///< For values from objects, which the judge compares whole and shows scrubbed.
   std::vector<Skipped> skipped;

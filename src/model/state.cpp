@@ -21,7 +21,8 @@ State stored_state(Json stored) {
   if (integer_at(stored, {"format"}) != kStateFormat) throw Error("it names no format");
   State state;
   for (const Json& record : list_at(stored, {"acceptances"})) {
-    state.acceptances.push_back({text_at(record, {"finding"}), stored_signature(record)});
+    state.acceptances.push_back(
+        {text_at(record, {"finding"}), stored_signature(record), std::nullopt, integer_at(record, {"revision"})});
     if (!at(record, {"until"}).is_null()) state.acceptances.back().until = stored_time(record, "until");
   }
   if (state.acceptances.size() != at(stored, {"acceptances"}).size()) throw Error("`acceptances` is not a list");
@@ -63,6 +64,7 @@ Json as_json(const Signature& signature) {
 Json as_json(const Acceptance& acceptance) {
   Json record = as_json(acceptance.signature);
   record["finding"] = acceptance.finding;
+  record["revision"] = acceptance.revision;
   record["until"] = acceptance.until ? Json(format_time(*acceptance.until)) : Json();
   return record;
 }

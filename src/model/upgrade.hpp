@@ -53,8 +53,10 @@ struct Upgrade {
   UpgradeFlags flags;
   ApplyMethod apply = ApplyMethod::kClientSide;
   bool switches_to_server_side = false;
-  std::string chart;       ///< A name in `repository`, a path, or an oci:// reference.
-  std::string repository;  ///< Without credentials.
+  std::string chart;                ///< A name in `repository`, a path, or an oci:// reference.
+  std::string repository;           ///< Without credentials.
+  std::string driver;               ///< Where Helm keeps the release: "secret" or "configmap".
+  bool discards_overrides = false;  ///< Only the upgrade's own --set and -f count.
   std::map<std::string, Setting> settings;
 };
 

@@ -14,7 +14,11 @@ std::string token_for(const std::string& value, const std::string& salt) {
   Strings lines = split(value, '\n');
   for (std::string& line : lines) {
     const size_t start = line.find_first_not_of(" \t");
-    if (start != std::string::npos) line = line.substr(0, start) + (line[start] == '[' ? "[" : "") + token(line);
+    if (start == std::string::npos) continue;
+    // What the line sets has a token of its own, so that it is known again with another value.
+    const std::string text = line.substr(start);
+    const std::string subject = text.substr(0, text.find_first_of("=: "));
+    line = line.substr(0, start) + (text[0] == '[' ? "[" : "") + token(subject) + "=" + token(text);
   }
   return join(lines, "\n");
 }

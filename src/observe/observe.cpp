@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "merge/difference.hpp"
+#include "observe/network.hpp"
 #include "observe/objects.hpp"
 #include "observe/predict.hpp"
 #include "observe/target.hpp"
@@ -39,6 +40,7 @@ void note_release(const Release& release, Snapshot& snapshot) {
   subject.chart = release.deployed.chart_name();
   subject.installed = subject.target = release.deployed.chart_version();
   if (subject.upgrade.chart.empty()) subject.upgrade.chart = subject.chart;
+  subject.upgrade.driver = release.driver;
   snapshot.last_revision = release.last().revision;
   if (release.later) snapshot.status = release.later->is_pending() ? ReleaseStatus::kStuck : ReleaseStatus::kFailed;
   for (const Record* record : {&release.deployed, &release.last()}) {
@@ -47,11 +49,14 @@ void note_release(const Release& release, Snapshot& snapshot) {
   }
   if (!subject.upgrader) return;
 
-  for (const Json& object : release.deployed.manifest.objects) {
-    ObjectRef ref = reference_to(object);
-    if (ref.namespace_name.empty()) ref.namespace_name = release.namespace_name;
-    if (ref.identity() != subject.upgrader->ref.identity()) continue;
-    subject.upgrader->chart_suspends = flag_at(object, {"spec", "suspend"});
+  // A revision that failed may have set the field all the same.
+  for (const Record* record : {&release.deployed, &release.last()}) {
+    for (const Json& object : record->manifest.objects) {
+      ObjectRef ref = reference_to(object);
+      if (ref.namespace_name.empty()) ref.namespace_name = release.namespace_name;
+      if (ref.identity() == subject.upgrader->ref.identity())
+        subject.upgrader->chart_suspends |= flag_at(object, {"spec", "suspend"});
+    }
   }
   if (release.last().is_pending() && !subject.upgrader->running_job.empty()) {
     throw Error("an upgrade is in progress: revision " + std::to_string(snapshot.last_revision) + " is " +
@@ -93,6 +98,7 @@ void observe_release(Cluster& cluster, const Request& request, const Settings& s
     predict_rollback(cluster, snapshot,
                      snapshot.subject.upgrade.helm_major >= 4 ? release.deployed.apply : ApplyMethod::kClientSide);
   }
+  observe_network(cluster, request.has_required_flows, snapshot);
 }
 
 /// From here on the Snapshot holds no Secret's value, and no text that repeats one.
@@ -116,7 +122,11 @@ Subject subject_of(const Request& request, const Settings& settings) {
                               .chart = shown("chart"),
                               .repository = shown("repo"),
                               .settings = settings.shown},
-                  .plan_flags = request.plan_flags};
+                  .plan_flags = request.plan_flags,
+                  .sign_in_flags = request.sign_in_flags};
+  const ValuesMode mode = settings.flags.values_mode;
+  subject.upgrade.discards_overrides =
+      mode == ValuesMode::kReset || (mode == ValuesMode::kDefault && !settings.flags.values.empty());
   if (!settings.cron_job.is_null()) subject.upgrader = read_upgrader(settings.cron_job);
 
   std::string& flags = subject.release_flags;
@@ -133,8 +143,10 @@ Json read_state_config_map(ApiClient& api, const Subject& subject) {
 }
 
 Snapshot observe(Cluster& cluster, const Request& request, const Settings& settings) {
-  Snapshot snapshot{
-      .subject = subject_of(request, settings), .taken_at = current_time(), .redactor = settings.redactor};
+  Snapshot snapshot{.subject = subject_of(request, settings),
+                    .taken_at = current_time(),
+                    .redactor = settings.redactor,
+                    .skipped = settings.skipped};
   Subject& subject = snapshot.subject;
   if (settings.problem) snapshot.errors.push_back(*settings.problem);
   if (subject.upgrader) subject.upgrader->running_job = find_running_job(cluster.api(), settings.cron_job);

@@ -60,7 +60,8 @@ class Predictor {
     const ReleaseObject& object = snapshot_.objects[index];
     const Json& from = object.*operation_.from;
     const Json& to = object.*operation_.to;
-    if (object.hook) return operation_.to == &ReleaseObject::target ? hook_prediction(object) : Prediction{object.live};
+    if (object.hook)
+      return operation_.to == &ReleaseObject::target ? predict_or_ask_hook(index) : Prediction{object.live};
     for (const Json* manifest : {&from, &to}) {
       if (!manifest->is_null() && !cluster_.serves(reference_to(*manifest))) {
         return refused(object,
@@ -87,10 +88,27 @@ class Predictor {
 
   bool belongs_to_release(const Json& live) const { return with_helm_metadata(live, snapshot_.subject) == live; }
 
-  Prediction hook_prediction(const ReleaseObject& object) const {
+  std::optional<Prediction> predict_or_ask_hook(size_t index) {
+    const ReleaseObject& object = snapshot_.objects[index];
     if (!object.live.is_null() && !object.hook->replaces && !operation_.server_side) {
       return refused(object, "this hook exists already, and its helm.sh/hook-delete-policy lacks before-hook-creation");
     }
+    // A post-upgrade hook may be of a kind that the upgrade brings.
+    if (!cluster_.serves(object.ref)) return Prediction{object.target};
+    questions_.push_back({index, dry_run("POST", cluster_.collection_of(object.ref), object.target)});
+    return std::nullopt;
+  }
+
+  /// The server validates and admits an object before it finds that the name is taken.
+  Prediction hook_answer(size_t index, const ApiResponse& response) {
+    const ReleaseObject& object = snapshot_.objects[index];
+    if (response.ok() || response.status == 409) return {object.target};
+    if (is_refusal(response) && !unseen_prerequisite(snapshot_.objects, index, response)) {
+      return {.after = object.live, .refusal = read_refusal(response, snapshot_.redactor)};
+    }
+    snapshot_.skipped.push_back(
+        {"the server's validation of the hook " + object.ref.describe(snapshot_.subject.namespace_name),
+         read_refusal(response, snapshot_.redactor).reason});
     return {object.target};
   }
 
@@ -163,6 +181,10 @@ class Predictor {
       return ask_again(std::move(question), response);
     }
     ReleaseObject& object = snapshot_.objects[question.index];
+    if (object.hook) {
+      object.*operation_.result = hook_answer(question.index, response);
+      return;
+    }
     const std::string name = object.ref.describe(snapshot_.subject.namespace_name);
     Prediction prediction{.conflicts = std::move(question.conflicts)};
     if (response.ok()) {

@@ -106,7 +106,9 @@ std::vector<Conflict> read_conflicts(const ApiResponse& response) {
 std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
                                              const ApiResponse& response) {
   if (!is_refusal(response) && !response.lacks_right()) return std::nullopt;
-  for (size_t i = 0; i < index; ++i) {
+  // Hooks run by their weights, before and after the rest.
+  for (size_t i = 0; i < objects.size(); ++i) {
+    if (i == index || (i > index && !objects[i].hook)) continue;
     if (!objects[i].target.is_null() && explains(objects[i], objects[index], response)) return objects[i].ref;
   }
   return std::nullopt;

@@ -17,6 +17,7 @@ struct Request {
   std::string helm;
   HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
   std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
+  bool has_required_flows = false;                  ///< So connections matter even where nothing changes them.
 
   /// To repeat in suggested commands, each with a space before it.
   std::string sign_in_flags;

@@ -146,6 +146,10 @@ class SettingsResolver {
         throw Error("its script has several `helm upgrade` lines that differ");
       }
     }
+    // `helm upgrade || helm rollback` is --atomic by other means.
+    const auto after = std::ranges::find_if(lines_, is_upgrade);
+    settings_.flags.rolls_back |=
+        std::any_of(after, lines_.end(), [](const HelmLine& line) { return line.starts_with({"rollback"}); });
     return in_command("").source;
   }
 
@@ -209,11 +213,21 @@ class SettingsResolver {
   }
 
   void resolve_version() {
-    // A --version that the script computes is taken to be the newest.
+    // A --version that the script computes is the newest that its `helm search repo` finds.
+    const auto search =
+        std::ranges::find_if(lines_, [](const HelmLine& line) { return line.starts_with({"search", "repo"}); });
+    const auto version = line_.flag("--version");
+    const HelmLine& chooser = version && !version->is_known() && search != lines_.end() ? *search : line_;
+    const auto wanted = chooser.flag("--version");
     settings_.to = choose("to", {{request_.to, "flag --to"},
                                  annotation("to"),
-                                 in_command(known_text(line_.flag("--version"))),
-                                 in_command(line_.has_switch("--devel") ? ">0.0.0-0" : "")});
+                                 in_command(known_text(wanted)),
+                                 in_command(chooser.has_switch("--devel") ? ">0.0.0-0" : "")});
+    if (settings_.to.empty() && wanted && !wanted->is_known()) {
+      settings_.skipped.push_back(
+          {"which version the upgrader picks",
+           "its script computes it, so the newest stable one is assumed; driftgate/to sets another"});
+    }
     if (!request_.to.empty() && settings_.repository.empty() && settings_.chart.empty()) {
       throw Error("--to needs a repository to choose from", "Pass --repo URL.");
     }

@@ -5,7 +5,7 @@
 
 #include "base/redact.hpp"
 #include "kube/client.hpp"
-#include "model/upgrade.hpp"
+#include "model/snapshot.hpp"
 #include "observe/request.hpp"
 
 namespace driftgate {
@@ -26,6 +26,7 @@ struct Settings {
 
   std::map<std::string, Setting> shown;
   Redactor redactor;
+  std::vector<Skipped> skipped;
   std::optional<Error> problem;  ///< The first setting that could not be worked out.
 };
 

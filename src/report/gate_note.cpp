@@ -9,6 +9,14 @@ std::string until_when(const Plan& plan) {
   if (plan.verdict == Verdict::kUnknown) return "It resumes when a run can check everything and permits;";
   const bool by_hand = std::ranges::count(plan.findings, Rule::kHeldByHand, &Finding::rule) > 0;
   if (by_hand) return "It resumes after `driftgate resume`, once nothing else holds;";
+  const auto is_about_connections = [](const Finding& finding) {
+    return finding.action != Action::kHold || (!finding.connections.empty() && finding.rule != Rule::kPatchConflicts &&
+                                               std::ranges::all_of(finding.connections, [](const auto& change) {
+                                                 return change.kind == ConnectionChange::Kind::kCut;
+                                               }));
+  };
+  if (std::ranges::all_of(plan.findings, is_about_connections))
+    return "It resumes when a chart version allows this connection;";
   return "It resumes by itself when the upgrade no longer does this harm;";
 }
 
@@ -42,7 +50,7 @@ Strings gate_note(const Plan& plan, bool carried_out) {
         return {"paused by " + whose_pause(*upgrader) + "; driftgate never lifts another's pause."};
       }
       return {"paused by " + whose_pause(*upgrader) + "; driftgate never lifts another's pause.",
-              "To keep it paused whatever they do, run `driftgate hold`."};
+              "If they lift it, the next run pauses it while this holds; `driftgate hold` does so beyond that."};
     case Case::kLeftOnUnknown:
       return {std::string("left ") + (upgrader->suspended ? "paused" : "running") +
               ", as the policy says onUnknown: leave."};

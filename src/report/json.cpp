@@ -7,7 +7,7 @@ namespace {
 
 Json time_or_null(const std::optional<Time>& time) { return time ? Json(format_time(*time)) : Json(); }
 
-Json finding_json(const Finding& finding) {
+Json finding_json(const Finding& finding, bool with_values) {
   Json json = {{"id", finding.id},
                {"rule", to_string(finding.rule)},
                {"action", to_string(finding.action)},
@@ -18,7 +18,10 @@ Json finding_json(const Finding& finding) {
                {"remedy", join(finding.remedy, "\n")}};
   if (const auto& patch = finding.patch) {
     json["patch"] = {{"manager", text_or_null(patch->manager)}, {"time", time_or_null(patch->time)}};
-    json["values"] = {{"shipped", patch->shipped}, {"live", patch->live}, {"after", patch->after}};
+    if (with_values) json["values"] = {{"shipped", patch->shipped}, {"live", patch->live}, {"after", patch->after}};
+  }
+  for (const ConnectionChange& change : finding.connections) {
+    json["connections"].emplace_back(change.flow)["change"] = to_string(change.kind);
   }
   if (!finding.policy_reason.empty()) json["policyReason"] = finding.policy_reason;
   if (finding.acceptance) json["accepted"] = as_json(*finding.acceptance);
@@ -33,7 +36,7 @@ Json gate_json(const Plan& plan, bool carried_out) {
           {"note", join(gate_note(plan, carried_out), " ")}};
 }
 
-Json release_json(const Plan& plan, bool carried_out) {
+Json release_json(const Plan& plan, bool carried_out, bool with_values) {
   const Subject& subject = plan.subject;
   const Upgrade& upgrade = subject.upgrade;
   Json json = {{"namespace", subject.namespace_name},
@@ -54,7 +57,7 @@ Json release_json(const Plan& plan, bool carried_out) {
     json["settings"][name] = {{"value", setting.value}, {"source", setting.source}};
   }
   for (const char* list : {"findings", "skipped", "errors"}) json[list] = Json::array();
-  for (const Finding& finding : plan.findings) json["findings"].push_back(finding_json(finding));
+  for (const Finding& finding : plan.findings) json["findings"].push_back(finding_json(finding, with_values));
   for (const Skipped& skipped : plan.skipped)
     json["skipped"].push_back({{"check", skipped.check}, {"cause", skipped.cause}});
   for (const Error& error : plan.errors) json["errors"].push_back({{"cause", error.cause()}, {"cure", error.cure()}});
@@ -68,9 +71,9 @@ void shorten_release(Json& release, size_t most_entries) {
     left_out += list.size() - std::min(list.size(), most_entries);
     list.resize(std::min(list.size(), most_entries));
   }
-  for (Json& finding : release["findings"]) finding.erase("values");
-  release["shortened"] =
-      "To fit, values and " + count_of(left_out, "entry", "entries") + " are left out; `driftgate --plan` shows all.";
+  for (Json& finding : release["findings"]) finding.erase("connections");
+  release["shortened"] = "To fit, connections and " + count_of(left_out, "entry", "entries") +
+                         " are left out; `driftgate --plan` shows all.";
 }
 
 }  // namespace
@@ -80,12 +83,13 @@ Json paused_by_json(const std::optional<Upgrader>& upgrader) {
   return upgrader->paused_by() == PausedBy::kDriftgate ? "driftgate" : "other";
 }
 
-Json report_json(const Report& report) {
+Json report_json(const Report& report, bool with_values) {
   Json json = {{"apiVersion", "driftgate/v1"},
                {"kind", "Report"},
                {"generatedAt", format_time(report.generated_at)},
                {"releases", Json::array()}};
-  for (const Plan& plan : report.releases) json["releases"].push_back(release_json(plan, report.carried_out));
+  for (const Plan& plan : report.releases)
+    json["releases"].push_back(release_json(plan, report.carried_out, with_values));
   return json;
 }
 

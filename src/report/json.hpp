@@ -7,12 +7,14 @@
 namespace driftgate {
 
 /// The report as docs/report.md describes it.
-Json report_json(const Report& report);
+/// Values are redacted, but no redaction knows every secret, so they are there only on request.
+Json report_json(const Report& report, bool with_values = false);
 
 /// Null, "driftgate" or "other".
 Json paused_by_json(const std::optional<Upgrader>& upgrader);
 
-/// The report as text of at most `limit` bytes. Values go first, then the mildest findings; `shortened` says so.
+/// The report as text of at most `limit` bytes, without values. Connections go first, then the mildest findings;
+/// `shortened` says so.
 std::string report_json_within(const Report& report, size_t limit);
 
 }  // namespace driftgate

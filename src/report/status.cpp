@@ -32,7 +32,7 @@ Strings status_lines(const Status& status, Time now) {
   Strings lines = {verdict + "  " + subject.namespace_name + "/" + subject.name +
                    (age ? "  (checked " + describe_duration(*age) + " ago)" : "")};
   if (status.error) {
-    lines.push_back(status.error->cause() + ". " + status.error->cure());
+    lines.push_back(status.error->sentence());
   } else if (!age) {
     lines.push_back("No report is stored yet. Make one with: driftgate reconcile " + subject.release_flags);
   }

@@ -107,6 +107,10 @@ class TextWriter {
     const std::string grade = finding.action == Action::kWarn ? "Warning: " : "";
     const std::string_view colour = finding.action == Action::kWarn ? kYellow : kPlain;
     entry(finding.action == Action::kHold ? kRed : colour, finding.id, grade + finding.summary, kBold);
+    for (const ConnectionChange& change : finding.connections) {
+      if (style_.verbose && finding.connections.size() > 1)
+        indented("  " + to_string(change.kind) + "  " + change.text());
+    }
     indented(finding.detail);
     if (!finding.policy_reason.empty())
       indented("Policy (" + to_string(finding.action) + "): " + finding.policy_reason);

@@ -23,11 +23,26 @@ TEST_CASE("a short secret is removed only as a whole word") {
 
 TEST_CASE("what has the look of a secret is removed without being learnt") {
   const std::vector<std::pair<const char*, const char*>> cases = {
-      {"https://me:a/b@host/x", "https://(redacted)@host/x"}, {"run --token=abc now", "run --token=(redacted) now"},
-      {"password: a b\nnext", "password: (redacted)\nnext"},  {"Bearer abc", "Bearer (redacted)"},
+      {"https://me:a/b@host/x", "https://(redacted)@host/x"},
+      {"run --token=abc now", "run --token=(redacted) now"},
+      {"password: a b\nnext", "password: (redacted)\nnext"},
+      {"Bearer abc", "Bearer (redacted)"},
       {"id a1b2c3d4e5f6a7b8c9d0e1f2a3", "id (redacted)"},
+      {"root:pw1@tcp(db)/app", "root:(redacted)@tcp(db)/app"},
+      {"mysql -phunter2 db", "mysql -p(redacted) db"},
+      {"curl -u me:hunter2 x", "curl -u me:(redacted) x"},
+      {"https://hooks.example/T1/B2", "https://hooks.example(redacted)"},
+      {"password: |\n  hunter2\nnext: 1", "password: (redacted)\n  (redacted)\nnext: 1"},
+      {"- name: DB_PASSWORD\n  value: hunter2", "- name: DB_PASSWORD\n  value:(redacted)"},
   };
   for (const auto& [text, shown] : cases) CHECK(Redactor().scrub(text) == shown);
+}
+
+TEST_CASE("an operator's value that is also a word of the chart leaves Helm's error readable") {
+  Redactor redactor;
+  redactor.learn("metrics");
+  CHECK(redactor.scrub("metrics/templates/a.yaml:3 at <.Values.metrics.port>: metrics") ==
+        "metrics/templates/a.yaml:3 at <.Values.metrics.port>: (redacted)");
 }
 
 TEST_CASE("ordinary messages and image digests are left readable") {

@@ -101,6 +101,12 @@ TEST_CASE("an edited line is lost where the later text has it only somewhere els
   }
 }
 
+TEST_CASE("an added statement must keep its place, and an added setting need not") {
+  CHECK_FALSE(is_kept_in_text(
+      {"", "listen 80\nallow all", "listen 80\ndeny bad\nallow all", "listen 80\nallow all\ndeny bad"}));
+  CHECK(is_kept_in_text({"", "a: 1\nb: 2", "a: 1\nc: 3\nb: 2", "a: 1\nb: 2\nc: 3"}));
+}
+
 TEST_CASE("a loss names the element that is gone or back") {
   const std::vector<Loss> lost = losses(yaml("[a, b]"), yaml("[a, c]"), yaml("[a, b]"), {});
   REQUIRE(lost.size() == 2);

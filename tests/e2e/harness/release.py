@@ -127,7 +127,8 @@ class Release:
         return driftgate(*arguments, "-n", self.namespace, env={**self.env, **(env or {})})
 
     def plan(self, *flags, output="json", env=None):
-        return self.driftgate("--plan", *self._settings(flags), "-o", output, env=env)
+        values = ["-v"] if output == "json" else []
+        return self.driftgate("--plan", *self._settings(flags), "-o", output, *values, env=env)
 
     def reconcile(self, *flags, output="json", env=None):
         return self.driftgate("reconcile", *self._settings(flags), "-o", output, env=env)

@@ -1,0 +1,37 @@
+#include <set>
+
+#include "base/log.hpp"
+#include "base/yaml.hpp"
+#include "cli/commands.hpp"
+#include "cli/session.hpp"
+#include "cli/terminal.hpp"
+
+namespace driftgate {
+
+int run_keep(const Options& options) {
+  Session session(options, Deadline(options.timeout));
+  const Plan plan = session.plan(session.only_release(), load_policy(options));
+  if (!plan.errors.empty()) throw plan.errors.front().within("cannot tell which connections are endangered");
+
+  std::set<Json> policies;
+  std::set<std::string> obstacles;
+  bool conflicts = false;
+  for (const Finding& finding : plan.findings) {
+    if (finding.acceptance) continue;
+    policies.insert(finding.keep.policies.begin(), finding.keep.policies.end());
+    obstacles.insert(finding.keep.obstacles.begin(), finding.keep.obstacles.end());
+    conflicts |= finding.rule == Rule::kPatchConflicts && !finding.keep.policies.empty();
+  }
+  if (options.output == "json") {
+    print(to_text({{"apiVersion", "v1"}, {"kind", "List"}, {"items", policies}}, 2) + "\n");
+  } else {
+    for (const Json& policy : policies) print("---\n" + to_yaml(policy));
+  }
+
+  for (const std::string& obstacle : obstacles) log_error("cannot keep " + obstacle);
+  if (policies.empty() && obstacles.empty()) log_progress("no connection is endangered, so there is nothing to keep");
+  if (conflicts) log_warning("the server-side conflict stays; once these policies are applied, forcing it is safe");
+  return obstacles.empty() ? kExitOk : kExitError;
+}
+
+}  // namespace driftgate

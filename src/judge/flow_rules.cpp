@@ -1,0 +1,52 @@
+#include <algorithm>
+#include <list>
+
+#include "judge/policy_patch.hpp"
+#include "judge/rules.hpp"
+#include "judge/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+/// A finding for each policy that makes a difference.
+void report_flows(const Snapshot& snapshot, const Networks& networks, Rule rule, const netpol::Flows& flows,
+                  Findings& findings) {
+  const bool cut = rule == Rule::kFlowCut;
+  const auto kind = cut ? ConnectionChange::Kind::kCut : ConnectionChange::Kind::kOpened;
+  std::map<std::string, netpol::Flows> by_policy;
+  for (const netpol::Flow& flow : flows) by_policy[flow.policy].push_back(flow);
+  for (const auto& [policy, own] : by_policy) {
+    Finding finding = target_finding(snapshot, rule, policy_ref(policy), "spec");
+    finding.connections = connection_changes(kind, own, networks.after, snapshot);
+    finding.summary =
+        std::string("The chart would ") + (cut ? "cut" : "open") + "  " + list_connections(finding.connections, kind);
+    finding.detail =
+        "This follows from " + name_of(snapshot, *finding.object) + " after the upgrade; no patch is involved.";
+    finding.remedy = {
+        std::string("If that must not happen, list the connection under `flows` in the policy file, with expect: ") +
+        (cut ? "allowed." : "denied.")};
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace
+
+void judge_flows(const Snapshot& snapshot, const Networks& networks, Findings& findings) {
+  // What a patch opened or closed is that patch's finding.
+  std::list<PolicyPatch> patches;
+  netpol::Intents opened;
+  netpol::Intents closed;
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (!object.ref.is("networking.k8s.io", "NetworkPolicy")) continue;
+    if (std::ranges::none_of(find_patches(snapshot, object), &Patch::is_in_spec)) continue;
+    const PolicyPatch& patch = patches.emplace_back(snapshot, networks, object);
+    std::ranges::copy(patch.opened(), std::back_inserter(opened));
+    std::ranges::copy(patch.closed(), std::back_inserter(closed));
+  }
+  report_flows(snapshot, networks, Rule::kFlowCut, netpol::lost_between(networks.live, networks.after, opened),
+               findings);
+  report_flows(snapshot, networks, Rule::kFlowOpened, netpol::lost_between(networks.after, networks.live, closed),
+               findings);
+}
+
+}  // namespace driftgate

@@ -1,0 +1,128 @@
+#include <algorithm>
+
+#include "judge/rules.hpp"
+#include "judge/wording.hpp"
+#include "model/advisory.hpp"
+#include "netpol/describe.hpp"
+#include "netpol/question.hpp"
+
+namespace driftgate {
+namespace {
+
+/// The pods that come under isolation through one policy.
+struct NewlyIsolated {
+  bool any = false;
+  Strings workloads;
+  Strings without_dns;
+};
+
+class IsolationJudge {
+ public:
+  IsolationJudge(const Snapshot& snapshot, const Networks& networks, netpol::End end)
+      : snapshot_(snapshot),
+        networks_(networks),
+        end_(end),
+        before_(workloads_of(snapshot, live_version)),
+        search_(networks.live.size() + networks.after.size()) {
+    for (const netpol::Workload& workload : before_.workloads()) labels_before_[key_of(workload)] = &workload.labels;
+  }
+
+  void judge(Findings& findings) {
+    for (const netpol::Region& region : networks_.after.side(end_).isolated.all()) {
+      const NewlyIsolated pods = newly_isolated(region);
+      if (pods.any) findings.push_back(finding_for(region, pods));
+    }
+  }
+
+ private:
+  static std::string key_of(const netpol::Workload& workload) {
+    return workload.namespace_name + "/" + workload.kind + " " + workload.name;
+  }
+
+  netpol::Box plain(const netpol::Box& box) const {
+    return networks_.after.plain(networks_.live.plain(box, end_), end_);
+  }
+
+  netpol::Box exactly(const std::string& namespace_name, const netpol::Labels& labels) const {
+    return plain(netpol::pods_at(end_, namespace_name, netpol::selector_of(labels)));
+  }
+
+  std::optional<netpol::Box> free_now(const netpol::Box& pods) {
+    return search_.find(pods, {netpol::Condition::outside(search_.meeting(networks_.live.side(end_).isolated, pods))});
+  }
+
+  /// 5353 is where OpenShift's DNS pods listen.
+  bool loses_dns(netpol::Box pods) {
+    if (end_ != netpol::End::kFrom) return false;
+    netpol::ValueSet ports;
+    for (const auto protocol : {netpol::Protocol::kUdp, netpol::Protocol::kTcp}) {
+      for (const int port : {53, 5353}) ports = ports | netpol::on_ports({protocol, port, port});
+    }
+    return search_.meeting(networks_.after.side(end_).granted, pods.narrow(netpol::Axis::port(), ports)).empty();
+  }
+
+  NewlyIsolated newly_isolated(const netpol::Region& region) {
+    NewlyIsolated pods;
+    const auto known = networks_.after.facts().workloads_at(region.shown, end_);
+    for (const netpol::Workload* workload : known) {
+      const auto earlier = labels_before_.find(key_of(*workload));
+      const netpol::Labels& labels = earlier == labels_before_.end() ? workload->labels : *earlier->second;
+      if (!free_now(exactly(workload->namespace_name, labels)) || !reported_.insert(key_of(*workload)).second) continue;
+      pods.workloads.push_back(workload->kind + " " + workload->name);
+      if (loses_dns(exactly(workload->namespace_name, workload->labels)))
+        pods.without_dns.push_back(pods.workloads.back());
+    }
+    // Pods that no manifest has, such as those started per job.
+    const auto unknown = selectors_.insert(region.shown).second ? free_now(plain(region.shown)) : std::nullopt;
+    if (unknown && known.empty() && loses_dns(*unknown)) pods.without_dns.emplace_back("them");
+    pods.any = unknown || !pods.workloads.empty();
+    return pods;
+  }
+
+  Finding finding_for(const netpol::Region& region, const NewlyIsolated& pods) const {
+    const std::string direction = netpol::direction_name(end_);
+    Finding finding = target_finding(snapshot_, Rule::kPodsIsolated, policy_ref(region.policy), "spec." + direction);
+    finding.summary = "The upgrade would isolate " +
+                      netpol::describe_end(region.shown, end_, snapshot_.subject.namespace_name) + " for " + direction +
+                      (pods.without_dns.empty() ? "" : ", without DNS");
+    Strings sentences = {name_of(snapshot_, *finding.object) + " would be the first to select " +
+                         (pods.workloads.empty() ? "these pods" : join_some(pods.workloads, 5)) +
+                         "; only what a rule allows can then " +
+                         (end_ == netpol::End::kFrom ? "leave them." : "reach them, and traffic from their own node.")};
+    if (!pods.without_dns.empty()) {
+      sentences.push_back("No egress rule leaves " + join_some(pods.without_dns, 5) + " port 53 or 5353.");
+    } else if (end_ == netpol::End::kFrom) {
+      sentences.emplace_back(pods.workloads.empty() ? "No known workload loses DNS."
+                                                    : "A rule leaves them the DNS port.");
+    }
+    std::ranges::move(isolation_advisories(snapshot_.surroundings->server_version, direction),
+                      std::back_inserter(sentences));
+    finding.detail = join(sentences, " ");
+
+    if (pods.without_dns.empty()) {
+      finding.remedy = {"Check that the rules allow all that these pods need; flow-cut lists what they lose."};
+      return finding;
+    }
+    finding.action = Action::kHold;
+    finding.remedy = {way("Give them DNS", "wait for a chart version that does; " + by_values(snapshot_).front()),
+                      by_values(snapshot_).back(), way("They need none", accept_command(snapshot_, finding))};
+    return finding;
+  }
+
+  const Snapshot& snapshot_;
+  const Networks& networks_;
+  netpol::End end_;
+  netpol::Facts before_;
+  std::map<std::string, const netpol::Labels*> labels_before_;
+  netpol::Search search_;
+  std::set<std::string> reported_;
+  std::set<netpol::Box> selectors_;
+};
+
+}  // namespace
+
+void judge_isolation(const Snapshot& snapshot, const Networks& networks, Findings& findings) {
+  for (const netpol::End end : netpol::kEnds) IsolationJudge(snapshot, networks, end).judge(findings);
+}
+
+}  // namespace driftgate

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "netpol/compare.hpp"
+#include "netpol/question.hpp"
+
+// The output of `driftgate netpol`.
+namespace driftgate {
+
+struct NetworkDifference {
+  netpol::Flows cut;
+  netpol::Flows opened;
+  const netpol::Facts& facts;
+  std::string home;
+  std::set<std::string> unmodelled;
+};
+
+std::string difference_text(const NetworkDifference& difference);
+Json difference_json(const NetworkDifference& difference);
+
+struct ConnectionCheck {
+  std::string question;
+  netpol::Answer answer;
+  Strings unmodelled;
+};
+
+std::string check_text(const ConnectionCheck& check);
+Json check_json(const ConnectionCheck& check);
+
+}  // namespace driftgate
