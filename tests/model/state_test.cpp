@@ -18,8 +18,8 @@ TEST_CASE("state is written as it was read, with the fields of later versions") 
   const Json stored = yaml(R"(
 format: 1
 acceptances:
-  - {finding: 4be1a09c, by: ana, at: "2026-01-02T03:04:05Z", reason: old, until: "2026-01-04T03:04:05Z"}
-  - {finding: 0badcafe, by: ben, at: "2026-01-02T03:04:06Z", reason: fine, until: null}
+  - {finding: 4be1a09c, revision: 7, by: ana, at: "2026-01-02T03:04:05Z", reason: old, until: "2026-01-04T03:04:05Z"}
+  - {finding: 0badcafe, revision: 7, by: ben, at: "2026-01-02T03:04:06Z", reason: fine, until: null}
 hold: {by: ana, at: "2026-01-02T03:04:07Z", reason: audit}
 resumed: {by: ben, at: "2026-01-01T00:00:00Z", reason: ""}
 fromTheFuture: [1]
