@@ -16,5 +16,6 @@ int run_resume(const Options& options);
 int run_keep(const Options& options);
 int run_netpol_diff(const Options& options);
 int run_netpol_check(const Options& options);
+int run_chart_check(const Options& options);
 
 }  // namespace driftgate

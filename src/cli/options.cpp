@@ -83,6 +83,17 @@ class OptionParser {
         ->add_option("--reason", options_.reason, "Why; it is recorded with your name");
     command("keep", Verb::kKeep, "Print NetworkPolicies that keep the endangered connections");
     declare_netpol();
+    declare_chart();
+  }
+
+  void declare_chart() {
+    CLI::App* chart =
+        app_.add_subcommand("chart", "Checks for a chart's author")->group("Commands")->require_subcommand(1);
+    CLI::App* check = command("check", Verb::kChartCheck,
+                              "Catch a version collision before it ships; exit 0 if clear, 2 if not", chart);
+    check->add_option("DIR", options_.paths, "The chart's folder")->expected(1)->required();
+    check->add_option("--repo", options_.request.repository, "Compare with what this repository has published");
+    check->add_option("--against", options_.against, "Compare with the tip of this git branch, such as origin/main");
   }
 
   void declare_netpol() {
@@ -129,7 +140,13 @@ class OptionParser {
     Request& request = options_.request;
     group_ = "Which upgrade (by default the upgrader's)";
     text("--repo", request.repository, "URL", "The chart repository");
-    text("--chart", request.chart, "NAME|PATH", "A chart in the repository, or a local folder or archive");
+    text("--chart", request.chart, "NAME|PATH", "A chart in the repository, a local folder or archive, or oci://...");
+    text("--username", request.repository_username, "NAME", "For the repository; by default $DRIFTGATE_REPO_USERNAME");
+    text("--password-file", request.repository_password_file, "FILE",
+         "Its password; by default $DRIFTGATE_REPO_PASSWORD");
+    text("--ca-file", request.repository_ca_file, "FILE",
+         "The repository's own CA; by default $DRIFTGATE_REPO_CA_FILE");
+    app_.add_flag("--plain-http", request.plain_http, "Reach an OCI registry without TLS")->group(group_);
     text("--to", request.to, "VERSION|RANGE", "By default the newest stable version");
     text("--helm", request.helm, "PATH", "By default helm3 or helm4 on PATH, else helm");
     for (const char* name :
@@ -154,6 +171,7 @@ class OptionParser {
   void declare_output() {
     group_ = "Judging and reporting";
     text("--policy", options_.policy_file, "FILE", "A policy to lay over the built-in one");
+    text("--intended-values", options_.request.intended_values, "FILE", "The values that the release should have");
     text("-o,--output", options_.output, "FORMAT", "By default text")->check(CLI::IsMember({"text", "json"}));
     app_.add_flag("-v,--verbose", options_.verbose, "Every finding, with shipped, live and after values")
         ->group(group_);
@@ -213,7 +231,9 @@ class OptionParser {
     request.plan_flags =
         repeated("--repo", repository && !repository->user.empty() ? repository->text : request.repository) +
         repeated("--chart", request.chart) + repeated("--to", request.to) + repeated("--helm", request.helm) +
-        repeated("--policy", options_.policy_file);
+        repeated("--policy", options_.policy_file) + repeated("--username", request.repository_username) +
+        repeated("--password-file", request.repository_password_file) +
+        repeated("--ca-file", request.repository_ca_file) + (request.plain_http ? " --plain-http" : "");
     for (const CLI::Option* flag : helm_flags_) {
       for (const std::string& value : flag->results()) take_helm_flag(flag->get_name(), value.empty() ? "true" : value);
     }

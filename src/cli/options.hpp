@@ -15,7 +15,18 @@ inline constexpr int kExitOk = 0;
 inline constexpr int kExitError = 1;
 inline constexpr int kExitHold = 2;
 
-enum class Verb : uint8_t { kPlan, kReconcile, kStatus, kAccept, kHold, kResume, kKeep, kNetpolDiff, kNetpolCheck };
+enum class Verb : uint8_t {
+  kPlan,
+  kReconcile,
+  kStatus,
+  kAccept,
+  kHold,
+  kResume,
+  kKeep,
+  kNetpolDiff,
+  kNetpolCheck,
+  kChartCheck
+};
 
 struct Options {
   Verb verb = Verb::kPlan;
@@ -34,6 +45,7 @@ struct Options {
   Strings paths;
   std::string from;  ///< `netpol check` has its other end in `request.to`.
   std::string port;
+  std::string against;
 };
 
 /// The options, or the exit code where there is nothing more to do: help was shown, or a mistake.

@@ -101,13 +101,14 @@ class PlanRun {
     // A mistyped --release is to leave nothing behind.
     if (plan.subject.name.empty() || (plan.subject.revision == 0 && !plan.subject.upgrader)) return;
     try {
-      const auto forget_expired = [&](State& state) {
+      const auto remember = [&](State& state) {
+        state.ledger = updated_ledger(state.ledger, snapshot.chart_facts);
         std::erase_if(state.acceptances, [&](const Acceptance& acceptance) {
           return acceptance.revision <= plan.subject.revision &&
                  !acceptance.is_in_force(plan.subject.revision, snapshot.taken_at);
         });
       };
-      update_state(session.api(), plan.subject, forget_expired,
+      update_state(session.api(), plan.subject, remember,
                    report_json_within({report_.generated_at, true, {plan}}, kLargestStoredReport));
     } catch (const Error& error) {
       fail(plan, snapshot, error);

@@ -28,6 +28,8 @@ int run_verb(const Options& options) {
       return run_netpol_diff(options);
     case Verb::kNetpolCheck:
       return run_netpol_check(options);
+    case Verb::kChartCheck:
+      return run_chart_check(options);
     case Verb::kPlan:
     case Verb::kReconcile:
       break;

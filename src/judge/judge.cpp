@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "judge/chart_rules.hpp"
+#include "judge/preflight.hpp"
 #include "judge/rules.hpp"
 #include "judge/switch.hpp"
 #include "judge/wording.hpp"
@@ -44,11 +46,13 @@ Findings run_rules(const Snapshot& snapshot, const Policy& policy, bool with_con
     judge_isolation(snapshot, *networks, findings);
     judge_flows(snapshot, *networks, findings);
   }
+  judge_preflight(snapshot, findings);
+  judge_chart(snapshot, networks, findings);
   return findings;
 }
 
 Strings notes_on(const Snapshot& snapshot) {
-  Strings notes;
+  Strings notes = snapshot.notes;
   const std::string last = "Revision " + std::to_string(snapshot.last_revision);
   const std::string deployed = "revision " + std::to_string(snapshot.subject.revision);
   if (snapshot.status == ReleaseStatus::kFailed) {

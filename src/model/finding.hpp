@@ -97,6 +97,7 @@ struct Finding {
   std::optional<PatchFacts> patch;
   std::vector<ConnectionChange> connections;
   netpol::Keep keep;          ///< What `driftgate keep` prints for it.
+  Json facts;                 ///< Structured details of its own that a rule puts in the report, already redacted.
   std::string policy_reason;  ///< Why a policy rule changed the action.
   std::optional<Acceptance> acceptance;
 };

@@ -7,6 +7,7 @@
 #include "base/error.hpp"
 #include "base/redact.hpp"
 #include "merge/schema.hpp"
+#include "model/chart_facts.hpp"
 #include "model/manifests.hpp"
 #include "model/state.hpp"
 #include "model/upgrade.hpp"
@@ -109,8 +110,10 @@ struct Snapshot {
   bool renders_with_new_defaults = false;  ///< Where it does not with --reuse-values.
   std::vector<ReleaseObject> objects;
   std::optional<Surroundings> surroundings;  ///< Read only where connections are at stake.
+  ChartFacts chart_facts;
   State state;
   Redactor redactor;  ///< For values from objects, which the judge compares whole and shows scrubbed.
+  Strings notes;      ///< Things to know that are not findings.
   std::vector<Skipped> skipped;
   std::vector<Error> errors;  ///< Essential things that could not be checked.
 };

@@ -28,7 +28,8 @@ State stored_state(Json stored) {
   if (state.acceptances.size() != at(stored, {"acceptances"}).size()) throw Error("`acceptances` is not a list");
   if (!at(stored, {"hold"}).is_null()) state.hold = stored_signature(stored["hold"]);
   if (!at(stored, {"resumed"}).is_null()) state.resumed = stored_signature(stored["resumed"]);
-  for (const char* known : {"format", "acceptances", "hold", "resumed"}) stored.erase(known);
+  state.ledger = at(stored, {"ledger"});
+  for (const char* known : {"format", "acceptances", "hold", "resumed", "ledger"}) stored.erase(known);
   state.other_fields = std::move(stored);
   return state;
 }
@@ -76,6 +77,7 @@ Json as_json(const State& state) {
   for (const Acceptance& acceptance : state.acceptances) stored["acceptances"].push_back(as_json(acceptance));
   stored["hold"] = state.hold ? as_json(*state.hold) : Json();
   stored["resumed"] = state.resumed ? as_json(*state.resumed) : Json();
+  if (!state.ledger.is_null()) stored["ledger"] = state.ledger;
   return stored;
 }
 

@@ -16,6 +16,7 @@ struct State {
   std::vector<Acceptance> acceptances;
   std::optional<Signature> hold;
   std::optional<Signature> resumed;  ///< The end of the last hold by hand.
+  Json ledger;                       ///< First sightings of chart versions; see chart_facts.hpp.
   Json other_fields;                 ///< Written by a later version, and kept.
 };
 

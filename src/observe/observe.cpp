@@ -7,6 +7,7 @@
 #include "observe/network.hpp"
 #include "observe/objects.hpp"
 #include "observe/predict.hpp"
+#include "observe/preflight.hpp"
 #include "observe/target.hpp"
 #include "observe/unpatched.hpp"
 #include "observe/upgraders.hpp"
@@ -98,6 +99,7 @@ void observe_release(Cluster& cluster, const Request& request, const Settings& s
     predict_rollback(cluster, snapshot,
                      snapshot.subject.upgrade.helm_major >= 4 ? release.deployed.apply : ApplyMethod::kClientSide);
   }
+  observe_preflight(cluster, settings, snapshot);
   observe_network(cluster, request.has_required_flows, snapshot);
 }
 

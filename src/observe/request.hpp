@@ -15,6 +15,11 @@ struct Request {
   std::string chart;
   std::string to;
   std::string helm;
+  std::string intended_values;  ///< A file.
+  std::string repository_username;
+  std::string repository_password_file;
+  std::string repository_ca_file;
+  bool plain_http = false;                          ///< For an OCI registry.
   HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
   std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
   bool has_required_flows = false;                  ///< So connections matter even where nothing changes them.

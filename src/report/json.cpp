@@ -23,6 +23,7 @@ Json finding_json(const Finding& finding, bool with_values) {
   for (const ConnectionChange& change : finding.connections) {
     json["connections"].emplace_back(change.flow)["change"] = to_string(change.kind);
   }
+  if (!finding.facts.is_null()) json["facts"] = finding.facts;
   if (!finding.policy_reason.empty()) json["policyReason"] = finding.policy_reason;
   if (finding.acceptance) json["accepted"] = as_json(*finding.acceptance);
   return json;
