@@ -11,7 +11,7 @@ build_packages=(
   "libcatch2-dev|catch2"
 )
 cluster_packages=(ca-certificates curl openssl patch python3)
-test_packages=(python3-pytest python3-pytest-xdist python3-yaml)
+test_packages=(python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema git "chromium|chromium-browser")
 # Version 19 if it can be had, because versions format differently; else the newest. 14 cannot parse the ranges library.
 llvm_versions=(19 {30..20} {18..15})
 lint_packages=(
