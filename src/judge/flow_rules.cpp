@@ -47,6 +47,7 @@ void judge_flows(const Snapshot& snapshot, const Networks& networks, Findings& f
                findings);
   report_flows(snapshot, networks, Rule::kFlowOpened, netpol::lost_between(networks.after, networks.live, closed),
                findings);
+  judge_relabelling(snapshot, networks, findings);
 }
 
 }  // namespace driftgate

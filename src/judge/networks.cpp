@@ -41,12 +41,20 @@ netpol::Facts workloads_of(const Snapshot& snapshot, const VersionOf& version) {
   return facts;
 }
 
-netpol::Network network_of(const Snapshot& snapshot, const VersionOf& version) {
-  const auto facts = std::make_shared<netpol::Facts>(workloads_of(snapshot, after_version));
+std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, const VersionOf& version) {
   std::vector<netpol::Policy> policies = snapshot.surroundings->objects.policies;
   for (const ReleaseObject& object : snapshot.objects) {
+    if (is_network_policy(version(object)))
+      policies.push_back(netpol::parse_policy(version(object), object.ref.namespace_name));
+  }
+  return policies;
+}
+
+netpol::Network network_of(const Snapshot& snapshot, const VersionOf& version) {
+  const auto facts = std::make_shared<netpol::Facts>(workloads_of(snapshot, after_version));
+  for (const ReleaseObject& object : snapshot.objects) {
     const Json& chosen = version(object);
-    if (is_network_policy(chosen)) policies.push_back(netpol::parse_policy(chosen, object.ref.namespace_name));
+
     if (!object.ref.is("", "Namespace")) continue;
     const Json& after = after_version(object);
     const Json& either = object.live.is_null() ? after : object.live;
@@ -54,7 +62,7 @@ netpol::Network network_of(const Snapshot& snapshot, const VersionOf& version) {
     if (!after.is_null() && namespace_labels(either) != namespace_labels(after))
       facts->relabelled.insert(object.ref.name);
   }
-  return {policies, facts};
+  return {policies_of(snapshot, version), facts};
 }
 
 std::vector<ConnectionChange> connection_changes(ConnectionChange::Kind kind, const netpol::Flows& flows,

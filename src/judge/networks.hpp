@@ -19,9 +19,10 @@ const Json& rolled_back_version(const ReleaseObject& object);
 const Json& unpatched_version(const ReleaseObject& object);
 
 /// The release's policies in one version, and everyone else's as they are. Needs the Snapshot's surroundings.
-///
-/// Port names resolve on the workloads as the upgrade leaves them in every version, so that a name which
-/// follows its port to a new number is no change.
+std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, const VersionOf& version);
+
+/// What those mean. Port names resolve on the workloads as the upgrade leaves them in every version, so that a name
+/// which follows its port to a new number is no change.
 netpol::Network network_of(const Snapshot& snapshot, const VersionOf& version);
 
 /// The known workloads with the release's in one version.

@@ -50,12 +50,11 @@ void judge_required_flow(const Snapshot& snapshot, const Networks& networks, con
   if (after.empty()) return;
 
   const std::string& home = snapshot.subject.namespace_name;
-  netpol::Region region{box_of(flow.from, End::kFrom) & box_of(flow.to, End::kTo)};
-  const std::string line =
-      netpol::describe(region.shown.narrow(netpol::Axis::port(), netpol::on_ports(flow.ports)), home);
-  const netpol::Intents intents = {{End::kFrom, &region}};
-  const netpol::Flows changed = flow.allowed ? netpol::lost_of(intents, networks.live, networks.after, false)
-                                             : netpol::lost_of(intents, networks.after, networks.live, false);
+  const netpol::Box box = (box_of(flow.from, End::kFrom) & box_of(flow.to, End::kTo))
+                              .narrow(netpol::Axis::port(), netpol::on_ports(flow.ports));
+  const std::string line = netpol::describe(box, home);
+  const netpol::Flows changed = flow.allowed ? netpol::lost_within(box, networks.live, networks.after)
+                                             : netpol::lost_within(box, networks.after, networks.live);
   // A range that is broken in part can break further.
   const bool is_range = flow.from.addresses || flow.to.addresses || flow.ports.first != flow.ports.last;
   const bool breaks = before.empty() || after.size() > before.size() || (is_range && !changed.empty());

@@ -181,6 +181,17 @@ Flows lost_between(const Network& from, const Network& to, const Intents& exclud
   return finder.take();
 }
 
+Flows lost_within(const Box& box, const Network& from, const Network& to) {
+  LossFinder finder(from, to, {}, {});
+  for (Intent candidate : candidates_between(from, to)) {
+    Region inside = *candidate.region;
+    inside.shown = inside.shown & box;
+    candidate.region = &inside;
+    finder.add(candidate, candidate.end);
+  }
+  return finder.take();
+}
+
 Flows lost_of(const Intents& intents, const Network& from, const Network& to, bool own_end, const Regions& impossible) {
   LossFinder finder(from, to, {}, impossible);
   for (Intent intent : intents) {

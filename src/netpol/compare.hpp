@@ -41,6 +41,9 @@ Intents intents_between(const Network& wider, const Network& narrower);
 /// What `from` allows and `to` does not, apart from what `excluded` covers.
 Flows lost_between(const Network& from, const Network& to, const Intents& excluded = {});
 
+/// The same, but only inside `box`.
+Flows lost_within(const Box& box, const Network& from, const Network& to);
+
 /// The same, but only of what `intents` cover, and none of `impossible`. With `own_end`, only where `to`
 /// refuses at the intent's own end.
 Flows lost_of(const Intents& intents, const Network& from, const Network& to, bool own_end,

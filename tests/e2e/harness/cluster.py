@@ -56,7 +56,7 @@ class Cluster:
         self.wait_for_schema(crd)
 
     def wait_for_schema(self, crd):
-        group = f"apis/{crd['spec']['group']}/v1"
+        group = f"apis/{crd['spec']['group']}/{crd['spec']['versions'][0]['name']}"
         wait_until(lambda: self.api.request("GET", f"/{group}", missing_ok=True), f"{group} to be served")
         wait_until(lambda: group in self.api.request("GET", "/openapi/v3")["paths"], f"the schema of {group}")
 
