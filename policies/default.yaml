@@ -6,6 +6,9 @@ kind: Policy
 # When something essential cannot be checked: pause the upgrader (hold), or leave it as it is (leave).
 onUnknown: hold
 
+# A hold or an unknown verdict that stands is announced again this often; or `never`.
+remindAfter: 24h
+
 rules:
   - match:
       rule: patch-reverted

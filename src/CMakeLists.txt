@@ -29,6 +29,7 @@ driftgate_folder(cli USES observe judge gate report LIBRARIES CLI11::CLI11)
 
 driftgate_embed(model default_policy policies/default.yaml)
 driftgate_embed(model advisories policies/advisories.yaml)
+driftgate_embed(report report_style src/report/style.css)
 target_compile_definitions(cli PRIVATE DRIFTGATE_VERSION="${PROJECT_VERSION}")
 
 add_executable(driftgate main.cpp)

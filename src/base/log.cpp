@@ -5,6 +5,7 @@
 
 #include <memory>
 
+#include "base/json.hpp"
 #include "base/text.hpp"
 
 namespace driftgate {
@@ -20,8 +21,18 @@ spdlog::logger& logger() {
   return instance;
 }
 
+bool& logs_json() {
+  static bool json = false;
+  return json;
+}
+
+int& debug_mutes() {
+  thread_local int mutes = 0;
+  return mutes;
+}
+
 void log_at(spdlog::level::level_enum level, const std::string& message) {
-  const std::string line = printable(message);
+  const std::string line = logs_json() ? to_text(Json(printable(message))) : printable(message);
   logger().log(spdlog::source_loc{}, level, spdlog::string_view_t(line));
 }
 
@@ -33,7 +44,18 @@ void start_logging(bool verbose, bool colour) {
   logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
 }
 
-void log_debug(const std::string& message) { log_at(spdlog::level::debug, message); }
+void log_as_json() {
+  logs_json() = true;
+  logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})", spdlog::pattern_time_type::utc);
+}
+
+MutedDebugLog::MutedDebugLog() { ++debug_mutes(); }
+MutedDebugLog::~MutedDebugLog() { --debug_mutes(); }
+
+void log_debug(const std::string& message) {
+  if (debug_mutes() == 0) log_at(spdlog::level::debug, message);
+}
+
 void log_progress(const std::string& message) { log_at(spdlog::level::info, message); }
 void log_warning(const std::string& message) { log_at(spdlog::level::warn, message); }
 void log_error(const std::string& message) { log_at(spdlog::level::err, message); }

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal.hpp"
+#include "gate/events.hpp"
 #include "gate/store.hpp"
 #include "gate/switch.hpp"
 #include "helm/release.hpp"
@@ -11,6 +12,7 @@
 #include "observe/observe.hpp"
 #include "observe/upgraders.hpp"
 #include "report/json.hpp"
+#include "report/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -24,7 +26,9 @@ Signature sign(Session& session, const Options& options) {
 
 void say(const std::string& line) { print(printable(line) + "\n"); }
 
-std::string full_name(const Subject& subject) { return subject.namespace_name + "/" + subject.name; }
+Event signed_event(const std::string& reason, const std::string& what, const Signature& signature) {
+  return {reason, what + " by " + signature.by + (signature.reason.empty() ? "" : ": " + signature.reason)};
+}
 
 /// The finding as the last stored report has it, or else as a plan made now has it.
 Json find_finding(Session& session, const Options& options, const Subject& subject) {
@@ -49,7 +53,7 @@ Json find_finding(Session& session, const Options& options, const Subject& subje
   for (const Finding& other : plan.findings) {
     if (other.action == Action::kHold) holding.push_back(other.id);
   }
-  throw Error(full_name(subject) + " has no finding " + options.finding,
+  throw Error(release_name(subject) + " has no finding " + options.finding,
               holding.empty() ? "Nothing holds the upgrade now." : "These hold now: " + join_some(holding, 10) + ".");
 }
 
@@ -75,6 +79,8 @@ int run_accept(const Options& options) {
     if (state.acceptances.size() >= kMostAcceptances) state.acceptances.erase(state.acceptances.begin());
     state.acceptances.push_back(acceptance);
   });
+  record_event(session.api(), subject,
+               signed_event("FindingAccepted", "Finding " + options.finding + " was accepted", acceptance.signature));
   say("Accepted " + options.finding + (acceptance.until ? " until " + format_time(*acceptance.until) : "") + ": " +
       text_at(finding, {"summary"}));
   say("If nothing else holds, the next run resumes the upgrader; for that now: driftgate reconcile " +
@@ -91,7 +97,8 @@ int run_hold(const Options& options) {
 
   const Signature hold = sign(session, options);
   update_state(session.api(), plan.subject, [&](State& state) { state.hold = hold; });
-  say("Holding " + full_name(plan.subject) + " until: driftgate resume " + plan.subject.release_flags);
+  record_event(session.api(), plan.subject, signed_event("HeldByHand", "The upgrade is held", hold));
+  say("Holding " + release_name(plan.subject) + " until: driftgate resume " + plan.subject.release_flags);
   if (!upgrader) return kExitOk;
 
   upgrader->running_job = find_running_job(session.api(), settings.cron_job);
@@ -111,7 +118,7 @@ int run_resume(const Options& options) {
   Session session(options, Deadline(options.timeout));
   const Subject subject = subject_of(session.request(), session.only_release());
   if (!read_state(read_state_config_map(session.api(), subject)).hold) {
-    say(full_name(subject) + " is not held by hand. To see what else holds it: driftgate --plan " +
+    say(release_name(subject) + " is not held by hand. To see what else holds it: driftgate --plan " +
         subject.release_flags);
     return kExitOk;
   }
@@ -120,7 +127,8 @@ int run_resume(const Options& options) {
     state.hold.reset();
     state.resumed = signature;
   });
-  say("Lifted the hold by hand on " + full_name(subject) + ".");
+  record_event(session.api(), subject, signed_event("HoldLifted", "The hold by hand was lifted", signature));
+  say("Lifted the hold by hand on " + release_name(subject) + ".");
   say("If no finding holds, the next run resumes the upgrader; for that now: driftgate reconcile " +
       subject.release_flags);
   return kExitOk;

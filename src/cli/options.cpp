@@ -5,10 +5,13 @@
 
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/log.hpp"
 #include "base/redact.hpp"
 #include "base/time.hpp"
 #include "base/url.hpp"
 #include "base/yaml.hpp"
+#include "cli/completion.hpp"
+#include "cli/terminal.hpp"
 #include "helm/values_arguments.hpp"
 
 namespace driftgate {
@@ -36,11 +39,14 @@ class OptionParser {
     app_.get_formatter()->column_width(32);
     app_.require_subcommand(0, 1);
     app_.fallthrough();
-    app_.add_flag("--plan", plan_, "Say what the next upgrade would do, and change nothing");
+    CLI::Option* plan = app_.add_flag("--plan", plan_, "Say what the next upgrade would do, and change nothing");
+    app_.add_flag("--guard", options_.guard, "In the upgrader's pod: exit 0 on unknown too, under onUnknown: leave")
+        ->needs(plan);
     declare_commands();
     declare_where();
     declare_upgrade();
     declare_output();
+    declare_announcing();
   }
 
   std::variant<Options, int> parse(int argc, const char* const* argv) {
@@ -49,13 +55,20 @@ class OptionParser {
     } catch (const CLI::Success& finished) {
       return app_.exit(finished);
     } catch (const CLI::ExtrasError&) {
+      choose_log_format();
       throw unexpected_word();
     } catch (const CLI::ParseError& error) {
+      choose_log_format();
       throw Error(Redactor().scrub(error.what()), "See driftgate --help.");
     }
+    choose_log_format();
     if (plan_ == !app_.get_subcommands().empty()) {
       throw Error(plan_ ? "--plan is a command of its own" : "no command was given",
                   "Try `driftgate --plan -n NAMESPACE`, or see driftgate --help.");
+    }
+    if (!shell_.empty()) {
+      print(completion_script(app_, shell_));
+      return kExitOk;
     }
     finish();
     return options_;
@@ -84,6 +97,11 @@ class OptionParser {
     command("keep", Verb::kKeep, "Print NetworkPolicies that keep the endangered connections");
     declare_netpol();
     declare_chart();
+    app_.add_subcommand("completion", "Print the completion script for a shell")
+        ->group("Commands")
+        ->add_option("SHELL", shell_, "Try: source <(driftgate completion bash)")
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}))
+        ->required();
   }
 
   void declare_chart() {
@@ -172,10 +190,40 @@ class OptionParser {
     group_ = "Judging and reporting";
     text("--policy", options_.policy_file, "FILE", "A policy to lay over the built-in one");
     text("--intended-values", options_.request.intended_values, "FILE", "The values that the release should have");
-    text("-o,--output", options_.output, "FORMAT", "By default text")->check(CLI::IsMember({"text", "json"}));
+    text("-o,--output", options_.output, "FORMAT", "By default text")
+        ->check(CLI::IsMember({"text", "json", "markdown", "html"}));
+    text("--report-dir", options_.report_dir, "DIR", "Also write report.json, report.md, report.html and metrics.prom");
+    text("--log-format", log_format_, "FORMAT", "Of standard error; by default text")
+        ->check(CLI::IsMember({"text", "json"}));
     app_.add_flag("-v,--verbose", options_.verbose, "Every finding, with shipped, live and after values")
         ->group(group_);
     text("--timeout", timeout_, "DURATION", "For the whole run; by default 2m");
+  }
+
+  void declare_announcing() {
+    group_ = "Announcing (reconcile only)";
+    text("--webhook-url-file", options_.webhook_url_file, "FILE",
+         "Holds the URL to tell when the verdict changes; by default $DRIFTGATE_WEBHOOK_URL is that URL");
+    text("--webhook-format", options_.webhook_format, "FORMAT", "By default json")
+        ->check(CLI::IsMember({"json", "slack"}));
+    text("--pushgateway", options_.pushgateway, "URL", "Push the metrics to this Prometheus Pushgateway");
+  }
+
+  /// From the words as given, so that a mistake in another flag is logged in that format too.
+  void choose_log_format() const {
+    const Strings& given = app_.get_option("--log-format")->results();
+    if (!given.empty() && given.back() == "json") log_as_json();
+  }
+
+  void check_reporting() const {
+    if (options_.verb == Verb::kReconcile) return;
+    if (!options_.pushgateway.empty() || !options_.webhook_url_file.empty()) {
+      log_warning("only `driftgate reconcile` uses --pushgateway and --webhook-url-file");
+    }
+    if (plan_ || (options_.report_dir.empty() && is_one_of(options_.output, {"text", "json"}))) return;
+    throw Error(
+        (options_.report_dir.empty() ? "-o " + options_.output : "--report-dir") + " is only for --plan and reconcile",
+        "Use -o text or -o json here.");
   }
 
   Error unexpected_word() const {
@@ -216,6 +264,7 @@ class OptionParser {
   }
 
   void finish() {
+    check_reporting();
     if (!timeout_.empty()) options_.timeout = duration_of("--timeout", timeout_);
     if (!accept_for_.empty()) options_.accept_for = duration_of("--for", accept_for_);
     if ((options_.verb == Verb::kAccept || options_.verb == Verb::kHold) && trim(options_.reason).empty()) {
@@ -245,6 +294,8 @@ class OptionParser {
   bool plan_ = false;
   std::string timeout_;
   std::string accept_for_;
+  std::string log_format_;
+  std::string shell_;
   std::string group_;
   std::vector<CLI::Option*> helm_flags_;
 };

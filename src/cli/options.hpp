@@ -36,6 +36,11 @@ struct Options {
   std::string policy_file;
   std::string output = "text";
   bool verbose = false;
+  bool guard = false;
+  std::string report_dir;
+  std::string webhook_url_file;
+  std::string webhook_format = "json";
+  std::string pushgateway;
   std::chrono::milliseconds timeout = std::chrono::minutes(2);
 
   std::string finding;

@@ -1,27 +1,21 @@
-#include <unistd.h>
-
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "cli/publish.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal.hpp"
-#include "gate/store.hpp"
 #include "gate/switch.hpp"
 #include "judge/judge.hpp"
 #include "observe/observe.hpp"
-#include "report/json.hpp"
-#include "report/text.hpp"
 
 namespace driftgate {
 namespace {
-
-/// A ConfigMap holds 1 MiB, and the state needs room beside the report.
-constexpr size_t kLargestStoredReport = size_t{700} << 10U;
 
 /// One run of --plan or reconcile.
 class PlanRun {
  public:
   explicit PlanRun(const Options& options)
       : options_(options),
+        publisher_(options),
         report_{.generated_at = current_time(), .carried_out = options.verb == Verb::kReconcile},
         whole_run_(options.timeout),
         // A plan that runs out of time is unknown, and there must be time left to pause for it.
@@ -35,6 +29,7 @@ class PlanRun {
     } catch (const Error& error) {
       // A mistake in the policy must not leave the gate open.
       log_error(error.sentence());
+      policy_ = default_policy();
       policy_error_ = error;
       all_carried_out_ = false;
     }
@@ -48,18 +43,45 @@ class PlanRun {
       if (policy_error_) report_.releases.back().errors.push_back(*policy_error_);
       all_carried_out_ = false;
     }
-    print(options_.output == "json" ? to_text(report_json(report_, options_.verbose), 2) + "\n"
-                                    : report_text(report_, {wants_colour(STDOUT_FILENO), options_.verbose}));
-    if (!report_.carried_out) return exit_code(report_.verdict());
-    return all_carried_out_ ? kExitOk : kExitError;
+    publisher_.push_metrics(report_, whole_run_);
+    const bool written = write_files();
+    print(render_report(report_, options_));
+    if (options_.guard) return guard_exit_code();
+    if (!report_.carried_out) return written ? exit_code(report_.verdict()) : kExitError;
+    return all_carried_out_ && written && !publisher_.is_misconfigured() ? kExitOk : kExitError;
   }
 
  private:
+  bool write_files() const {
+    try {
+      if (!options_.report_dir.empty()) write_report_folder(report_, options_);
+      return true;
+    } catch (const Error& error) {
+      log_error(error.sentence());
+      return false;
+    }
+  }
+
+  /// Only the verdict decides: a report that cannot be filed is no reason to keep an upgrade out.
+  int guard_exit_code() const {
+    const Verdict verdict = report_.verdict();
+    if (verdict == Verdict::kUnknown && policy_.on_unknown == OnUnknown::kLeave) {
+      log_warning("guard: this upgrade goes ahead unchecked, as the policy says onUnknown: leave");
+      return kExitOk;
+    }
+    log_progress(verdict == Verdict::kPermit ? "guard: this upgrade goes ahead" : "guard: this upgrade does not start");
+    return exit_code(verdict);
+  }
+
   void plan_release(Session& session, const Settings& settings) {
     session.api().set_deadline(planning_);
     Snapshot snapshot = session.observe(settings, policy_);
-    if (policy_error_)
-      snapshot = {.subject = snapshot.subject, .taken_at = snapshot.taken_at, .errors = {*policy_error_}};
+    if (policy_error_) {
+      snapshot = {.subject = snapshot.subject,
+                  .taken_at = snapshot.taken_at,
+                  .state = snapshot.state,
+                  .errors = {*policy_error_}};
+    }
     Plan plan = judge(snapshot, policy_);
     if (report_.carried_out) {
       session.api().set_deadline(whole_run_);
@@ -101,21 +123,14 @@ class PlanRun {
     // A mistyped --release is to leave nothing behind.
     if (plan.subject.name.empty() || (plan.subject.revision == 0 && !plan.subject.upgrader)) return;
     try {
-      const auto remember = [&](State& state) {
-        state.ledger = updated_ledger(state.ledger, snapshot.chart_facts);
-        std::erase_if(state.acceptances, [&](const Acceptance& acceptance) {
-          return acceptance.revision <= plan.subject.revision &&
-                 !acceptance.is_in_force(plan.subject.revision, snapshot.taken_at);
-        });
-      };
-      update_state(session.api(), plan.subject, remember,
-                   report_json_within({report_.generated_at, true, {plan}}, kLargestStoredReport));
+      publisher_.publish(session.api(), snapshot, policy_, plan, report_.generated_at);
     } catch (const Error& error) {
       fail(plan, snapshot, error);
     }
   }
 
   const Options& options_;
+  Publisher publisher_;
   Policy policy_;
   std::optional<Error> policy_error_;
   Report report_;

@@ -1,16 +1,21 @@
 #include "gate/store.hpp"
 
+#include <algorithm>
+
 #include "merge/owners.hpp"
 
 namespace driftgate {
 namespace {
 
 constexpr int kMostStateAttempts = 8;
+/// A ConfigMap holds 1 MiB. The rest is for what `accept` and `hold` add before the next report is stored.
+constexpr size_t kMostStoredBytes = size_t{900} << 10U;
+constexpr size_t kLeastReportBytes = size_t{32} << 10U;
 
 }  // namespace
 
 void update_state(ApiClient& api, const Subject& subject, const std::function<void(State&)>& edit,
-                  const std::optional<std::string>& report) {
+                  const std::function<std::string(size_t)>& report) {
   const std::string name = state_config_map_name(subject.name);
   const std::string collection = api_path("v1", "configmaps", subject.namespace_name);
   const std::string path = api_path("v1", "configmaps", subject.namespace_name, name);
@@ -23,8 +28,12 @@ void update_state(ApiClient& api, const Subject& subject, const std::function<vo
 
     Json body = {{"apiVersion", "v1"}, {"kind", "ConfigMap"}};
     body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", kOwnManager}}}};
-    body["data"][std::string(kStateKey)] = to_text(as_json(state), 1);
-    if (report) body["data"][std::string(kReportKey)] = *report;
+    const std::string text = to_text(as_json(state));
+    body["data"][std::string(kStateKey)] = text;
+    if (report) {
+      body["data"][std::string(kReportKey)] =
+          report(kMostStoredBytes - std::min(text.size(), kMostStoredBytes - kLeastReportBytes));
+    }
     if (!stored.is_null()) body["metadata"]["resourceVersion"] = at(stored, {"metadata", "resourceVersion"});
 
     const ApiResponse response = api.send(stored.is_null() ? ApiRequest{"POST", collection + query, body}

@@ -3,13 +3,17 @@
 #include <algorithm>
 
 #include "judge/chart_rules.hpp"
+#include "judge/lost_patches.hpp"
 #include "judge/preflight.hpp"
+#include "judge/remember.hpp"
 #include "judge/rules.hpp"
 #include "judge/switch.hpp"
 #include "judge/wording.hpp"
 
 namespace driftgate {
 namespace {
+
+constexpr std::chrono::days kLongestWarningOfLoss{7};
 
 void apply_policy(const Policy& policy, Finding& finding) {
   const auto rule = std::ranges::find_if(policy.rules, [&](const PolicyRule& tried) { return tried.matches(finding); });
@@ -70,6 +74,26 @@ Strings notes_on(const Snapshot& snapshot) {
   return notes;
 }
 
+/// Adds the `patch-lost` findings, and decides which patches the next run is to know of.
+void follow_patches(const Snapshot& snapshot, const Policy& policy, Plan& plan) {
+  std::vector<KnownPatch> known;
+  for (KnownPatch& lost : lost_patches(snapshot)) {
+    Finding finding = lost_patch_finding(snapshot, lost);
+    apply_policy(policy, finding);
+    if (finding.action != Action::kHold && lost.lost_at < snapshot.taken_at - kLongestWarningOfLoss) continue;
+    plan.findings.push_back(std::move(finding));
+    known.push_back(std::move(lost));
+  }
+  if (!snapshot.errors.empty()) return;
+  std::ranges::move(present_patches(snapshot, plan.findings), std::back_inserter(known));
+  const size_t all = known.size();
+  plan.patches = patches_that_fit(std::move(known));
+  if (plan.patches->size() < all) {
+    plan.skipped.push_back({"the later loss of " + count_of(all - plan.patches->size(), "patch", "patches"),
+                            "there are more than the state has room for"});
+  }
+}
+
 }  // namespace
 
 Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
@@ -94,6 +118,7 @@ Plan judge(const Snapshot& snapshot, const Policy& policy) {
     apply_policy(policy, finding);
     apply_acceptances(snapshot, finding);
   }
+  follow_patches(snapshot, policy, plan);
   // Only `driftgate resume` lifts this one: no policy and no acceptance.
   if (snapshot.state.hold)
     plan.findings.insert(plan.findings.begin(),
@@ -103,6 +128,8 @@ Plan judge(const Snapshot& snapshot, const Policy& policy) {
   plan.verdict = plan.errors.empty() ? Verdict::kPermit : Verdict::kUnknown;
   if (!plan.findings.empty() && plan.findings.front().action == Action::kHold) plan.verdict = Verdict::kHold;
   plan.gate = decide_gate(plan, policy.on_unknown);
+  plan.held = hold_so_far(plan, snapshot.state, policy.on_unknown, snapshot.taken_at);
+  plan.history = snapshot.state.memory.history;
   return plan;
 }
 

@@ -16,6 +16,8 @@ Case gate_case(const Upgrader& upgrader, Verdict verdict, OnUnknown on_unknown) 
   return upgrader.is_marked() ? Case::kPauseAgain : Case::kPause;
 }
 
+}  // namespace
+
 std::string why_held(const Plan& plan) {
   Strings reasons;
   for (const Finding& finding : plan.findings) {
@@ -25,8 +27,6 @@ std::string why_held(const Plan& plan) {
   return plan.errors.empty() ? "" : "The upgrade could not be checked: " + plan.errors.front().cause();
 }
 
-}  // namespace
-
 GateDecision decide_gate(const Plan& plan, OnUnknown on_unknown) {
   if (!plan.subject.upgrader) return {};
   return {gate_case(*plan.subject.upgrader, plan.verdict, on_unknown), pause_reason(plan.subject, why_held(plan))};
@@ -34,7 +34,7 @@ GateDecision decide_gate(const Plan& plan, OnUnknown on_unknown) {
 
 std::string pause_reason(const Subject& subject, const std::string& why) {
   const ObjectRef& ref = subject.upgrader->ref;
-  return shorten(why, 1000) + ". See: driftgate --plan -n " + ref.namespace_name +
+  return shorten(printable(why), 1000) + ". See: driftgate --plan -n " + ref.namespace_name +
          ". If driftgate no longer runs here, resume with: kubectl patch cronjob " + ref.name + " -n " +
          ref.namespace_name + R"( -p '{"spec":{"suspend":null}}')";
 }

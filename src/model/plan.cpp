@@ -4,11 +4,6 @@
 
 namespace driftgate {
 
-std::string to_string(Verdict verdict) {
-  if (verdict == Verdict::kPermit) return "permit";
-  return verdict == Verdict::kHold ? "hold" : "unknown";
-}
-
 std::string to_string(GateAction action) {
   if (action == GateAction::kNone) return "none";
   return action == GateAction::kPause ? "pause" : "resume";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,12 +8,8 @@
 
 namespace driftgate {
 
-/// From the mildest up.
-enum class Verdict : uint8_t { kPermit, kUnknown, kHold };
-
 enum class GateAction : uint8_t { kNone, kPause, kResume };
 
-std::string to_string(Verdict verdict);
 std::string to_string(GateAction action);
 
 /// What is to be done with the upgrader's switch.
@@ -44,6 +41,18 @@ struct Plan {
   Strings notes;                  ///< Things to know that are not findings.
   std::vector<Skipped> skipped;
   std::vector<Error> errors;
+  std::optional<Held> held;
+  std::vector<VerdictChange> history;
+  std::optional<std::vector<KnownPatch>> patches;  ///< To remember; unset where this run could not see them all.
+  size_t undelivered = 0;                          ///< Notices that the webhook has not taken.
+};
+
+/// Something in a plan that is worth telling someone.
+struct Occasion {
+  enum class Kind : uint8_t { kVerdictChanged, kReminder, kPatchLost };
+  Kind kind = Kind::kVerdictChanged;
+  std::optional<Verdict> previous;
+  Strings findings;  ///< The ids of the lost patches.
 };
 
 struct Report {

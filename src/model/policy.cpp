@@ -46,14 +46,25 @@ PolicyRule read_rule(const ConfigValue& entry) {
   return rule;
 }
 
+std::optional<std::chrono::milliseconds> read_reminder(const ConfigValue& value) {
+  const std::string given = plain_text(value.json());
+  if (given == "never") return std::nullopt;
+  // A bare number would be seconds, and is surely meant as hours.
+  const auto duration = is_digits(given) ? std::nullopt : parse_duration(given);
+  if (!duration || duration->count() == 0)
+    throw value.mistake("`remindAfter` is not a duration", "Try 12h, 7d or never.");
+  return duration;
+}
+
 Policy lay_over(Policy policy, std::string_view text, const std::string& file) {
   const ConfigValue root = ConfigValue::parse(text, file);
-  root.allow_keys({"apiVersion", "kind", "onUnknown", "rules", "flows"});
+  root.allow_keys({"apiVersion", "kind", "onUnknown", "remindAfter", "rules", "flows"});
   if (root.field("apiVersion").is_set()) root.field("apiVersion").choice({"driftgate/v1"});
   if (root.field("kind").is_set()) root.field("kind").choice({"Policy"});
   if (root.field("onUnknown").is_set()) {
     policy.on_unknown = static_cast<OnUnknown>(root.field("onUnknown").choice({"hold", "leave"}));
   }
+  if (root.field("remindAfter").is_set()) policy.remind_after = read_reminder(root.field("remindAfter"));
   std::vector<PolicyRule> rules;
   for (const ConfigValue& entry : root.field("rules").elements()) rules.push_back(read_rule(entry));
   policy.rules.insert(policy.rules.begin(), rules.begin(), rules.end());

@@ -24,6 +24,7 @@ struct Policy {
   OnUnknown on_unknown = OnUnknown::kHold;
   std::vector<PolicyRule> rules;  ///< The first that matches wins.
   std::vector<RequiredFlow> flows;
+  std::optional<std::chrono::milliseconds> remind_after;  ///< How often a standing hold is announced; unset for never.
 };
 
 /// policies/default.yaml.

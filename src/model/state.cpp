@@ -7,12 +7,6 @@ namespace {
 
 constexpr int64_t kStateFormat = 1;
 
-Time stored_time(const Json& record, std::string_view key) {
-  const auto time = parse_time(text_at(record, {key}));
-  if (!time) throw Error("`" + std::string(key) + "` is not a time");
-  return *time;
-}
-
 Signature stored_signature(const Json& record) {
   return {text_at(record, {"by"}), stored_time(record, "at"), text_at(record, {"reason"})};
 }
@@ -20,16 +14,17 @@ Signature stored_signature(const Json& record) {
 State stored_state(Json stored) {
   if (integer_at(stored, {"format"}) != kStateFormat) throw Error("it names no format");
   State state;
-  for (const Json& record : list_at(stored, {"acceptances"})) {
+  for (const Json& record : stored_list(stored, "acceptances")) {
     state.acceptances.push_back(
         {text_at(record, {"finding"}), stored_signature(record), std::nullopt, integer_at(record, {"revision"})});
     if (!at(record, {"until"}).is_null()) state.acceptances.back().until = stored_time(record, "until");
   }
-  if (state.acceptances.size() != at(stored, {"acceptances"}).size()) throw Error("`acceptances` is not a list");
   if (!at(stored, {"hold"}).is_null()) state.hold = stored_signature(stored["hold"]);
   if (!at(stored, {"resumed"}).is_null()) state.resumed = stored_signature(stored["resumed"]);
   state.ledger = at(stored, {"ledger"});
-  for (const char* known : {"format", "acceptances", "hold", "resumed", "ledger"}) stored.erase(known);
+  state.memory = read_memory(stored);
+  const Json known = as_json(state);
+  for (const auto& [key, value] : map_at(known, {})) stored.erase(key);
   state.other_fields = std::move(stored);
   return state;
 }
@@ -66,13 +61,14 @@ Json as_json(const Acceptance& acceptance) {
   Json record = as_json(acceptance.signature);
   record["finding"] = acceptance.finding;
   record["revision"] = acceptance.revision;
-  record["until"] = acceptance.until ? Json(format_time(*acceptance.until)) : Json();
+  record["until"] = time_or_null(acceptance.until);
   return record;
 }
 
 Json as_json(const State& state) {
   Json stored = state.other_fields;
   stored["format"] = kStateFormat;
+  stored.update(as_json(state.memory));
   stored["acceptances"] = Json::array();
   for (const Acceptance& acceptance : state.acceptances) stored["acceptances"].push_back(as_json(acceptance));
   stored["hold"] = state.hold ? as_json(*state.hold) : Json();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/finding.hpp"
+#include "model/memory.hpp"
 
 namespace driftgate {
 
@@ -17,7 +18,8 @@ struct State {
   std::optional<Signature> hold;
   std::optional<Signature> resumed;  ///< The end of the last hold by hand.
   Json ledger;                       ///< First sightings of chart versions; see chart_facts.hpp.
-  Json other_fields;                 ///< Written by a later version, and kept.
+  Memory memory;
+  Json other_fields;  ///< Written by a later version, and kept.
 };
 
 std::string state_config_map_name(const std::string& release);

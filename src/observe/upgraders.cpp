@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
+
 namespace driftgate {
 namespace {
 
@@ -84,15 +86,18 @@ std::vector<Settings> find_upgraders(ApiClient& api, const Request& request) {
 }
 
 std::string find_running_job(ApiClient& api, const Json& cron_job) {
+  const std::string own_job = environment("DRIFTGATE_OWN_JOB");
   try {
     for (const Json& job :
          api.list(api_path("batch/v1", "jobs", text_at(cron_job, {"metadata", "namespace"})), "Jobs")) {
-      if (is_running_job_of(job, cron_job)) return text_at(job, {"metadata", "name"});
+      std::string name = text_at(job, {"metadata", "name"});
+      if (name != own_job && is_running_job_of(job, cron_job)) return name;
     }
     return "";
   } catch (const Error&) {
     // Without the list, the CronJob's own status is the next best: it lacks only Jobs started by hand.
-    const Json::array_t& active = list_at(cron_job, {"status", "active"});
+    Json::array_t active = list_at(cron_job, {"status", "active"});
+    std::erase_if(active, [&](const Json& job) { return text_at(job, {"name"}) == own_job; });
     const auto scheduled = parse_time(text_at(cron_job, {"status", "lastScheduleTime"}));
     return active.empty() || scheduled < current_time() - kLongestUpgrade ? "" : text_at(active.front(), {"name"});
   }

@@ -1,11 +1,13 @@
 #include "report/json.hpp"
 
+#include <algorithm>
+
 #include "report/gate_note.hpp"
 
 namespace driftgate {
 namespace {
 
-Json time_or_null(const std::optional<Time>& time) { return time ? Json(format_time(*time)) : Json(); }
+constexpr size_t kLongestStoredText = 5000;
 
 Json finding_json(const Finding& finding, bool with_values) {
   Json json = {{"id", finding.id},
@@ -18,7 +20,8 @@ Json finding_json(const Finding& finding, bool with_values) {
                {"remedy", join(finding.remedy, "\n")}};
   if (const auto& patch = finding.patch) {
     json["patch"] = {{"manager", text_or_null(patch->manager)}, {"time", time_or_null(patch->time)}};
-    if (with_values) json["values"] = {{"shipped", patch->shipped}, {"live", patch->live}, {"after", patch->after}};
+    if (with_values && finding.rule != Rule::kPatchLost)
+      json["values"] = {{"shipped", patch->shipped}, {"live", patch->live}, {"after", patch->after}};
   }
   for (const ConnectionChange& change : finding.connections) {
     json["connections"].emplace_back(change.flow)["change"] = to_string(change.kind);
@@ -37,19 +40,18 @@ Json gate_json(const Plan& plan, bool carried_out) {
           {"note", join(gate_note(plan, carried_out), " ")}};
 }
 
-Json release_json(const Plan& plan, bool carried_out, bool with_values) {
+Json release_json(const Plan& plan, const Report& report, bool with_values) {
   const Subject& subject = plan.subject;
   const Upgrade& upgrade = subject.upgrade;
   Json json = {{"namespace", subject.namespace_name},
                {"name", subject.name},
                {"revision", subject.revision == 0 ? Json() : Json(subject.revision)},
                {"verdict", to_string(plan.verdict)},
-               {"gate", gate_json(plan, carried_out)},
+               {"chart", chart_json(subject)},
+               {"gate", gate_json(plan, report.carried_out)},
+               {"held", held_json(plan.held, report.generated_at)},
                {"notes", plan.notes},
                {"settings", Json::object()}};
-  json["chart"] = {{"name", text_or_null(subject.chart)},
-                   {"installed", text_or_null(subject.installed)},
-                   {"target", text_or_null(subject.target)}};
   json["upgrade"] = {
       {"helm", text_or_null(upgrade.helm_version)},
       {"values", upgrade.settings.contains("values") ? Json(to_string(upgrade.flags.values_mode)) : Json()},
@@ -57,7 +59,8 @@ Json release_json(const Plan& plan, bool carried_out, bool with_values) {
   for (const auto& [name, setting] : upgrade.settings) {
     json["settings"][name] = {{"value", setting.value}, {"source", setting.source}};
   }
-  for (const char* list : {"findings", "skipped", "errors"}) json[list] = Json::array();
+  for (const char* list : {"findings", "skipped", "errors", "history"}) json[list] = Json::array();
+  for (const VerdictChange& change : plan.history) json["history"].push_back(as_json(change));
   for (const Finding& finding : plan.findings) json["findings"].push_back(finding_json(finding, with_values));
   for (const Skipped& skipped : plan.skipped)
     json["skipped"].push_back({{"check", skipped.check}, {"cause", skipped.cause}});
@@ -65,19 +68,42 @@ Json release_json(const Plan& plan, bool carried_out, bool with_values) {
   return json;
 }
 
+void shorten_texts(Json& value) {
+  if (value.is_string()) value = shorten(plain_text(value), kLongestStoredText);
+  if (!value.is_structured()) return;
+  for (Json& part : value) shorten_texts(part);
+}
+
 void shorten_release(Json& release, size_t most_entries) {
   size_t left_out = 0;
-  for (const char* name : {"findings", "skipped", "errors"}) {
+  for (const char* name : {"findings", "skipped", "errors", "notes"}) {
     auto& list = release[name].get_ref<Json::array_t&>();
     left_out += list.size() - std::min(list.size(), most_entries);
     list.resize(std::min(list.size(), most_entries));
   }
-  for (Json& finding : release["findings"]) finding.erase("connections");
-  release["shortened"] = "To fit, connections and " + count_of(left_out, "entry", "entries") +
+  for (Json& finding : release["findings"]) {
+    finding.erase("connections");
+    finding.erase("facts");
+  }
+  shorten_texts(release);
+  release["shortened"] = "To fit, connections, facts and " + count_of(left_out, "entry", "entries") +
                          " are left out; `driftgate --plan` shows all.";
 }
 
 }  // namespace
+
+Json chart_json(const Subject& subject) {
+  return {{"name", text_or_null(subject.chart)},
+          {"installed", text_or_null(subject.installed)},
+          {"target", text_or_null(subject.target)}};
+}
+
+Json held_json(const std::optional<Held>& held, Time now) {
+  if (!held) return nullptr;
+  return {{"since", format_time(held->since)},
+          {"ageSeconds", std::max<int64_t>((now - held->since).count(), 0)},
+          {"withheld", held->withheld}};
+}
 
 Json paused_by_json(const std::optional<Upgrader>& upgrader) {
   if (!upgrader || !upgrader->suspended) return nullptr;
@@ -89,18 +115,19 @@ Json report_json(const Report& report, bool with_values) {
                {"kind", "Report"},
                {"generatedAt", format_time(report.generated_at)},
                {"releases", Json::array()}};
-  for (const Plan& plan : report.releases)
-    json["releases"].push_back(release_json(plan, report.carried_out, with_values));
+  for (const Plan& plan : report.releases) json["releases"].push_back(release_json(plan, report, with_values));
   return json;
 }
 
 std::string report_json_within(const Report& report, size_t limit) {
-  const Json whole = report_json(report);
-  std::string text = to_text(whole);
-  for (size_t most_entries = 4096; text.size() > limit && most_entries > 0; most_entries /= 2) {
-    Json shorter = whole;
-    for (Json& release : shorter["releases"]) shorten_release(release, most_entries);
-    text = to_text(shorter);
+  Json json = report_json(report);
+  std::string text = to_text(json);
+  const Json whole = json;
+  for (size_t allowed = 8192; text.size() > limit && allowed > 0;) {
+    allowed /= 2;
+    json = whole;
+    for (Json& release : json["releases"]) shorten_release(release, allowed);
+    text = to_text(json);
   }
   return text;
 }

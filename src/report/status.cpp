@@ -1,9 +1,12 @@
 #include "report/status.hpp"
 
 #include "report/json.hpp"
+#include "report/wording.hpp"
 
 namespace driftgate {
 namespace {
+
+constexpr size_t kMostChangesInStatus = 5;
 
 const Json& stored_release(const Status& status) {
   const Json::array_t& releases = list_at(status.report, {"releases"});
@@ -27,9 +30,7 @@ std::string switch_now(const std::optional<Upgrader>& upgrader, Time now) {
 Strings status_lines(const Status& status, Time now) {
   const Subject& subject = status.subject;
   const auto age = age_of(status, now);
-  std::string verdict = to_string(status.verdict());
-  for (char& c : verdict) c = static_cast<char>(c - 'a' + 'A');
-  Strings lines = {verdict + "  " + subject.namespace_name + "/" + subject.name +
+  Strings lines = {verdict_label(status.verdict()) + "  " + release_name(subject) +
                    (age ? "  (checked " + describe_duration(*age) + " ago)" : "")};
   if (status.error) {
     lines.push_back(status.error->sentence());
@@ -38,19 +39,35 @@ Strings status_lines(const Status& status, Time now) {
   }
   if (const auto& hold = status.state.hold) {
     lines.push_back("Held by hand by " + hold->by + ", " + describe_duration(now - hold->at) + " ago: " + hold->reason);
+  } else if (const auto& resumed = status.state.resumed) {
+    lines.push_back("The last hold by hand was lifted by " + resumed->by + ", " + describe_duration(now - resumed->at) +
+                    " ago" + (resumed->reason.empty() ? "." : ": " + resumed->reason));
   }
   for (const Json& finding : list_at(stored_release(status), {"findings"})) {
     const bool is_current_hold = status.state.hold && text_at(finding, {"rule"}) == to_string(Rule::kHeldByHand);
-    if (text_at(finding, {"action"}) != "hold" || is_current_hold) continue;
+    const bool is_loss = text_at(finding, {"rule"}) == to_string(Rule::kPatchLost);
+    if ((text_at(finding, {"action"}) != "hold" && !is_loss) || is_current_hold) continue;
     lines.push_back(text_at(finding, {"id"}) + "  " + text_at(finding, {"summary"}));
   }
   for (const Json& error : list_at(stored_release(status), {"errors"}))
     lines.push_back("error     " + text_at(error, {"cause"}));
   for (const Acceptance& acceptance : status.state.acceptances) {
-    lines.push_back(acceptance.finding + "  accepted by " + acceptance.signature.by + ": " +
-                    acceptance.signature.reason);
+    const bool expired = acceptance.until && *acceptance.until <= now;
+    lines.push_back(acceptance.finding + "  " + (expired ? "Expired. " : "") + acceptance_note(acceptance));
+  }
+  if (const std::string shortened = text_at(stored_release(status), {"shortened"}); !shortened.empty()) {
+    lines.push_back(shortened);
   }
   lines.push_back("Auto-upgrade: " + switch_now(subject.upgrader, now) + ".");
+  const Memory& memory = status.state.memory;
+  if (memory.held) lines.push_back(hold_note(*memory.held, now));
+  if (!memory.outbox.empty())
+    lines.push_back("The webhook has not taken " + count_of(memory.outbox.size(), "notice") + ".");
+  Strings changes;
+  for (const VerdictChange& change : memory.history) {
+    changes.insert(changes.begin(), to_string(change.verdict) + " " + describe_duration(now - change.at) + " ago");
+  }
+  if (changes.size() > 1) lines.push_back("History: " + join_some(changes, kMostChangesInStatus) + ".");
   return lines;
 }
 
@@ -81,7 +98,10 @@ Json status_json(const std::vector<Status>& statuses, Time now) {
                                 {"verdict", to_string(status.verdict())},
                                 {"ageSeconds", age ? Json(age->count()) : Json()},
                                 {"pausedBy", paused_by_json(status.subject.upgrader)},
+                                {"held", held_json(status.state.memory.held, now)},
+                                {"history", state["history"]},
                                 {"hold", state["hold"]},
+                                {"resumed", state["resumed"]},
                                 {"acceptances", state["acceptances"]},
                                 {"error", status.error ? Json(status.error->cause()) : Json()},
                                 {"report", status.report}});

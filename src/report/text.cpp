@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/gate_note.hpp"
+#include "report/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -13,23 +14,12 @@ constexpr std::string_view kYellow = "1;33";
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kPlain;
 constexpr size_t kMargin = 10;
+constexpr size_t kWidestColumn = 40;
 constexpr size_t kMostShownErrors = 5;
 
 std::string headline(const Subject& subject) {
-  std::string line = subject.namespace_name + (subject.name.empty() ? "" : "/" + subject.name);
-  if (subject.installed.empty()) return line;
-  line += " " + subject.installed + (subject.target == subject.installed ? "" : " -> " + subject.target);
-
-  const Upgrade& upgrade = subject.upgrade;
-  if (upgrade.helm_major == 0) return line;
-  Strings numbers = split(upgrade.helm_version, '.');
-  numbers.resize(std::min<size_t>(numbers.size(), 2));
-  Strings how = {"Helm " + join(numbers, ".")};
-  if (upgrade.flags.values_mode != ValuesMode::kDefault) how.push_back("--" + to_string(upgrade.flags.values_mode));
-  if (upgrade.apply == ApplyMethod::kServerSide) how.emplace_back("server-side");
-  if (upgrade.flags.force_conflicts) how.emplace_back("--force-conflicts");
-  if (upgrade.flags.force_replace) how.emplace_back("--force");
-  return line + "  (" + join(how, ", ") + ")";
+  const std::string how = subject.installed.empty() ? "" : how_it_upgrades(subject.upgrade);
+  return release_and_versions(subject) + (how.empty() ? "" : "  (" + how + ")");
 }
 
 /// "1 warning, 2 patches that survive".
@@ -87,11 +77,12 @@ class TextWriter {
     if (plan.verdict == Verdict::kPermit) out_ += paint(kGreen, "PERMIT");
     line("  " + headline(plan.subject));
 
-    // Beside a hold, warnings only distract; without one they are the news.
+    // Beside a hold, warnings only distract; without one they are the news. A lost patch is harm already done.
     const Action mildest = plan.verdict == Verdict::kHold ? Action::kHold : Action::kWarn;
     std::vector<Finding> hidden;
     for (const Finding& finding : plan.findings) {
-      if (style_.verbose || finding.action <= mildest) {
+      if (style_.verbose || finding.action <= mildest ||
+          (finding.rule == Rule::kPatchLost && finding.action == Action::kWarn)) {
         write_finding(finding);
       } else {
         hidden.push_back(finding);
@@ -111,20 +102,16 @@ class TextWriter {
       if (style_.verbose && finding.connections.size() > 1)
         indented("  " + to_string(change.kind) + "  " + change.text());
     }
-    indented(finding.detail);
-    if (!finding.policy_reason.empty())
-      indented("Policy (" + to_string(finding.action) + "): " + finding.policy_reason);
-    if (const auto& accepted = finding.acceptance) {
-      indented("Accepted by " + accepted->signature.by +
-               (accepted->until ? " until " + format_time(*accepted->until) : "") + ": " + accepted->signature.reason);
+    for (const std::string& note : finding_notes(finding)) indented(note);
+    if (style_.verbose && has_values(finding)) write_values(*finding.patch);
+    if (style_.verbose) {
+      for (const Table& table : fact_tables(finding.facts)) write_table(table);
     }
-    if (style_.verbose && finding.patch && !finding.path.empty()) write_values(*finding.patch);
     if (finding.action == Action::kInfo) return;
     for (const std::string& way : finding.remedy) indented(way);
   }
 
   void write_values(const PatchFacts& patch) {
-    if (patch.shipped.is_null() && patch.live.is_null()) return;
     for (const auto& [label, value] : {std::pair("shipped  ", &patch.shipped), std::pair("live     ", &patch.live),
                                        std::pair("after    ", &patch.after)}) {
       Strings lines = split(value->is_null() ? "(absent)" : trim(plain_text(*value)), '\n');
@@ -133,6 +120,22 @@ class TextWriter {
         for (const Json& element : *value) lines.push_back("- " + plain_text(element));
       }
       for (size_t i = 0; i < lines.size(); ++i) indented(std::string("  ") + (i == 0 ? label : "         ") + lines[i]);
+    }
+  }
+
+  void write_table(Table table) {
+    indented(table.title.empty() ? "" : "  " + table.title + ":");
+    table.rows.insert(table.rows.begin(), table.columns);
+    std::vector<size_t> widths(table.columns.size());
+    for (const Strings& row : table.rows) {
+      for (size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], std::min(row[i].size(), kWidestColumn));
+    }
+    for (const Strings& row : table.rows) {
+      std::string cells;
+      for (size_t i = 0; i < row.size(); ++i) {
+        cells += "  " + row[i] + std::string(widths[i] - std::min(row[i].size(), widths[i]), ' ');
+      }
+      indented(cells.substr(0, cells.find_last_not_of(' ') + 1));
     }
   }
 
@@ -149,6 +152,8 @@ class TextWriter {
   void write_closing(const Plan& plan, const std::vector<Finding>& hidden) {
     const Strings gate = gate_note(plan, report_.carried_out);
     for (size_t i = 0; i < gate.size(); ++i) line((i == 0 ? "Auto-upgrade: " : "") + gate[i]);
+    // Of a hold that only begins, the headline has told all.
+    if (plan.held && plan.held->since < report_.generated_at) line(hold_note(*plan.held, report_.generated_at));
     for (const std::string& note : plan.notes) line(note);
     if (style_.verbose) {
       for (const Skipped& skipped : plan.skipped) line("Not checked: " + skipped.check + ": " + skipped.cause);

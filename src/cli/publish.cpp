@@ -1,0 +1,150 @@
+#include "cli/publish.hpp"
+
+#include <unistd.h>
+
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/log.hpp"
+#include "cli/terminal.hpp"
+#include "gate/events.hpp"
+#include "gate/store.hpp"
+#include "judge/remember.hpp"
+#include "report/html.hpp"
+#include "report/json.hpp"
+#include "report/markdown.hpp"
+#include "report/metrics.hpp"
+#include "report/notice.hpp"
+#include "report/text.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLongestOutbox = 10;
+
+void record_notices(ApiClient& api, const Subject& subject, const std::vector<Json>& notices) {
+  for (const Json& notice : notices) {
+    const std::string reason = text_at(notice, {"reason"});
+    const std::string message = text_at(notice, {"title"}) + ": " + replace_all(text_at(notice, {"text"}), "\n", " ");
+    record_event(api, subject, {reason, message, reason != "UpgradePermitted"});
+  }
+}
+
+std::string indented_json(const Report& report, bool with_values) {
+  return to_text(report_json(report, with_values), 2) + "\n";
+}
+
+}  // namespace
+
+Publisher::Publisher(const Options& options) : for_slack_(options.webhook_format == "slack") {
+  if (options.verb != Verb::kReconcile) return;
+  const auto configure = [&](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      log_error(error.sentence());
+      misconfigured_ = true;
+    }
+  };
+  const std::string& file = options.webhook_url_file;
+  const std::string from_environment = trim(environment("DRIFTGATE_WEBHOOK_URL"));
+  wants_webhook_ = !file.empty() || !from_environment.empty();
+  configure([&] {
+    if (contains(file, "://")) {
+      throw Error("--webhook-url-file takes a file, not the URL", "Put the URL in one, or in $DRIFTGATE_WEBHOOK_URL.");
+    }
+    if (!file.empty()) {
+      webhook_.emplace("the webhook", trim(to_utf8(read_file(file))), file);
+    } else if (wants_webhook_) {
+      webhook_.emplace("the webhook", from_environment, "$DRIFTGATE_WEBHOOK_URL");
+    }
+  });
+  configure([&] {
+    if (!options.pushgateway.empty()) pushgateway_.emplace("the Pushgateway", options.pushgateway, "--pushgateway");
+  });
+}
+
+void Publisher::publish(ApiClient& api, const Snapshot& snapshot, const Policy& policy, Plan& plan, Time now) const {
+  std::vector<Json> news;
+  std::vector<Json> outbox;
+  const auto update = [&](State& state) {
+    state.ledger = updated_ledger(state.ledger, snapshot.chart_facts);
+    news.clear();
+    for (const Occasion& occasion : remember(state, plan, policy, now))
+      news.push_back(notice_json(plan, occasion, now));
+    plan.history = state.memory.history;
+    // Stored before it is sent, so that a run that dies between the two loses nothing.
+    std::vector<Json>& waiting = state.memory.outbox;
+    if (wants_webhook_) waiting.insert(waiting.end(), news.begin(), news.end());
+    if (waiting.size() > kLongestOutbox) waiting.erase(waiting.begin(), waiting.end() - kLongestOutbox);
+    outbox = waiting;
+  };
+  try {
+    update_state(api, plan.subject, update, [&](size_t room) { return report_json_within({now, true, {plan}}, room); });
+  } catch (const Error&) {
+    // With no memory to tell what is news, a move of the switch is: it happens once, and must not be silent.
+    if (plan.gate.action() != GateAction::kNone) {
+      news.assign(1, notice_json(plan, {}, now));
+      record_notices(api, plan.subject, news);
+      deliver(news, api.deadline());
+    }
+    throw;
+  }
+  record_notices(api, plan.subject, news);
+  const Strings taken = deliver(outbox, api.deadline());
+  plan.undelivered = wants_webhook_ ? outbox.size() - taken.size() : 0;
+  if (plan.undelivered > 0) log_warning(count_of(plan.undelivered, "notice") + " will be sent again on the next run");
+  if (taken.empty()) return;
+  update_state(api, plan.subject, [&](State& state) {
+    std::erase_if(state.memory.outbox, [&](const Json& notice) { return is_listed(text_at(notice, {"id"}), taken); });
+  });
+}
+
+Strings Publisher::deliver(const std::vector<Json>& notices, const Deadline& deadline) const {
+  Strings taken;
+  if (!webhook_) return taken;
+  try {
+    for (const Json& notice : notices) {
+      webhook_->post_json(to_text(for_slack_ ? slack_message(notice) : notice), deadline);
+      taken.push_back(text_at(notice, {"id"}));
+      log_progress("told the webhook: " + text_at(notice, {"title"}));
+    }
+  } catch (const Error& error) {
+    log_warning(error.sentence());
+  }
+  return taken;
+}
+
+void Publisher::push_metrics(const Report& report, const Deadline& deadline) const {
+  if (!pushgateway_) return;
+  try {
+    for (const Plan& plan : report.releases) {
+      // No later run would replace a group without a name, and its alerts would never end.
+      if (plan.subject.name.empty() || plan.subject.namespace_name.empty()) continue;
+      pushgateway_->put_metrics(plan.subject.namespace_name, plan.subject.name,
+                                report_metrics({report.generated_at, true, {plan}}), deadline);
+    }
+  } catch (const Error& error) {
+    log_warning(error.sentence());
+  }
+}
+
+std::string render_report(const Report& report, const Options& options) {
+  if (options.output == "json") return indented_json(report, options.verbose);
+  if (options.output == "markdown") return report_markdown(report, options.verbose);
+  if (options.output == "html") return report_html(report);
+  return report_text(report, {wants_colour(STDOUT_FILENO), options.verbose});
+}
+
+void write_report_folder(const Report& report, const Options& options) {
+  const std::filesystem::path folder = options.report_dir;
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  if (failure)
+    throw Error("cannot make the folder " + folder.string() + ": " + failure.message(), "Check --report-dir.");
+  write_file_atomically(folder / "report.json", indented_json(report, options.verbose));
+  write_file_atomically(folder / "report.md", report_markdown(report, options.verbose));
+  write_file_atomically(folder / "report.html", report_html(report));
+  write_file_atomically(folder / "metrics.prom", report_metrics(report));
+}
+
+}  // namespace driftgate

@@ -1,0 +1,102 @@
+#include "judge/restoring.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "merge/loss.hpp"
+
+namespace driftgate {
+namespace {
+
+std::string kubectl_on(const Snapshot& snapshot, const std::string& verb, const ObjectRef& ref) {
+  const std::string resource = lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group());
+  return "kubectl " + verb + " " + shell_quote(resource + "/" + ref.name) +
+         (ref.namespace_name.empty() ? "" : " -n " + shell_quote(ref.namespace_name)) + snapshot.subject.sign_in_flags;
+}
+
+Json patch_operation(const char* operation, const std::string& pointer, const Json& value = nullptr) {
+  Json made = {{"op", operation}, {"path", pointer}};
+  if (!value.is_null()) made["value"] = value;
+  return made;
+}
+
+/// What must stand at step `depth` of the path for `value` to be at its end.
+Json wrapped_from(const Path& path, size_t depth, Json value) {
+  for (size_t i = path.size() - 1; i > depth; --i) {
+    value = path[i].is_element() ? Json::array({value}) : Json::object({{path[i].field, value}});
+    if (path[i - 1].is_element()) value.update(path[i - 1].key);
+  }
+  return value;
+}
+
+/// Redoes an edit of a list element by element, which keeps what the new revision brought. Empty where it cannot.
+Json list_operations(const std::string& pointer, const KnownPatch& patch, const Json& now, const Schema& schema) {
+  const Json::array_t& elements = list_at(now, {});
+  std::set<ptrdiff_t, std::greater<>> removed;
+  Json added = Json::array();
+  for (const Loss& loss : losses(patch.from, patch.to, now, schema)) {
+    const auto place = std::ranges::find(elements, loss.part);
+    if (loss.kind == Loss::Kind::kBack && place != elements.end()) {
+      removed.insert(place - elements.begin());
+    } else if (loss.kind == Loss::Kind::kGone && std::ranges::count(list_at(patch.to, {}), loss.part) > 0) {
+      added.push_back(patch_operation("add", pointer + "/-", loss.part));
+    } else {
+      return Json::array();
+    }
+  }
+  Json operations = Json::array();
+  for (const ptrdiff_t index : removed) {
+    operations.push_back(patch_operation("remove", pointer + "/" + std::to_string(index)));
+  }
+  operations.insert(operations.end(), added.begin(), added.end());
+  return operations;
+}
+
+/// A JSON patch, since that works on every kind and can add to an atomic list.
+Json restoring_operations(const ReleaseObject& object, const KnownPatch& patch) {
+  Json operations = Json::array();
+  const Json* here = &object.live;
+  std::string pointer;
+  for (size_t depth = 0; depth < patch.path.size(); ++depth) {
+    const Step& step = patch.path[depth];
+    const Json& next = value_at(*here, step);
+    if (!step.is_element()) {
+      pointer += "/" + replace_all(replace_all(step.field, "~", "~0"), "/", "~1");
+    } else {
+      pointer += "/" + (next.is_null() ? "-" : std::to_string(&next - list_at(*here, {}).data()));
+    }
+    if (next.is_null()) {
+      operations.push_back(patch_operation("add", pointer, wrapped_from(patch.path, depth, patch.to)));
+      return operations;
+    }
+    // The list may have changed by the time that the command is typed.
+    if (step.key.contains("name")) operations.push_back(patch_operation("test", pointer + "/name", step.key["name"]));
+    here = &next;
+  }
+  if (patch.to.is_array() && here->is_array()) {
+    const Json by_element = list_operations(pointer, patch, *here, schema_at(object.schema, patch.path));
+    operations.insert(operations.end(), by_element.begin(), by_element.end());
+    if (!by_element.empty()) return operations;
+  }
+  operations.push_back(patch_operation(patch.to.is_null() ? "remove" : "replace", pointer, patch.to));
+  return operations;
+}
+
+}  // namespace
+
+std::string how_to_restore(const Snapshot& snapshot, const ReleaseObject* object, const KnownPatch& patch) {
+  if (!snapshot.errors.empty()) return "the command is shown once the release can be checked again";
+  if (patch.path.empty()) return kubectl_on(snapshot, "delete", patch.object);
+  if (object == nullptr || object->live.is_null()) return "the object is gone too, so there is nothing to patch";
+  if (!patch.whole) {
+    const std::string what = patch.secret_keys.empty() ? "the field" : "the key " + join_some(patch.secret_keys, 20);
+    return "its value was not kept, as it is long or may be secret; set " + what +
+           " again with: " + kubectl_on(snapshot, "edit", patch.object);
+  }
+  // In ASCII, so that no character in it has to be made printable, which would change the value.
+  const std::string operations =
+      restoring_operations(*object, patch).dump(-1, ' ', true, Json::error_handler_t::replace);
+  return kubectl_on(snapshot, "patch", patch.object) + " --type=json -p " + shell_quote(operations);
+}
+
+}  // namespace driftgate

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/time.hpp"
+#include "merge/path.hpp"
+#include "model/object.hpp"
+
+namespace driftgate {
+
+/// From the mildest up.
+enum class Verdict : uint8_t { kPermit, kUnknown, kHold };
+
+std::string to_string(Verdict verdict);
+
+struct VerdictChange {
+  Time at;
+  Verdict verdict = Verdict::kUnknown;
+  std::string installed;
+  std::string target;
+  std::string why;
+};
+
+/// An unbroken time in which the upgrade was not permitted.
+struct Held {
+  Time since;
+  Strings withheld;  ///< The newer versions that were the target meanwhile, the oldest first.
+};
+
+/// A patch as a run saw it, so that a later run can tell whether it went.
+struct KnownPatch {
+  std::string id;       ///< That of its `patch-lost` finding, which follows the patch's value.
+  std::string finding;  ///< The finding that told its fate.
+  ObjectRef object;
+  Path path;  ///< Empty where the patch was to delete the object.
+  int64_t revision = 0;
+  std::string manager;
+  std::string adopted_by;  ///< The version that was to take it up, if any.
+  bool whole = false;      ///< Redaction left `to` as it was. If not, neither value is kept.
+  Json from;
+  Json to;
+  Strings secret_keys;
+  std::optional<Time> lost_at;
+  int64_t lost_with = 0;  ///< The revision.
+};
+
+/// What `reconcile` carries from one run to the next. The verdict and the switch are never derived from it.
+struct Memory {
+  std::vector<VerdictChange> history;  ///< The oldest first.
+  std::optional<Held> held;
+  std::optional<Time> announced_at;  ///< When the verdict was last announced.
+  std::vector<KnownPatch> patches;
+  std::vector<Json> outbox;  ///< Notices that the webhook has not taken yet, the oldest first.
+};
+
+/// Throws where it is damaged.
+Memory read_memory(const Json& stored);
+Json as_json(const Memory& memory);
+Json as_json(const VerdictChange& change);
+Json as_json(const KnownPatch& patch);
+
+/// Throws where the record has no time under `key`.
+Time stored_time(const Json& record, std::string_view key);
+/// Throws where the record has something other than a list under `key`.
+const Json::array_t& stored_list(const Json& record, std::string_view key);
+Json time_or_null(const std::optional<Time>& time);
+
+}  // namespace driftgate

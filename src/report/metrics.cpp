@@ -1,0 +1,94 @@
+#include "report/metrics.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace driftgate {
+namespace {
+
+using MetricLabels = std::vector<std::pair<std::string, std::string>>;
+
+std::string label_value(const std::string& text) {
+  // By way of JSON, which replaces what is not UTF-8 and escapes just as Prometheus does once no control is left.
+  return to_text(Json(printable(text)));
+}
+
+PausedBy paused_after(const Plan& plan, bool carried_out) {
+  const auto& upgrader = plan.subject.upgrader;
+  if (carried_out && plan.gate.action() == GateAction::kPause) return PausedBy::kDriftgate;
+  if (!upgrader || (carried_out && plan.gate.action() == GateAction::kResume)) return PausedBy::kNobody;
+  return upgrader->paused_by();
+}
+
+class MetricsWriter {
+ public:
+  explicit MetricsWriter(const Report& report) : report_(report) {}
+
+  std::string write() {
+    for (const Plan& plan : report_.releases) add_plan(plan);
+    std::string out;
+    for (const auto& [name, family] : families_) {
+      out += "# HELP " + name + " " + family.help + "\n# TYPE " + name + " gauge\n";
+      for (const auto& [labels, value] : family.samples) out += name + labels + " " + std::to_string(value) + "\n";
+    }
+    return out;
+  }
+
+ private:
+  struct Family {
+    std::string help;
+    std::map<std::string, int64_t> samples;  ///< By labels: a series may stand only once.
+  };
+
+  template <typename Number>
+  void add(const std::string& name, const char* help, Number value, const MetricLabels& labels = {}) {
+    std::string spelled = "{" + release_labels_;
+    for (const auto& [label, text] : labels) spelled += "," + label + "=" + label_value(text);
+    Family& family = families_["driftgate_" + name];
+    family.help = help;
+    family.samples.emplace(spelled + "}", static_cast<int64_t>(value));
+  }
+
+  void add_plan(const Plan& plan) {
+    const Subject& subject = plan.subject;
+    release_labels_ = "namespace=" + label_value(subject.namespace_name) + ",release=" + label_value(subject.name);
+    add("last_run_timestamp_seconds", "When the release was last checked.",
+        report_.generated_at.time_since_epoch().count());
+    add("release_info", "The chart and its versions.", 1,
+        {{"chart", subject.chart}, {"installed", subject.installed}, {"target", subject.target}});
+    for (const Verdict verdict : {Verdict::kPermit, Verdict::kUnknown, Verdict::kHold}) {
+      add("verdict", "1 for the last verdict.", plan.verdict == verdict, {{"verdict", to_string(verdict)}});
+    }
+    for (const auto& [who, name] :
+         {std::pair(PausedBy::kDriftgate, "driftgate"), std::pair(PausedBy::kOther, "other")}) {
+      add("paused", "1 for whoever has paused the upgrader.", paused_after(plan, report_.carried_out) == who,
+          {{"by", name}});
+    }
+    for (const Action action : {Action::kHold, Action::kWarn, Action::kInfo}) {
+      add("findings", "Findings by action.", std::ranges::count(plan.findings, action, &Finding::action),
+          {{"action", to_string(action)}});
+    }
+    if (plan.held) {
+      add("held_since_timestamp_seconds", "When the hold began; absent without one.",
+          plan.held->since.time_since_epoch().count());
+    }
+    add("withheld_versions", "Newer versions seen during the hold.", plan.held ? plan.held->withheld.size() : 0);
+    add("lost_patches", "Patches that went with a new revision.",
+        std::ranges::count_if(plan.findings, [](const Finding& finding) {
+          return finding.rule == Rule::kPatchLost && finding.action != Action::kInfo;
+        }));
+    add("errors", "What could not be checked or carried out.", plan.errors.size());
+    add("skipped_checks", "Advisory checks that could not run.", plan.skipped.size());
+    add("undelivered_notices", "Notices that the webhook has not taken.", plan.undelivered);
+  }
+
+  const Report& report_;
+  std::string release_labels_;
+  std::map<std::string, Family> families_;
+};
+
+}  // namespace
+
+std::string report_metrics(const Report& report) { return MetricsWriter(report).write(); }
+
+}  // namespace driftgate

@@ -1,0 +1,89 @@
+#include "report/notice.hpp"
+
+#include <array>
+
+#include "base/encoding.hpp"
+#include "report/gate_note.hpp"
+#include "report/json.hpp"
+#include "report/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kMostInNotice = 5;
+constexpr size_t kLongestNoticeLine = 300;
+constexpr size_t kLongestSlackText = 2900;
+
+std::string notice_line(const std::string& text) { return shorten(printable(text), kLongestNoticeLine); }
+
+std::string notice_reason(const Plan& plan, const Occasion& occasion) {
+  if (occasion.kind == Occasion::Kind::kPatchLost) return "PatchLost";
+  if (occasion.kind == Occasion::Kind::kReminder) {
+    return plan.verdict == Verdict::kHold ? "UpgradeStillHeld" : "UpgradeStillUnknown";
+  }
+  return std::array{"UpgradePermitted", "UpgradeUnknown", "UpgradeHeld"}.at(static_cast<size_t>(plan.verdict));
+}
+
+std::string notice_title(const Plan& plan, const Occasion& occasion) {
+  const std::string still = occasion.kind == Occasion::Kind::kReminder ? "STILL " : "";
+  return (occasion.kind == Occasion::Kind::kPatchLost ? "PATCH LOST" : still + verdict_label(plan.verdict)) + " " +
+         release_and_versions(plan.subject);
+}
+
+}  // namespace
+
+Json notice_json(const Plan& plan, const Occasion& occasion, Time now) {
+  const Subject& subject = plan.subject;
+  Json notice = {{"apiVersion", "driftgate/v1"},
+                 {"kind", "Notice"},
+                 {"at", format_time(now)},
+                 {"reason", notice_reason(plan, occasion)},
+                 {"namespace", subject.namespace_name},
+                 {"name", subject.name},
+                 {"chart", chart_json(subject)},
+                 {"verdict", to_string(plan.verdict)},
+                 {"previousVerdict", occasion.previous ? Json(to_string(*occasion.previous)) : Json()},
+                 {"held", held_json(plan.held, now)},
+                 {"findings", Json::array()},
+                 {"errors", Json::array()},
+                 {"title", notice_line(notice_title(plan, occasion))}};
+  const bool is_loss = occasion.kind == Occasion::Kind::kPatchLost;
+  Strings lines;
+  size_t told = 0;
+  for (const Finding& finding : plan.findings) {
+    const bool is_news = is_loss ? is_listed(finding.id, occasion.findings) : finding.action == Action::kHold;
+    if (!is_news || ++told > kMostInNotice) continue;
+    notice["findings"].push_back(
+        {{"id", finding.id}, {"rule", to_string(finding.rule)}, {"summary", notice_line(finding.summary)}});
+    lines.push_back(notice_line(finding.summary) + " [" + finding.id + "].");
+  }
+  for (const Error& error : plan.errors) {
+    if (++told > kMostInNotice) continue;
+    notice["errors"].push_back(notice_line(error.cause()));
+    lines.push_back("Error: " + notice_line(error.cause()) + ".");
+  }
+  if (told > kMostInNotice) lines.push_back("And " + std::to_string(told - kMostInNotice) + " more.");
+  if (!is_loss) lines.push_back("Auto-upgrade: " + notice_line(join(gate_note(plan, true), " ")));
+  if (plan.held && !is_loss) lines.push_back(notice_line(hold_note(*plan.held, now)));
+  if (is_loss || plan.verdict != Verdict::kPermit) {
+    lines.push_back("What to do: driftgate --plan " + notice_line(subject.release_flags) + (is_loss ? " -v" : ""));
+  }
+  notice["text"] = join(lines, "\n");
+  notice["id"] = sha256_hex(to_text(notice)).substr(0, 16);
+  return notice;
+}
+
+Json slack_message(const Json& notice) {
+  const auto section = [](const std::string& text) {
+    // Plain text, so that nothing from the cluster can be a link or call @channel.
+    return Json{{"type", "section"},
+                {"text", {{"type", "plain_text"}, {"text", shorten(text, kLongestSlackText)}, {"emoji", false}}}};
+  };
+  const std::string title = "driftgate: " + text_at(notice, {"title"});
+  const std::string text = text_at(notice, {"text"});
+  const std::string escaped =
+      replace_all(replace_all(replace_all(title + "\n" + text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  return {{"text", escaped}, {"mrkdwn", false}, {"blocks", Json::array({section(title), section(text)})}};
+}
+
+}  // namespace driftgate

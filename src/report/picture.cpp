@@ -1,0 +1,103 @@
+#include "report/picture.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "report/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kMostArrows = 40;
+
+std::string ports_label(const Json& flow) {
+  Strings ports;
+  for (const Json& port : list_at(flow, {"ports"})) {
+    ports.push_back(text_at(port, {"protocol"}) + (port.contains("port") ? "/" + plain_text(port["port"]) : "") +
+                    (port.contains("endPort") ? "-" + plain_text(port["endPort"]) : ""));
+  }
+  return (ports.empty() ? "any port" : join_some(ports, 4)) + (list_at(flow, {"except"}).empty() ? "" : ", in part");
+}
+
+Markup end_box(const Json& end) {
+  const Strings workloads = strings_at(end, {"workloads"});
+  return {"div.node", Markup("b", text_at(end, {"text"})) +
+                          (workloads.empty() ? Markup() : Markup("small", join_some(workloads, 2)))};
+}
+
+/// The change is told in words and by the shape of the line, not by colour alone.
+Markup arrow_to(const ConnectionChange& change) {
+  const char* word = std::array{"cut", "opened", "kept open", "kept closed"}.at(static_cast<size_t>(change.kind));
+  const Markup wire =
+      Markup("span.port", ports_label(change.flow)) + Markup("span.line", "") + Markup("span.word", word);
+  return {"div.arrow." + to_string(change.kind), Markup("div.wire", wire) + end_box(at(change.flow, {"to"}))};
+}
+
+/// By line, whether `other` lacks it. Lines in common are found in order, so a line that repeats is not mistaken.
+std::vector<bool> lines_not_in(const Strings& lines, const Strings& other) {
+  std::vector<std::vector<size_t>> common(lines.size() + 1, std::vector<size_t>(other.size() + 1));
+  for (size_t i = lines.size(); i-- > 0;) {
+    for (size_t j = other.size(); j-- > 0;) {
+      common[i][j] = lines[i] == other[j] ? common[i + 1][j + 1] + 1 : std::max(common[i + 1][j], common[i][j + 1]);
+    }
+  }
+  std::vector<bool> lacking(lines.size(), true);
+  for (size_t i = 0, j = 0; i < lines.size() && j < other.size();) {
+    if (lines[i] == other[j]) {
+      lacking[i++] = false;
+      ++j;
+    } else if (common[i + 1][j] >= common[i][j + 1]) {
+      ++i;
+    } else {
+      ++j;
+    }
+  }
+  return lacking;
+}
+
+Markup version_column(const std::string& name, const std::string& caption, const Strings& lines, const Strings& other) {
+  const std::vector<bool> changed = lines_not_in(lines, other);
+  Markup body = lines.empty() ? Markup("i", "absent") : Markup();
+  for (size_t i = 0; i < lines.size(); ++i) body += Markup(changed[i] ? "mark" : "span", lines[i]);
+  return {"figure", Markup("figcaption", Markup("b", name) + Markup(" " + caption)) + Markup("pre", body)};
+}
+
+}  // namespace
+
+Markup connection_picture(const std::vector<Finding>& findings) {
+  std::vector<const ConnectionChange*> changes;
+  std::set<std::string> seen;
+  for (const Finding& finding : findings) {
+    for (const ConnectionChange& change : finding.connections) {
+      if (seen.insert(to_string(change.kind) + change.text()).second) changes.push_back(&change);
+    }
+  }
+  std::ranges::stable_sort(changes, {}, &ConnectionChange::kind);
+  const size_t left_out = changes.size() - std::min(changes.size(), kMostArrows);
+  changes.resize(changes.size() - left_out);
+
+  const auto source_of = [](const ConnectionChange* change) { return text_at(change->flow, {"from", "text"}); };
+  Markup picture;
+  std::set<std::string> drawn;
+  for (const ConnectionChange* first : changes) {
+    if (!drawn.insert(source_of(first)).second) continue;
+    Markup arrows;
+    for (const ConnectionChange* change : changes) {
+      if (source_of(change) == source_of(first)) arrows += arrow_to(*change);
+    }
+    picture += Markup("div.source", end_box(at(first->flow, {"from"})) + Markup("div", arrows));
+  }
+  if (left_out > 0) picture += Markup("p.aside", "And " + std::to_string(left_out) + " more; the JSON report has all.");
+  return picture.empty() ? picture : Markup("div.card.picture", picture);
+}
+
+Markup three_versions(const PatchFacts& patch) {
+  const Strings shipped = value_lines(patch.shipped);
+  const Strings live = value_lines(patch.live);
+  return {"div.versions", version_column("Shipped", "by the chart", shipped, live) +
+                              version_column("Live", "with the patch", live, shipped) +
+                              version_column("After", "the upgrade", value_lines(patch.after), live)};
+}
+
+}  // namespace driftgate

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+
+// What the forms of the report say in the same words. Nothing here is escaped yet.
+namespace driftgate {
+
+/// "HOLD".
+std::string verdict_label(Verdict verdict);
+/// "lab/trainer".
+std::string release_name(const Subject& subject);
+/// "lab/trainer 1.4.3 -> 1.4.4".
+std::string release_and_versions(const Subject& subject);
+/// "Helm 3.16, --reuse-values"; empty where it is not known.
+std::string how_it_upgrades(const Upgrade& upgrade);
+/// "Held for 2 h, since ..., withholding 1.4.4, 1.4.5."
+std::string hold_note(const Held& held, Time now);
+/// "Accepted by ana at ... until ...: why".
+std::string acceptance_note(const Acceptance& acceptance);
+/// A finding's detail, and what the policy and an acceptance did to it.
+Strings finding_notes(const Finding& finding);
+
+bool has_values(const Finding& finding);
+/// A value as YAML; none where it is absent.
+Strings value_lines(const Json& value);
+
+/// A line of a remedy, taken apart.
+struct Way {
+  std::string label;
+  std::string prose;
+  std::string command;
+};
+Way split_way(const std::string& line);
+
+struct Table {
+  std::string title;
+  Strings columns;
+  std::vector<Strings> rows;
+};
+/// A rule's own facts: a table for each list, and one for all that stands alone.
+std::vector<Table> fact_tables(const Json& facts);
+Table history_table(const std::vector<VerdictChange>& history);
+Table skipped_table(const std::vector<Skipped>& skipped);
+Table settings_table(const Upgrade& upgrade);
+
+}  // namespace driftgate
