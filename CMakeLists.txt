@@ -36,6 +36,7 @@ if(DRIFTGATE_WERROR)
 endif()
 
 add_subdirectory(src)
+include(cmake/package.cmake)
 
 find_package(Catch2 QUIET)
 if(Catch2_FOUND)

@@ -10,7 +10,10 @@ build_packages=(
   libarchive-dev zlib1g-dev libssl-dev
   "libcatch2-dev|catch2"
 )
-cluster_packages=(ca-certificates curl openssl patch python3)
+download_packages=(ca-certificates curl)
+cluster_packages=("${download_packages[@]}" openssl patch python3)
+image_packages=(buildah crun debootstrap)
+package_packages=(dpkg-dev file)
 test_packages=(python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema git "chromium|chromium-browser")
 # Version 19 if it can be had, because versions format differently; else the newest. 14 cannot parse the ranges library.
 llvm_versions=(19 {30..20} {18..15})
@@ -48,12 +51,15 @@ missing_packages() {
 }
 
 # install_packages LIST...
-# Each LIST is build, cluster, test or lint.
+# Each LIST is build, download, cluster, image, package, test or lint.
 install_packages() {
   local list wanted=() missing apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
   for list in "$@"; do
     case $list in
       build) wanted+=("${build_packages[@]}") ;;
+      download) wanted+=("${download_packages[@]}") ;;
+      image) wanted+=("${image_packages[@]}") ;;
+      package) wanted+=("${package_packages[@]}") ;;
       cluster) wanted+=("${cluster_packages[@]}") ;;
       test) wanted+=("${test_packages[@]}") ;;
       lint) wanted+=("${lint_packages[@]}") ;;

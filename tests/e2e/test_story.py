@@ -7,14 +7,13 @@ import pytest
 
 from harness import objects
 from harness.cluster import real_writes, running_cluster
+from harness.deployed import POLICY, UPGRADER, install_trainer, publish_trainer
 from harness.outage import OPEN_PROXY
 from harness.release import new_release
-from harness.tools import ROOT, helm_version, run, tool, wait_until
+from harness.tools import run, tool, wait_until
 
 pytestmark = pytest.mark.xdist_group("story")
 
-POLICY = objects.network_policy("worker-egress")
-UPGRADER = "trainer-auto-upgrade"
 # The controller starts a due run within tens of milliseconds.
 AMPLE_SECONDS = 1
 
@@ -35,20 +34,9 @@ def minutes_ago(minutes):
     return datetime.datetime.now(datetime.timezone.utc) - datetime.timedelta(minutes=minutes)
 
 
-def publish(release, version):
-    run(ROOT / "examples" / "publish", version, release.repository.folder,
-        env={**release.env, "HELM": str(tool(f"helm{release.helm}"))})
-
-
 def install(release):
     """Hourly, with the last slot just past: inside the starting deadline, and none comes during the test."""
-    publish(release, "1.4.3")
-    release.run_helm("install", "trainer", release.repository.archive("trainer", "1.4.3"),
-                     "--disable-openapi-validation",
-                     "--set", f"autoUpgrade.repoUrl={release.repository.url}",
-                     "--set", f"autoUpgrade.schedule={minutes_ago(2).astimezone().minute} * * * *",
-                     "--set-string", f"autoUpgrade.image.tag={helm_version(release.helm)}")
-    release.cron_job = objects.cron_job(UPGRADER)
+    install_trainer(release, "--set", f"autoUpgrade.schedule={minutes_ago(2).astimezone().minute} * * * *")
 
 
 def make_a_run_due(release):
@@ -65,7 +53,7 @@ def run_as_its_pod_would(release, job, kubeconfig):
     container, = job["spec"]["template"]["spec"]["containers"]
     script = release.write("upgrade.sh", release.live(objects.config_map(UPGRADER), 'data["upgrade.sh"]'))
     (release.folder / "helm").symlink_to(tool(f"helm{release.helm}"))
-    run("sh", script, env={**release.env, **{variable["name"]: variable["value"] for variable in container["env"]},
+    run("sh", script, env={**{variable["name"]: variable["value"] for variable in container["env"]}, **release.env,
                            "KUBECONFIG": str(kubeconfig), "PATH": f"{release.folder}:/usr/bin:/bin"})
 
 
@@ -85,7 +73,7 @@ def test_the_upgrade_is_held_until_a_version_has_the_fix(release, helm, identity
     assert release.paused
 
     make_a_run_due(release)
-    publish(release, "1.4.4")
+    publish_trainer(release, "1.4.4")
     with release.cluster.audit() as events:
         planned = release.plan(env=signed_in)
     assert (planned.code, planned["chart"]["target"]) == (2, "1.4.4"), planned
@@ -95,7 +83,7 @@ def test_the_upgrade_is_held_until_a_version_has_the_fix(release, helm, identity
     time.sleep(AMPLE_SECONDS)
     assert jobs(release) == []
 
-    publish(release, "1.4.5")
+    publish_trainer(release, "1.4.5")
     permitted = release.reconcile(env=signed_in)
     assert (permitted.code, permitted.verdict, permitted.switch) == (0, "permit", ("resume", "driftgate")), permitted
     assert permitted.findings("patch-adopted", name="worker-egress")
@@ -110,7 +98,7 @@ def test_the_upgrade_is_held_until_a_version_has_the_fix(release, helm, identity
 def test_without_driftgate_the_same_run_starts_and_brings_the_outage_back(release):
     install(release)
     release.patch(POLICY, OPEN_PROXY)
-    publish(release, "1.4.4")
+    publish_trainer(release, "1.4.4")
 
     make_a_run_due(release)
     job, = wait_until(lambda: jobs(release), "the run to start")

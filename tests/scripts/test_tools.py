@@ -80,7 +80,7 @@ class Machine:
         (self.path / "uname").write_bytes(program_that_prints(processor))
         (self.path / "uname").chmod(0o755)
 
-    def install(self, **versions):
+    def install(self, *flags, **versions):
         environment = {
             "PATH": f"{self.path}:{os.environ['PATH']}",
             "DRIFTGATE_TOOLS": str(self.tools),
@@ -88,7 +88,7 @@ class Machine:
             **{f"DRIFTGATE_{maker.upper()}_URL": f"{self.url}/{maker}" for maker in ("kubernetes", "etcd", "helm")},
             **{f"DRIFTGATE_{tool}_VERSION": version for tool, version in {**VERSIONS, **versions}.items()},
         }
-        return subprocess.run([SCRIPT], env=environment, capture_output=True, text=True, timeout=60)
+        return subprocess.run([SCRIPT, *flags], env=environment, capture_output=True, text=True, timeout=60)
 
     def programs(self):
         """What each installed program says that it is."""
@@ -128,6 +128,24 @@ def test_right_checksums_install_every_program(machine, processor, architecture)
         "helm3": f"helm 3.0.3 {architecture}",
         "helm4": f"helm 4.0.4 {architecture}",
     }
+
+
+def test_the_image_downloads_helm_alone(machine):
+    assert machine.install("--helm-only").returncode == 0
+    assert machine.programs().keys() == {"helm3", "helm4"}
+    assert all(request.startswith("/helm/") for request in machine.requests)
+
+
+def test_the_programs_for_tests_are_added_only_on_request_and_taken_from_path(machine):
+    own = {"docker-registry": "my registry", "promtool": "my promtool"}
+    for name, text in own.items():
+        (machine.path / name).write_bytes(program_that_prints(text))
+        (machine.path / name).chmod(0o755)
+    machine.install()
+    before = machine.programs()
+    assert not before.keys() & own.keys()
+    assert machine.install("--for-tests").returncode == 0
+    assert machine.programs() == before | own
 
 
 def test_a_second_run_downloads_nothing(machine):

@@ -22,11 +22,20 @@ spec:
         spec:
           serviceAccountName: {{ include "trainer.upgrader" . }}
           restartPolicy: Never
+          securityContext:
+            runAsNonRoot: true
+            runAsUser: 1000
+            seccompProfile: {type: RuntimeDefault}
           containers:
             - name: upgrade
               image: {{ .Values.autoUpgrade.image.repository }}:{{ .Values.autoUpgrade.image.tag }}
               command: [/bin/sh, /scripts/upgrade.sh]
+              securityContext:
+                allowPrivilegeEscalation: false
+                capabilities: {drop: [ALL]}
               env:
+                - name: HOME
+                  value: /tmp
                 - name: RELEASE_NAME
                   value: {{ .Release.Name | quote }}
                 - name: RELEASE_NAMESPACE
@@ -39,7 +48,11 @@ spec:
                 - name: scripts
                   mountPath: /scripts
                   readOnly: true
+                - name: tmp
+                  mountPath: /tmp
           volumes:
+            - name: tmp
+              emptyDir: {}
             - name: scripts
               configMap:
                 name: {{ include "trainer.upgrader" . }}

@@ -1,0 +1,127 @@
+{{/*
+What the CronJob and the guard share, so that both judge alike. Each template takes root and upgrader.
+Volume names carry a prefix because the guard's join those of the upgrader's pod.
+*/}}
+{{- define "driftgate.container" -}}
+image: {{ include "driftgate.image" .root | quote }}
+imagePullPolicy: {{ .root.Values.image.pullPolicy }}
+command: [driftgate]
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  {{- toYaml .root.Values.securityContext | nindent 2 }}
+resources:
+  {{- toYaml .root.Values.resources | nindent 2 }}
+{{- with .root.Values.proxy.existingSecret }}
+envFrom:
+  - secretRef: {name: {{ quote . }}}
+{{- end }}
+{{- end }}
+
+{{- define "driftgate.args" -}}
+{{- $values := .root.Values -}}
+{{- if not $values.fleet.enabled -}}
+- --namespace={{ .upgrader.namespace }}
+- --cronjob={{ .upgrader.cronJob }}
+{{ with $values.upgrader.release -}}
+- --release={{ . }}
+{{ end -}}
+{{ end -}}
+- --policy=/etc/driftgate/config/policy.yaml
+- --timeout={{ int $values.timeoutSeconds }}s
+- --log-format={{ $values.logFormat }}
+{{- range $values.extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{/* The proxy variables, as a JSON object of env entries by name. */}}
+{{- define "driftgate.proxyVariables" -}}
+{{- $proxy := .root.Values.proxy -}}
+{{- $variables := dict -}}
+{{- range $name, $value := dict "HTTP_PROXY" $proxy.httpProxy "HTTPS_PROXY" $proxy.httpsProxy "NO_PROXY" $proxy.noProxy -}}
+  {{- if $value }}{{ $_ := set $variables $name (dict "name" $name "value" $value) }}{{ end -}}
+{{- end -}}
+{{- if not (or $variables $proxy.existingSecret .root.Values.fleet.enabled) }}{{ $variables = .upgrader.proxy }}{{ end -}}
+{{- range $name, $variable := $variables -}}
+  {{- if contains "@" ($variable.value | default "") -}}
+    {{- fail (print $name " holds a password, which anyone who reads the CronJob would see. "
+        "Put it in a Secret, and set proxy.existingSecret.") -}}
+  {{- end -}}
+{{- end -}}
+{{- toJson $variables -}}
+{{- end }}
+
+{{- define "driftgate.env" -}}
+{{- $repository := .root.Values.repository -}}
+- {name: HOME, value: /tmp}
+- {name: TMPDIR, value: /tmp}
+{{- range include "driftgate.proxyVariables" . | fromJson }}
+{{ toYaml (list .) }}
+{{- end }}
+{{- with $repository.existingSecret }}
+- name: DRIFTGATE_REPO_USERNAME
+  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: username}}
+- name: DRIFTGATE_REPO_PASSWORD
+  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: password}}
+{{- end }}
+{{- if $repository.caConfigMap }}
+- {name: DRIFTGATE_REPO_CA_FILE, value: /etc/driftgate/repository/ca.crt}
+{{- end }}
+{{- with .root.Values.extraEnv }}
+{{ toYaml . }}
+{{- end }}
+{{- end }}
+
+{{- define "driftgate.volumeMounts" -}}
+- {name: driftgate-config, mountPath: /etc/driftgate/config, readOnly: true}
+- {name: driftgate-tmp, mountPath: /tmp}
+{{- if .root.Values.repository.caConfigMap }}
+- {name: driftgate-repository, mountPath: /etc/driftgate/repository, readOnly: true}
+{{- end }}
+{{- end }}
+
+{{/* The policy is optional so that, without it, the run fails with a message instead of never starting. */}}
+{{- define "driftgate.volumes" -}}
+- name: driftgate-config
+  configMap: {name: {{ include "driftgate.configName" .root }}, optional: true}
+- name: driftgate-tmp
+  emptyDir: {sizeLimit: 1Gi}
+{{- with .root.Values.repository.caConfigMap }}
+- name: driftgate-repository
+  configMap: {name: {{ quote . }}}
+{{- end }}
+{{- end }}
+
+{{- define "driftgate.pullSecrets" -}}
+{{- with .root.Values.image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{/* A strategic merge patch for the upgrader. */}}
+{{- define "driftgate.guardPatch" -}}
+spec:
+  jobTemplate:
+    spec:
+      template:
+        spec:
+          initContainers:
+            - name: driftgate-guard
+              {{- include "driftgate.container" . | nindent 14 }}
+              args:
+                - --plan
+                - --guard
+                {{- include "driftgate.args" . | nindent 16 }}
+              env:
+                - name: DRIFTGATE_OWN_JOB
+                  valueFrom: {fieldRef: {fieldPath: "metadata.labels['job-name']"}}
+                {{- include "driftgate.env" . | nindent 16 }}
+              volumeMounts:
+                {{- include "driftgate.volumeMounts" . | nindent 16 }}
+          volumes:
+            {{- include "driftgate.volumes" . | nindent 12 }}
+          {{- with include "driftgate.pullSecrets" . }}{{ trim . | nindent 10 }}{{ end }}
+{{- end }}

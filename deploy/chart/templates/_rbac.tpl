@@ -1,0 +1,77 @@
+{{/*
+A role and its binding. Takes root, name, rules (as YAML), accounts (each with a namespace and a serviceAccount) and,
+unless the role is for the whole cluster, namespace.
+*/}}
+{{- define "driftgate.grant" }}
+{{- $kind := empty .namespace | ternary "ClusterRole" "Role" }}
+{{- $metadata := include "driftgate.metadata"
+    (dict "root" .root "namespace" .namespace "name" (print (include "driftgate.rolePrefix" .root) ":" .name)) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+{{ $metadata }}
+rules:
+  {{- .rules | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+{{ $metadata }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ (fromYaml $metadata).metadata.name | quote }}
+subjects:
+  {{- range .accounts }}
+  - {kind: ServiceAccount, namespace: {{ quote .namespace }}, name: {{ quote .serviceAccount }}}
+  {{- end }}
+{{- end }}
+
+{{- define "driftgate.rules.switch" -}}
+# Pausing and resuming the upgrader, but not in the middle of a run, and saying so.
+- apiGroups: [batch]
+  resources: [cronjobs]
+  resourceNames: [{{ quote .cronJob }}]
+  verbs: [get, patch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [list]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [create]
+{{- end }}
+
+{{- define "driftgate.rules.state" -}}
+# The state. Kubernetes cannot limit `create` to a name.
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [driftgate-{{ .release }}]
+  verbs: [get, patch]
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [create]
+{{- end }}
+
+{{- define "driftgate.rules.impersonate" -}}
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  resourceNames: [{{ quote .serviceAccount }}]
+  verbs: [impersonate]
+{{- end }}
+
+{{- define "driftgate.rules.fleet" -}}
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [list]
+{{- end }}
+
+{{- define "driftgate.rules.reader" -}}
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [get, list]
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get, list]
+- apiGroups: [admissionregistration.k8s.io]
+  resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+  verbs: [get, list]
+{{- end }}

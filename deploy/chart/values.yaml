@@ -1,0 +1,100 @@
+# The CronJob to gate, in the namespace that this chart is installed in. What is left empty is looked up in the cluster.
+upgrader:
+  cronJob: ""
+  serviceAccount: ""
+  release: ""
+  releaseNamespace: ""
+
+# upgrader: run as the upgrader's ServiceAccount.
+# own: run as an account that may impersonate that one, and do nothing else.
+identity: upgrader
+
+# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces and webhooks across the cluster.
+clusterReader:
+  enabled: false
+
+# Gates many upgraders from one CronJob, which has an account of its own. `upgrader` and `identity` are then not used.
+fleet:
+  enabled: false
+  # Each has a `namespace`, and may have the keys of `upgrader`.
+  upgraders: []
+  # More than one makes each run an Indexed Job of that many pods.
+  shards: 1
+
+# Laid over the built-in policy.
+policy:
+  onUnknown: hold
+  remindAfter: 24h
+  rules: []
+  flows: []
+
+schedule: "*/5 * * * *"
+# Stops driftgate, not the upgrader.
+suspend: false
+# For one run. The Job's deadline is two minutes longer, to schedule the pod and pull the image.
+timeoutSeconds: 120
+logFormat: text
+
+image:
+  # Your registry or mirror, such as registry.example.com/tools. By default global.imageRegistry.
+  registry: ""
+  repository: driftgate
+  # By default the chart's appVersion.
+  tag: ""
+  # Outranks the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+  # Names of Secrets.
+  pullSecrets: []
+
+repository:
+  # A Secret with the keys `username` and `password`, for the chart repository or OCI registry.
+  existingSecret: ""
+  # A ConfigMap with the key `ca.crt`, the authority behind its certificate.
+  caConfigMap: ""
+
+# With none of these set, the proxy variables in the upgrader's `env` are copied.
+proxy:
+  httpProxy: ""
+  httpsProxy: ""
+  noProxy: ""
+  # For a proxy that takes a password: a Secret with the keys HTTP_PROXY, HTTPS_PROXY and NO_PROXY, or some of them.
+  existingSecret: ""
+
+webhook:
+  # A Secret with the key `url`, which is told when the verdict changes.
+  existingSecret: ""
+  # json or slack.
+  format: json
+
+pushgateway:
+  url: ""
+
+reports:
+  # Any volume source, such as {persistentVolumeClaim: {claimName: reports}}. Each run writes its reports there.
+  volume: {}
+
+resources:
+  requests: {cpu: 50m, memory: 128Mi}
+  limits: {cpu: "1", memory: 512Mi}
+
+# Where the platform assigns ids, as OpenShift does, set fsGroup, runAsUser and runAsGroup to null.
+podSecurityContext:
+  fsGroup: 65532
+securityContext:
+  runAsNonRoot: true
+  runAsUser: 65532
+  runAsGroup: 65532
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+  seccompProfile: {type: RuntimeDefault}
+
+extraArgs: []
+extraEnv: []
+podLabels: {}
+podAnnotations: {}
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""

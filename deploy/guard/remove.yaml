@@ -1,0 +1,12 @@
+# Takes the guard off an upgrader: kubectl patch cronjob NAME -n NAMESPACE --patch-file remove.yaml
+spec:
+  jobTemplate:
+    spec:
+      template:
+        spec:
+          initContainers:
+            - {name: driftgate-guard, $patch: delete}
+          volumes:
+            - {name: driftgate-config, $patch: delete}
+            - {name: driftgate-repository, $patch: delete}
+            - {name: driftgate-tmp, $patch: delete}

@@ -1,0 +1,101 @@
+"""The guard as shipped: an init container in the upgrader's pod, by the operator's patch or the author's snippet."""
+
+import pytest
+
+from harness import objects
+from harness.deployed import (POLICY, UPGRADER, install_gate, install_trainer, installed_trainer, publish_trainer,
+                              restricted_trainer)
+from harness.outage import OPEN_PROXY
+from harness.pods import run_job
+from harness.tools import ROOT
+
+GUARD = ROOT / "deploy" / "guard"
+POD = "spec.jobTemplate.spec.template.spec"
+
+
+@pytest.fixture
+def trainer(release):
+    return restricted_trainer(release)
+
+
+def add_guard(release, **values):
+    """As the chart's notes say to."""
+    notes = install_gate(release, **values).stdout
+    assert f"kubectl patch cronjob {UPGRADER} " in notes
+    patch = release.live(objects.config_map("driftgate.config"), 'data["guard-patch.yaml"]')
+    release.kubectl("patch", "cronjob", UPGRADER, "--warnings-as-errors", "--patch", patch)
+
+
+def assert_run(release, **codes):
+    """Runs the upgrader, and checks which containers started and how each ended. Returns the guard's outcome."""
+    _, outcomes = run_job(release, release.cron_job)
+    found = {name.removeprefix("driftgate-"): outcome.code for name, outcome in outcomes.items()}
+    assert found == codes, "\n".join(map(str, outcomes.values()))
+    return outcomes["driftgate-guard"]
+
+
+@pytest.mark.parametrize("helm", [3, 4])
+def test_the_guard_stops_a_run_that_starts_just_after_a_patch(trainer, helm):
+    trainer.helm = helm
+    install_trainer(trainer)
+    unguarded = trainer.live(trainer.cron_job, POD)
+    add_guard(trainer)
+    publish_trainer(trainer, "1.4.4")
+
+    trainer.patch(POLICY, OPEN_PROXY)
+    assert "8888" in assert_run(trainer, guard=2).stdout
+    assert (installed_trainer(trainer), trainer.paused, trainer.state) == ("trainer-1.4.3", False, None)
+
+    publish_trainer(trainer, "1.4.5")
+    assert_run(trainer, guard=0, upgrade=0)
+    assert installed_trainer(trainer) == "trainer-1.4.5"
+    assert trainer.live(trainer.cron_job, f"{POD}.initContainers[name=driftgate-guard]"), "the upgrade removed it"
+
+    trainer.kubectl("patch", "cronjob", UPGRADER, "--patch-file", GUARD / "remove.yaml")
+    assert trainer.live(trainer.cron_job, POD) == unguarded
+
+
+def test_the_guard_follows_the_cron_jobs_policy_on_unknown(trainer):
+    install_trainer(trainer)
+    add_guard(trainer)
+    publish_trainer(trainer, "1.4.4")
+    # The upgrader does not read the state, so only driftgate is at a loss.
+    trainer.create(objects.config_map("driftgate-trainer", **{"state.json": "{"}))
+    assert_run(trainer, guard=1)
+
+    install_gate(trainer, policy={"onUnknown": "leave"})
+    assert_run(trainer, guard=0, upgrade=0)
+    assert installed_trainer(trainer) == "trainer-1.4.4"
+
+
+def test_the_guard_is_not_lost_in_silence(trainer):
+    install_trainer(trainer)
+    add_guard(trainer)
+    publish_trainer(trainer, "1.4.4")
+    assert trainer.plan("--force").findings("patch-reverted", name=UPGRADER)
+
+    trainer.run_helm("uninstall", "driftgate")
+    assert "policy.yaml" in assert_run(trainer, guard=1).output
+
+
+def test_the_snippet_guards_a_chart_without_driftgates_own(trainer):
+    source = ROOT / "examples" / "trainer"
+    files = {str(path.relative_to(source)): path.read_text() for path in source.glob("*/*")}
+    files["templates/_driftgate.tpl"] = (GUARD / "_driftgate.tpl").read_text()
+    files["templates/auto-upgrade.yaml"] = files["templates/auto-upgrade.yaml"].replace("          volumes:\n", """\
+          {{- $guard := dict "image" "driftgate:0.1.0" "cronJob" (include "trainer.upgrader" .) }}
+          initContainers:
+            {{- include "driftgate.guard.container" $guard | nindent 12 }}
+          volumes:
+            {{- include "driftgate.guard.volumes" $guard | nindent 12 }}
+""")
+    files["values.yaml"] = (source / "values.yaml").read_text()
+    trainer.install(files=files, flags=["--set", f"autoUpgrade.repoUrl={trainer.repository.url}"])
+    trainer.cron_job = objects.cron_job(UPGRADER)
+    trainer.publish("1.1.0", files=files)
+    assert_run(trainer, guard=0, upgrade=0)
+
+    trainer.publish("1.2.0", files=files)
+    trainer.patch(POLICY, OPEN_PROXY)
+    assert_run(trainer, guard=2)
+    assert installed_trainer(trainer) == "trainer-1.1.0"
