@@ -1,6 +1,7 @@
 #include "base/http.hpp"
 
 #include <curl/curl.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <list>
@@ -27,7 +28,10 @@ constexpr long kStallSeconds = 35;  // Above the 30 s that an admission webhook 
 class Transfer {
  public:
   Transfer(CURLM* connections, const HttpOptions& options, const HttpRequest& request)
-      : connections_(connections), largest_(request.largest_response) {
+      : connections_(connections), largest_(request.largest_response), spool_(request.spool) {
+    if (spool_ != nullptr && (std::fseek(spool_, 0, SEEK_SET) != 0 || ftruncate(fileno(spool_), 0) != 0)) {
+      throw Error("cannot empty a temporary file: " + last_system_error(), "Check the folder that TMPDIR names.");
+    }
     set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
     if (request.method != "GET") {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
@@ -64,6 +68,8 @@ class Transfer {
   HttpResponse finish(CURLcode code) {
     if (code == CURLE_OK) {
       curl_easy_getinfo(handle_, CURLINFO_RESPONSE_CODE, &response_.status);
+    } else if (code == CURLE_WRITE_ERROR && received_ <= largest_ && spool_ != nullptr) {
+      response_ = {.failure = "the temporary folder has no room for the answer"};
     } else if (code == CURLE_WRITE_ERROR) {
       response_ = {.failure = "the answer is larger than " + std::to_string(largest_ >> 20U) + " MiB"};
     } else if (code == CURLE_PEER_FAILED_VERIFICATION) {
@@ -116,7 +122,9 @@ class Transfer {
   }
 
   static size_t on_body(const char* data, size_t /*one*/, size_t size, Transfer* self) {
-    if (self->response_.body.size() + size > self->largest_) return 0;
+    self->received_ += size;
+    if (self->received_ > self->largest_) return 0;
+    if (self->spool_ != nullptr) return std::fwrite(data, 1, size, self->spool_);
     self->response_.body.append(data, size);
     return size;
   }
@@ -131,6 +139,8 @@ class Transfer {
 
   CURLM* connections_;
   size_t largest_;
+  std::FILE* spool_;
+  size_t received_ = 0;
   CURL* handle_ = curl_easy_init();
   curl_slist* headers_ = nullptr;
   curl_slist* connect_to_ = nullptr;

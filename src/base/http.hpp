@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdio>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,6 +27,7 @@ struct HttpRequest {
   Strings headers;
   std::string body;
   size_t largest_response = size_t{128} << 20U;
+  std::FILE* spool = nullptr;  ///< Takes the body in place of the response; each attempt empties it first.
 };
 
 struct HttpResponse {

@@ -9,16 +9,91 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/yaml.hpp"
+#include "chart/ignore.hpp"
 
 namespace driftgate {
 namespace {
 
 constexpr size_t kLargestUnpackedChart = size_t{100} << 20U;  // Helm's own limit.
+constexpr int kDeepestSubchart = 10;
+constexpr std::string_view kSubchartFolder = "charts/";
 
-ChartFiles require_chart(ChartFiles files, const std::string& name) {
-  if (!files.by_path.contains("Chart.yaml")) throw Error(name + " has no Chart.yaml", "Give a Helm chart.");
-  return files;
-}
+/// Reads one chart with all its subcharts, which share one limit on size.
+class ChartLoader {
+ public:
+  explicit ChartLoader(std::string name) : name_(std::move(name)) {}
+
+  void add(ChartFiles& files, const std::string& path, std::string content) {
+    if (content.size() > room_) throw unreadable("it unpacks to more than 100 MiB");
+    room_ -= content.size();
+    if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
+    files.by_path[path] = std::move(content);
+  }
+
+  ChartFiles unpack(std::string_view bytes) {
+    std::string tar;
+    try {
+      tar = gunzip(bytes, kLargestUnpackedChart);
+    } catch (const Error& error) {
+      throw unreadable(error.cause());
+    }
+    const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);
+    archive_read_support_format_tar(reader.get());
+    if (archive_read_open_memory(reader.get(), tar.data(), tar.size()) != ARCHIVE_OK) throw unreadable("it is not tar");
+    ChartFiles files;
+    archive_entry* entry = nullptr;
+    for (int status = 0; (status = archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF;) {
+      if (status < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr)
+        throw unreadable("its tar data is damaged");
+      if (archive_entry_filetype(entry) != AE_IFREG) continue;
+      const auto size = static_cast<size_t>(archive_entry_size(entry));
+      if (size > tar.size()) throw unreadable("a file in it is larger than the archive");
+      std::string content(size, '\0');
+      if (archive_read_data(reader.get(), content.data(), size) != static_cast<ssize_t>(size)) {
+        throw unreadable("its tar data is cut off");
+      }
+      const std::string whole = replace_all(archive_entry_pathname(entry), "\\", "/");
+      const std::string path = std::filesystem::path(whole.substr(whole.find('/') + 1)).lexically_normal();
+      if (path.starts_with("..") || path.starts_with('/')) throw unreadable("it names a file outside the chart");
+      add(files, path, std::move(content));
+    }
+    return files;
+  }
+
+  /// Puts each subchart where `helm package` does: unpacked, under its own name.
+  ChartFiles with_subcharts_in_place(ChartFiles files, int depth = 0) {
+    if (!at(files.yaml("Chart.yaml"), {}).is_object()) {
+      throw Error(name_ + (depth == 0 ? "" : " has a subchart that") + " has no Chart.yaml", "Give a Helm chart.");
+    }
+    if (depth > kDeepestSubchart) throw unreadable("its subcharts are nested more than 10 deep");
+    std::map<std::string, ChartFiles> subcharts = files.subcharts();
+    for (const auto& [path, content] : files.by_path) {
+      const Strings parts = split(path, '/');
+      if (parts.size() == 2 && path.starts_with(kSubchartFolder) && path.ends_with(".tgz") && !is_hidden(parts[1])) {
+        subcharts[parts[1]] = unpack(content);
+      }
+    }
+    std::erase_if(files.by_path, [](const auto& file) { return file.first.starts_with(kSubchartFolder); });
+    for (auto& [found_as, subchart] : subcharts) {
+      if (is_hidden(found_as)) continue;
+      ChartFiles placed = with_subcharts_in_place(std::move(subchart), depth + 1);
+      std::string folder = "charts/" + text_at(placed.yaml("Chart.yaml"), {"name"});
+      if (files.by_path.contains(folder + "/Chart.yaml")) folder += "-" + placed.version();
+      for (auto& [path, content] : placed.by_path) files.by_path[folder + "/" + path] = std::move(content);
+    }
+    return files;
+  }
+
+ private:
+  static bool is_hidden(const std::string& name) { return name.starts_with('_') || name.starts_with('.'); }
+
+  Error unreadable(const std::string& why) const {
+    return Error(name_ + " is not a readable chart archive: " + why, "Package and publish it again.");
+  }
+
+  std::string name_;
+  size_t room_ = kLargestUnpackedChart;
+};
 
 }  // namespace
 
@@ -29,50 +104,64 @@ Json ChartFiles::yaml(const std::string& path) const {
   return documents.empty() ? Json() : documents.front();
 }
 
-std::string ChartFiles::fingerprint() const {
-  std::string listing;
-  for (const auto& [path, content] : by_path) listing += sha256_hex(content) + " " + path + "\n";
-  return sha256_hex(listing);
+Json ChartFiles::metadata() const {
+  Json fields = map_at(yaml("Chart.yaml"), {});
+  if (Json listed = at(yaml("requirements.yaml"), {"dependencies"}); listed.is_array()) {
+    fields["dependencies"] = std::move(listed);
+  }
+  return fields;
+}
+
+std::map<std::string, ChartFiles> ChartFiles::subcharts() const {
+  std::map<std::string, ChartFiles> found;
+  for (const auto& [path, content] : by_path) {
+    const size_t end = path.find('/', kSubchartFolder.size());
+    if (!path.starts_with(kSubchartFolder) || end == std::string::npos) continue;
+    found[split(path, '/')[1]].by_path[path.substr(end + 1)] = content;
+  }
+  return found;
 }
 
 ChartFiles read_chart_archive(std::string_view bytes, const std::string& name) {
-  const auto unreadable = [&](const std::string& why) {
-    return Error(name + " is not a readable chart archive: " + why, "Package and publish it again.");
-  };
-  std::string tar;
-  try {
-    tar = gunzip(bytes, kLargestUnpackedChart);
-  } catch (const Error& error) {
-    throw unreadable(error.cause());
-  }
-
-  const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);
-  archive_read_support_format_tar(reader.get());
-  if (archive_read_open_memory(reader.get(), tar.data(), tar.size()) != ARCHIVE_OK) throw unreadable("it is not tar");
-  ChartFiles files;
-  archive_entry* entry = nullptr;
-  for (int status = 0; (status = archive_read_next_header(reader.get(), &entry)) != ARCHIVE_EOF;) {
-    if (status < ARCHIVE_WARN || archive_entry_pathname(entry) == nullptr) throw unreadable("its tar data is damaged");
-    if (archive_entry_filetype(entry) != AE_IFREG) continue;
-    const auto size = static_cast<size_t>(archive_entry_size(entry));
-    if (size > tar.size()) throw unreadable("a file in it is larger than the archive");
-    std::string content(size, '\0');
-    if (archive_read_data(reader.get(), content.data(), size) != static_cast<ssize_t>(size)) {
-      throw unreadable("its tar data is cut off");
-    }
-    const std::string path = archive_entry_pathname(entry);
-    files.by_path[path.substr(path.find('/') + 1)] = std::move(content);
-  }
-  return require_chart(std::move(files), name);
+  ChartLoader loader(name);
+  return loader.with_subcharts_in_place(loader.unpack(bytes));
 }
 
-ChartFiles read_chart_folder(const std::filesystem::path& folder) {
+ChartFiles read_chart_folder(const std::filesystem::path& folder, const Strings& left_out) {
   namespace fs = std::filesystem;
+  ChartLoader loader(folder.string());
   ChartFiles files;
-  if (!fs::exists(folder / "Chart.yaml")) return require_chart(files, folder.string());
-  for (const auto& entry : fs::recursive_directory_iterator(folder, fs::directory_options::follow_directory_symlink)) {
-    if (entry.is_regular_file()) files.by_path[entry.path().lexically_relative(folder)] = read_file(entry.path());
+  try {
+    if (!fs::exists(folder / "Chart.yaml")) return loader.with_subcharts_in_place(files);
+    const IgnoreRules rules(fs::exists(folder / ".helmignore") ? read_file(folder / ".helmignore") : "");
+    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink), end;
+         entry != end; ++entry) {
+      const std::string path = entry->path().lexically_relative(folder);
+      if (rules.ignores(path, entry->is_directory()) || is_listed(path, left_out) || path == ".git") {
+        entry.disable_recursion_pending();
+      } else if (entry->is_regular_file()) {
+        loader.add(files, path, read_file(entry->path()));
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error("cannot read the chart in " + folder.string() + ": " + error.code().message(),
+                "Check its permissions and symbolic links.");
   }
+  return loader.with_subcharts_in_place(std::move(files));
+}
+
+ChartFiles read_recorded_chart(const Json& chart) {
+  const auto decoded = [](const Json& text) { return base64_decode(text_at(text, {})).value_or(""); };
+  ChartFiles files;
+  for (const std::string_view part : {"templates", "files"}) {
+    for (const Json& file : list_at(chart, {part}))
+      files.by_path[text_at(file, {"name"})] = decoded(at(file, {"data"}));
+  }
+  if (!text_at(chart, {"schema"}).empty()) files.by_path["values.schema.json"] = decoded(at(chart, {"schema"}));
+  Json metadata = at(chart, {"metadata"});
+  // Helm rewrites the list as it renders: it drops those that are off, and renames those with an alias.
+  metadata.erase("dependencies");
+  files.by_path["Chart.yaml"] = to_text(metadata);
   return files;
 }
 

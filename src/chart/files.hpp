@@ -8,18 +8,24 @@
 
 namespace driftgate {
 
-/// A chart's files, by their path inside the chart.
+/// A chart's files as Helm loads them, by their path inside the chart. Subcharts are unpacked, under charts/NAME/.
 struct ChartFiles {
   std::map<std::string, std::string> by_path;
 
   /// A YAML file's value; null where the chart has no such file.
   Json yaml(const std::string& path) const;
-  /// Depends on the files' content alone, not on when or how they were packaged.
-  std::string fingerprint() const;
+  /// Chart.yaml, with the dependencies that an old chart keeps in requirements.yaml.
+  Json metadata() const;
+  std::string version() const { return plain_text(at(yaml("Chart.yaml"), {"version"})); }
+  /// By the name of their folder in charts/.
+  std::map<std::string, ChartFiles> subcharts() const;
 };
 
 /// Unpacks in memory. Throws where it is no chart archive, or too large.
 ChartFiles read_chart_archive(std::string_view bytes, const std::string& name);
-ChartFiles read_chart_folder(const std::filesystem::path& folder);
+/// Leaves out what .helmignore names, and the paths in `left_out`.
+ChartFiles read_chart_folder(const std::filesystem::path& folder, const Strings& left_out = {});
+/// What a release record keeps: no subcharts, no dependencies and no values.yaml.
+ChartFiles read_recorded_chart(const Json& chart);
 
 }  // namespace driftgate

@@ -2,61 +2,117 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
-#include "base/yaml.hpp"
+#include "chart/registry.hpp"
+#include "helm/program.hpp"
+#include "model/version.hpp"
 
 namespace driftgate {
 namespace {
 
 constexpr size_t kLargestIndex = size_t{256} << 20U;
-constexpr size_t kLargestArchive = size_t{32} << 20U;
 constexpr int kMostRedirects = 10;
 
+std::string without_query(const std::string& url) { return url.substr(0, url.find('?')); }
+
 Url repository_url(const std::string& text) {
-  const auto url = parse_url(text.ends_with('/') ? text : text + "/");
+  const std::string path = without_query(text);
+  const auto url = parse_url(path + (path.ends_with('/') ? "" : "/") + text.substr(path.size()));
   if (!url || !is_one_of(url->scheme, {"http", "https"})) {
-    throw Error("the chart repository is not an http:// or https:// URL", "Correct --repo or the upgrader's REPO_URL.");
+    throw Error("the chart repository is not an http://, https:// or oci:// URL",
+                "Correct --repo or the upgrader's REPO_URL.");
   }
   return *url;
 }
 
+std::string cache_key(const IndexEntry& entry) { return entry.version + " " + entry.url + " " + entry.digest; }
+
 }  // namespace
 
-Repository::Repository(const std::string& url, const Deadline& deadline)
-    : url_(repository_url(url)), deadline_(deadline), http_({}) {}
+void fold_registry_into_chart(std::string& repository, std::string& chart) {
+  if (!repository.starts_with("oci://")) return;
+  chart = repository.substr(0, repository.find_last_not_of('/') + 1) + "/" + chart;
+  repository.clear();
+}
 
-std::string Repository::fetch(const std::string& reference, size_t largest) {
-  auto url = resolve_url(url_.text, reference);
+bool Published::matches_digest() const { return entry.digest.empty() || entry.digest == sha256_hex(archive); }
+
+Repository::Repository(ChartSource source, const Deadline& deadline)
+    : source_(std::move(source)), deadline_(deadline), http_(source_.access.tls) {
+  if (!source_.repository.empty()) url_ = repository_url(source_.repository);
+}
+
+std::string Repository::get(const std::string& reference, size_t largest, std::FILE* spool) {
+  // Helm carries the repository's query, which may be a signature, over to relative references.
+  const std::string query = url_->text.substr(without_query(url_->text).size());
+  const bool takes_query = !query.empty() && !contains(reference, "//");
+  auto url = resolve_url(url_->text, takes_query ? without_query(reference) + query : reference);
+  const Access& access = source_.access;
   for (int redirects = 0; url && redirects <= kMostRedirects; ++redirects) {
-    HttpRequest request{.url = url->text, .largest_response = largest};
-    if (!url_.user.empty() && url->same_origin(url_)) {
-      request.headers.push_back("Authorization: Basic " + base64_encode(url_.user + ":" + url_.password));
+    HttpRequest request{.url = url->text, .largest_response = largest, .spool = spool};
+    if (!access.username.empty() && url->same_origin(*url_)) {
+      request.headers.push_back("Authorization: Basic " + base64_encode(access.username + ":" + access.password));
     }
     HttpResponse response = http_.send(request, deadline_);
     if (response.ok()) return std::move(response.body);
     if (response.status / 100 != 3) {
-      throw Error("cannot fetch " + url->text.substr(0, url->text.find('?')) + ": " +
+      throw Error("cannot fetch " + without_query(url->text) + ": " +
                       (response.status == 0 ? response.failure : "HTTP status " + std::to_string(response.status)),
-                  "Check the repository's URL, its credentials, the network and any proxy.");
+                  "Check the repository's URL, the network and any proxy. For a private one, give its credentials "
+                  "with --username and --password-file, and its CA with --ca-file.");
     }
     url = resolve_url(url->text, response.headers["location"]);
   }
-  throw Error("the repository " + url_.text + " leads to a malformed URL or a loop of redirects", "Check its index.");
+  throw Error("the repository " + without_query(url_->text) + " leads to a malformed URL or a loop of redirects",
+              "Check its index.");
 }
 
-std::vector<IndexEntry> Repository::versions_of(const std::string& chart) {
-  const Json index = parse_yaml(fetch("index.yaml", kLargestIndex), url_.text + "index.yaml");
-  std::vector<IndexEntry> entries;
-  for (const Json& entry : list_at(index, {"entries", chart})) {
-    const Strings urls = strings_at(entry, {"urls"});
-    if (!urls.empty())
-      entries.push_back({plain_text(at(entry, {"version"})), urls.front(), text_at(entry, {"digest"})});
+std::vector<IndexEntry> Repository::best(const std::string& wanted) {
+  if (!url_) return best_in_registry(wanted);
+  if (!index_) {
+    const TemporaryFolder folder;
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool(std::fopen((folder.path() / "index").c_str(), "w+e"),
+                                                                std::fclose);
+    if (!spool) throw Error("cannot make a temporary file: " + last_system_error(), "Set TMPDIR to a writable folder.");
+    get("index.yaml", kLargestIndex, spool.get());
+    index_ = read_index(spool.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
   }
-  if (entries.empty()) {
-    throw Error("the index of " + url_.text + " lists no chart named " + chart, "Check --chart and --repo.");
-  }
-  return entries;
+  return best_entries(*index_, wanted, source_.helm_version);
 }
 
-std::string Repository::download(const IndexEntry& entry) { return fetch(entry.url, kLargestArchive); }
+std::vector<IndexEntry> Repository::best_in_registry(const std::string& wanted) {
+  best_entries({}, wanted, "");  // Refuses a malformed range in the same words.
+  for (const auto& [key, published] : fetched_) {
+    if (published.entry.version == wanted) return {published.entry};
+  }
+  // A reference that names its tag is the target; other versions are beside it.
+  const std::string reference = wanted.empty() ? source_.chart : untagged(source_.chart);
+  auto pulled = pull_chart(find_helm(source_.helm, 0), reference, wanted, source_.access, deadline_);
+  if (!pulled) return {};
+  if (!parse_version(pulled->version)) pulled->version = read_chart_archive(pulled->archive, reference).version();
+  return {keep({pulled->version, untagged(reference)}, std::move(pulled->archive)).entry};
+}
+
+std::string Repository::pull(const std::string& reference, const std::string& version) {
+  Access access = source_.access;
+  const auto registry = parse_url(url_->scheme + reference.substr(reference.find(':')));
+  if (!registry || !registry->same_origin(*url_)) access.username = access.password = "";
+  auto pulled = pull_chart(find_helm(source_.helm, 0), reference, version, access, deadline_);
+  if (!pulled) throw Error("the index lists " + reference + ", which the registry does not have", "Publish it again.");
+  return std::move(pulled->archive);
+}
+
+const Published& Repository::keep(const IndexEntry& entry, std::string archive) {
+  ChartFiles files = read_chart_archive(archive, source_.chart + " " + entry.version);
+  return fetched_[cache_key(entry)] = {entry, std::move(archive), std::move(files)};
+}
+
+const Published& Repository::fetch(const IndexEntry& entry) {
+  if (const auto known = fetched_.find(cache_key(entry)); known != fetched_.end()) return known->second;
+  if (entry.url.empty()) {
+    throw Error("the index gives no URL for " + source_.chart + " " + entry.version, "Publish it again.");
+  }
+  return keep(entry,
+              entry.url.starts_with("oci://") ? pull(entry.url, entry.version) : get(entry.url, kLargestArchive));
+}
 
 }  // namespace driftgate

@@ -1,35 +1,62 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "base/http.hpp"
 #include "base/url.hpp"
+#include "chart/access.hpp"
+#include "chart/files.hpp"
+#include "chart/index.hpp"
 
 namespace driftgate {
 
-/// One published version, as the index lists it.
-struct IndexEntry {
-  std::string version;
-  std::string url;
-  std::string digest;
+/// Where the versions of one chart are published.
+struct ChartSource {
+  std::string repository;  ///< A URL without credentials; empty where `chart` is an oci:// reference.
+  std::string chart;
+  Access access;
+  std::string helm;          ///< The program that reaches registries; empty for the one on PATH.
+  std::string helm_version;  ///< Of the Helm whose choice of version is to be matched.
 };
 
-/// A chart repository over HTTP or HTTPS. Credentials in its URL go to its own host only.
+/// Makes the repository oci://host/path and the chart NAME into the chart oci://host/path/NAME.
+void fold_registry_into_chart(std::string& repository, std::string& chart);
+
+/// One archive of a repository.
+struct Published {
+  IndexEntry entry;
+  std::string archive;
+  ChartFiles files;
+
+  bool matches_digest() const;
+};
+
+/// A chart repository or an OCI registry. It fetches the index and each archive at most once, and sends
+/// credentials to its own host only.
 class Repository {
  public:
-  Repository(const std::string& url, const Deadline& deadline);
+  Repository(ChartSource source, const Deadline& deadline);
 
-  /// Throws where the index cannot be read or does not list the chart.
-  std::vector<IndexEntry> versions_of(const std::string& chart);
-  std::string download(const IndexEntry& entry);
+  /// As best_entries. Empty where nothing matches; throws where the repository cannot be read.
+  std::vector<IndexEntry> best(const std::string& wanted);
+  /// False only where an index was read, and does not have the chart.
+  bool lists_chart() const { return !index_ || !index_->empty(); }
+  const Published& fetch(const IndexEntry& entry);
 
  private:
-  std::string fetch(const std::string& reference, size_t largest);
+  std::vector<IndexEntry> best_in_registry(const std::string& wanted);
+  std::string pull(const std::string& reference, const std::string& version);
+  std::string get(const std::string& reference, size_t largest, std::FILE* spool = nullptr);
+  const Published& keep(const IndexEntry& entry, std::string archive);
 
-  Url url_;
+  ChartSource source_;
+  std::optional<Url> url_;  ///< Unset for a registry.
   Deadline deadline_;
   HttpClient http_;
+  std::optional<std::vector<IndexEntry>> index_;
+  std::map<std::string, Published> fetched_;
 };
 
 }  // namespace driftgate

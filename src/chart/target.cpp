@@ -1,11 +1,17 @@
 #include "chart/target.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
-#include "chart/repository.hpp"
+#include "chart/fingerprint.hpp"
+#include "chart/registry.hpp"
 #include "model/version.hpp"
 
 namespace driftgate {
 namespace {
+
+/// Of the archives that share one version, how many are downloaded.
+constexpr size_t kMostRivals = 4;
 
 TargetChart local_chart(const std::string& chart) {
   const std::filesystem::path path = std::filesystem::absolute(chart);
@@ -14,47 +20,84 @@ TargetChart local_chart(const std::string& chart) {
   }
   TargetChart target{.files = is_directory(path) ? read_chart_folder(path) : read_chart_archive(read_file(path), chart),
                      .path = path};
-  target.version = plain_text(at(target.files.yaml("Chart.yaml"), {"version"}));
+  target.version = target.files.version();
   return target;
 }
 
-const IndexEntry& newest_entry(const std::vector<IndexEntry>& entries, const TargetRequest& request) {
-  const auto range = VersionRange::parse(request.wanted.empty() ? "*" : request.wanted);
-  if (!range) throw Error("\"" + request.wanted + "\" is not a version or a range", "Try 1.2.3, ~1.2 or \">=1.2 <2\".");
-  const IndexEntry* newest = nullptr;
-  for (const IndexEntry& entry : entries) {
-    if (entry.version == request.wanted) return entry;
-    const auto version = parse_version(entry.version);
-    if (version && range->admits(*version) && (newest == nullptr || version > parse_version(newest->version))) {
-      newest = &entry;
+bool is_same_version(const std::string& a, const std::string& b) {
+  const auto build = [](const std::string& text) { return text.substr(std::min(text.find('+'), text.size())); };
+  return parse_version(a) == parse_version(b) && build(a) == build(b);
+}
+
+std::vector<Collision> collisions_among(Repository& repository, const std::vector<IndexEntry>& entries) {
+  using Kind = Collision::Kind;
+  const Published& chosen = repository.fetch(entries.front());
+  std::vector<Collision> found;
+  if (!chosen.matches_digest()) found.push_back({Kind::kWrongDigest, {}, chosen.entry.digest});
+  if (!is_same_version(chosen.files.version(), chosen.entry.version)) {
+    found.push_back({Kind::kMislabelled, {}, chosen.files.version()});
+  }
+  for (size_t i = 1; i < std::min(entries.size(), kMostRivals); ++i) {
+    const Published& rival = repository.fetch(entries[i]);
+    const ContentChange change = compare_content(content_of(chosen.files), content_of(rival.files));
+    const bool is_tie = !is_same_version(rival.entry.version, chosen.entry.version);
+    if (is_tie || !change.empty()) {
+      found.push_back({is_tie ? Kind::kTie : Kind::kListedTwice, change, rival.entry.version});
+    } else if (chosen.matches_digest() && !rival.matches_digest()) {
+      found.push_back({Kind::kWrongDigest, {}, rival.entry.digest});
     }
   }
-  if (newest == nullptr) {
+  return found;
+}
+
+std::optional<TargetChart> published_target(Repository& repository, const TargetRequest& request) {
+  const ChartSource& source = request.source;
+  const std::vector<IndexEntry> entries = repository.best(request.wanted);
+  if (!repository.lists_chart()) {
+    throw Error("the repository's index lists no chart named " + source.chart, "Check --chart and --repo.");
+  }
+  if (entries.empty()) {
     throw Error("the repository has no " + (request.wanted.empty() ? "stable version" : "version " + request.wanted) +
-                    " of " + request.chart,
+                    " of " + source.chart,
                 "Pass --to with a published version.");
   }
-  return *newest;
+  const bool is_installed = std::ranges::any_of(
+      entries, [&](const IndexEntry& entry) { return is_same_version(entry.version, request.installed); });
+  const bool is_older = parse_version(entries.front().version) < parse_version(request.installed);
+  const bool is_pinned =
+      !request.wanted.empty() || (source.repository.empty() && untagged(source.chart) != source.chart);
+  if (!is_pinned && (is_older || (is_installed && !request.even_if_installed))) return std::nullopt;
+
+  const Published& chosen = repository.fetch(entries.front());
+  TargetChart target{.version = chosen.entry.version,
+                     .files = chosen.files,
+                     .download = std::make_shared<TemporaryFolder>(),
+                     .collisions = collisions_among(repository, entries)};
+  target.path = target.download->path() / "chart.tgz";
+  write_file_atomically(target.path, chosen.archive);
+  return target;
 }
 
 }  // namespace
 
-std::optional<TargetChart> choose_target(const TargetRequest& request, const Deadline& deadline) {
-  if (request.repository.empty()) return local_chart(request.chart);
+Charts fetch_charts(const TargetRequest& request, const Deadline& deadline) {
+  const ChartSource& source = request.source;
+  if (source.repository.empty() && !source.chart.starts_with("oci://")) return {local_chart(source.chart)};
 
-  Repository repository(request.repository, deadline);
-  const std::vector<IndexEntry> entries = repository.versions_of(request.chart);
-  const IndexEntry& entry = newest_entry(entries, request);
-  const auto order = parse_version(entry.version) <=> parse_version(request.installed);
-  if (request.wanted.empty() && (order < 0 || (order == 0 && !request.even_if_installed))) return std::nullopt;
-
-  const std::string archive = repository.download(entry);
-  TargetChart target{.version = entry.version,
-                     .files = read_chart_archive(archive, request.chart + " " + entry.version),
-                     .download = std::make_shared<TemporaryFolder>()};
-  target.path = target.download->path() / "chart.tgz";
-  write_file_atomically(target.path, archive);
-  return target;
+  Repository repository(source, deadline);
+  Charts charts{published_target(repository, request)};
+  try {
+    for (const IndexEntry& entry : repository.best(request.installed)) {
+      if (charts.installed.size() < kMostRivals && is_same_version(entry.version, request.installed)) {
+        charts.installed.push_back(repository.fetch(entry));
+      }
+    }
+    if (charts.installed.empty()) charts.why_not_installed = "the repository does not have that version";
+  } catch (const Error& error) {
+    // Nothing about the installed version may hold back a newer one.
+    charts.why_not_installed = error.cause();
+  }
+  return charts;
 }
 
 }  // namespace driftgate

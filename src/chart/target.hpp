@@ -4,15 +4,14 @@
 #include <optional>
 #include <string>
 
-#include "base/deadline.hpp"
 #include "base/files.hpp"
-#include "chart/files.hpp"
+#include "chart/repository.hpp"
+#include "model/chart_facts.hpp"
 
 namespace driftgate {
 
 struct TargetRequest {
-  std::string repository;  ///< May carry credentials. Empty where `chart` is a path.
-  std::string chart;
+  ChartSource source;  ///< Its `chart` may also be a path.
   std::string wanted;  ///< A version or a range; empty for the newest stable version.
   std::string installed;
   bool even_if_installed = false;  ///< The values change, so the installed version is a target too.
@@ -22,11 +21,17 @@ struct TargetRequest {
 struct TargetChart {
   std::string version;
   ChartFiles files;
-  std::string path;  ///< For helm.
-  std::shared_ptr<TemporaryFolder> download;
+  std::string path;                           ///< For helm.
+  std::shared_ptr<TemporaryFolder> download;  ///< Null for a local chart.
+  std::vector<Collision> collisions;          ///< Those that the repository alone shows.
 };
 
-/// Nothing where the repository has no newer version.
-std::optional<TargetChart> choose_target(const TargetRequest& request, const Deadline& deadline);
+struct Charts {
+  std::optional<TargetChart> target;  ///< Unset where the repository has no newer version.
+  std::vector<Published> installed;   ///< What is published under the installed version.
+  std::string why_not_installed;      ///< Where a repository was asked for that in vain. Not yet redacted.
+};
+
+Charts fetch_charts(const TargetRequest& request, const Deadline& deadline);
 
 }  // namespace driftgate

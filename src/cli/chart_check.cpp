@@ -1,8 +1,132 @@
+#include "model/chart_check.hpp"
+
 #include "base/error.hpp"
+#include "base/redact.hpp"
+#include "chart/fingerprint.hpp"
+#include "chart/git.hpp"
+#include "chart/repository.hpp"
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "model/version.hpp"
+#include "observe/access.hpp"
 
 namespace driftgate {
+namespace {
 
-int run_chart_check(const Options& /*options*/) { throw Error("this build has no chart check"); }
+NumberedContent numbered(const ChartFiles& files) { return {files.version(), content_of(files)}; }
+
+BranchFacts branch_facts(const Options& options, const Deadline& deadline) {
+  const ChartHistory history = read_chart_history(options.paths.front(), options.against, deadline);
+  BranchFacts facts{options.against, numbered(history.here)};
+  if (history.tip) facts.tip = numbered(*history.tip);
+  if (history.base) facts.base = numbered(*history.base);
+  return facts;
+}
+
+/// The dependencies that `helm dependency build` has yet to fetch.
+Strings unfetched_subcharts(const ChartFiles& chart) {
+  Strings names;
+  const Json metadata = chart.metadata();
+  for (const Json& dependency : list_at(metadata, {"dependencies"})) {
+    const std::string name = text_at(dependency, {"name"});
+    if (!chart.by_path.contains("charts/" + name + "/Chart.yaml")) names.push_back(name);
+  }
+  return names;
+}
+
+PublishedFacts published_facts(const ChartSource& source, const ChartFiles& chart, const std::string& to_beat,
+                               const Deadline& deadline) {
+  Repository repository(source, deadline);
+  PublishedFacts facts{numbered(chart)};
+  const Version series = parse_version(to_beat).value_or(Version{});
+  const auto newest = repository.best("~" + std::to_string(series.major) + "." + std::to_string(series.minor) + ".x-0");
+  if (!newest.empty()) facts.newest_in_series = newest.front().version;
+  // Build metadata makes no new version, so 1.0.0+a is in the way of 1.0.0+b.
+  for (const IndexEntry& entry : repository.best("=" + chart.version())) {
+    Content content = content_of(repository.fetch(entry).files);
+    for (const std::string& name : unfetched_subcharts(chart)) content = without_files(content, "charts/" + name + "/");
+    facts.same_version.push_back({entry.version, std::move(content)});
+  }
+  return facts;
+}
+
+PublishedFacts ask_repository(const Request& request, const ChartFiles& chart, const std::string& to_beat,
+                              const Deadline& deadline) {
+  ChartSource source{request.repository, text_at(chart.metadata(), {"name"}), {}, request.helm};
+  take_access_of_url(source.repository, source.access);
+  add_access_of_request(request, true, source.access);
+  fold_registry_into_chart(source.repository, source.chart);
+  try {
+    return published_facts(source, chart, to_beat, deadline);
+  } catch (const Error& error) {
+    Redactor redactor;
+    redactor.learn(source.access.password);
+    throw Error(redactor.scrub(error.cause()), error.cure());
+  }
+}
+
+std::string check_text(const std::string& chart, const ChartCheck& check) {
+  std::string text = (check.collides() ? "COLLISION  " : "CLEAR  ") + printable(chart) + "\n";
+  if (!check.findings.empty() || !check.notes.empty()) text += "\n";
+  for (const CheckFinding& finding : check.findings) {
+    text += printable(finding.summary + (finding.change.empty() ? "" : ": " + finding.change.text())) + "\n";
+  }
+  for (const std::string& note : check.notes) text += printable(note) + "\n";
+  if (check.collides()) text += "\nThe next free version is " + check.next_version + "; set it in Chart.yaml.\n";
+  return text;
+}
+
+Json check_json(const std::string& name, const std::string& version, const ChartCheck& check) {
+  Json findings = Json::array();
+  for (const CheckFinding& finding : check.findings) {
+    findings.push_back({{"kind", finding.kind},
+                        {"collides", finding.collides},
+                        {"summary", finding.summary},
+                        {"files", finding.change.working},
+                        {"documentation", finding.change.inert}});
+  }
+  return {{"apiVersion", "driftgate/v1"},
+          {"kind", "ChartCheck"},
+          {"chart", {{"name", name}, {"version", version}}},
+          {"verdict", check.collides() ? "collision" : "clear"},
+          {"nextVersion", text_or_null(check.next_version)},
+          {"findings", findings},
+          {"notes", check.notes}};
+}
+
+}  // namespace
+
+int run_chart_check(const Options& options) {
+  const std::string& folder = options.paths.front();
+  const ChartFiles chart = read_chart_folder(folder);
+  const std::string name = text_at(chart.metadata(), {"name"});
+  const std::string version = chart.version();
+  if (name.empty() || !parse_version(version)) {
+    throw Error("the Chart.yaml in " + folder + " needs a name and a semantic version",
+                "Set both, as in version: 1.2.3.");
+  }
+  if (options.against.empty() && options.request.repository.empty()) {
+    throw Error("there is nothing to compare the chart with", "Pass --against GIT-REF, --repo URL, or both.");
+  }
+  if (!is_one_of(options.output, {"text", "json"})) throw Error("chart check writes text or JSON", "Pass -o json.");
+
+  const Deadline deadline(options.timeout);
+  std::optional<BranchFacts> branch;
+  std::optional<PublishedFacts> published;
+  if (!options.against.empty()) branch = branch_facts(options, deadline);
+  if (!options.request.repository.empty()) {
+    published = ask_repository(options.request, chart, version_to_beat(version, branch), deadline);
+  }
+  ChartCheck check = check_chart(version, branch, published);
+  if (published && published->same_version.empty()) {
+    check.notes.push_back(name + " " + version + " is not published yet.");
+  } else if (const Strings unfetched = unfetched_subcharts(chart); published && !unfetched.empty()) {
+    check.notes.push_back("Not compared, since they are not in charts/: " + join(unfetched, ", ") +
+                          ". `helm dependency build` fetches them.");
+  }
+  print(options.output == "json" ? to_text(check_json(name, version, check), 2) + "\n"
+                                 : check_text(name + " " + version, check));
+  return check.collides() ? kExitHold : kExitOk;
+}
 
 }  // namespace driftgate

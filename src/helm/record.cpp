@@ -24,6 +24,7 @@ Record read_record(Json release) {
   Record record{
       .revision = integer_at(release, {"version"}),
       .status = text_at(release, {"info", "status"}),
+      .is_rollback = text_at(release, {"info", "description"}).starts_with("Rollback"),
       .apply = text_at(release, {"apply_method"}) == "ssa" ? ApplyMethod::kServerSide : ApplyMethod::kClientSide,
       .helm_major = release.contains("apply_method") ? 4 : 3,
       .overrides = map_at(release, {"config"})};

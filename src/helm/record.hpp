@@ -29,6 +29,7 @@ struct Manifest {
 struct Record {
   int64_t revision = 0;
   std::string status;
+  bool is_rollback = false;
   ApplyMethod apply = ApplyMethod::kClientSide;
   int64_t helm_major = 3;  ///< Of the Helm that wrote it.
   Json chart;              ///< metadata, values, templates, files and schema; no subcharts.

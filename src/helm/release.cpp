@@ -73,4 +73,14 @@ Release read_release(ApiClient& api, const std::string& namespace_name, const st
   throw no_such_release({api, namespace_name, drivers.front()}, name);
 }
 
+std::optional<Record> read_replaced_record(ApiClient& api, const Release& release) {
+  const RecordStore store{api, release.namespace_name, release.driver};
+  for (const Json& holder : store.list("owner=helm,status=superseded,name=" + release.name)) {
+    if (parse_integer(text_at(holder, {"metadata", "labels", "version"})) < release.deployed.revision) {
+      return store.read(holder);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace driftgate

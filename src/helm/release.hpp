@@ -24,4 +24,7 @@ struct Release {
 Release read_release(ApiClient& api, const std::string& namespace_name, const std::string& name,
                      const std::string& driver);
 
+/// The revision that the deployed one replaced; nothing where Helm no longer keeps it.
+std::optional<Record> read_replaced_record(ApiClient& api, const Release& release);
+
 }  // namespace driftgate

@@ -1,17 +1,11 @@
 #include "helm/render.hpp"
 
 #include "helm/values_arguments.hpp"
+#include "model/values.hpp"
 #include "model/version.hpp"
 
 namespace driftgate {
 namespace {
-
-/// Lays `top` over `base` as Helm lays values, keeping nulls for Helm to act on.
-Json overlaid(Json base, const Json& top) {
-  if (!base.is_object() || !top.is_object()) return top;
-  for (const auto& [key, value] : top.items()) base[key] = overlaid(at(base, {key}), value);
-  return base;
-}
 
 /// Values that cancel each of the chart's defaults that `old` does not have.
 Json without_new_defaults(Json old, const Json& defaults) {

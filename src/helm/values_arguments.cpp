@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/yaml.hpp"
 #include "merge/path.hpp"
+#include "model/values.hpp"
 
 namespace driftgate {
 namespace {
@@ -109,6 +110,27 @@ class AssignmentReader {
   std::vector<Assignment> assignments_;
 };
 
+/// The place that a key in Helm's syntax names, made if need be.
+Json& place_of(Json& values, std::string_view key) {
+  constexpr int64_t kLargestIndex = 65536;  // Helm's own limit.
+  Json* place = &values;
+  while (!key.empty()) {
+    if (take_char(key, '[')) {
+      const int64_t index = parse_integer(take_until(key, "]", false)).value_or(-1);
+      if (!take_char(key, ']') || index < 0 || index > kLargestIndex) {
+        throw Error("a key of --set has a malformed list index", "Write it as name[0].");
+      }
+      if (!place->is_array()) *place = Json::array();
+      place = &(*place)[static_cast<size_t>(index)];
+    } else {
+      if (!place->is_object()) *place = Json::object();
+      place = &(*place)[take_until(key, ".[", true)];
+    }
+    take_char(key, '.');
+  }
+  return *place;
+}
+
 std::string last_name_in(const std::string& key) {
   const std::string name = key.substr(key.rfind('.') + 1);
   return name.substr(0, name.find('['));
@@ -124,6 +146,15 @@ std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources)
     }
   }
   return reader.take();
+}
+
+Json values_of(const std::vector<ValuesSource>& sources) {
+  Json values = Json::object();
+  for (const ValuesSource& source : sources) {
+    if (source.flag == "--values") values = overlaid(values, map_at(parse_yaml(source.text, "a values file"), {}));
+  }
+  for (const Assignment& assignment : assignments_of(sources)) place_of(values, assignment.key) = assignment.value;
+  return values;
 }
 
 void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command) {

@@ -18,6 +18,9 @@ struct Assignment {
 /// What the --set flags come to, in Helm's order of precedence, each key once. Throws where one is malformed.
 std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources);
 
+/// The values that the files and flags come to together.
+Json values_of(const std::vector<ValuesSource>& sources);
+
 /// Gives helm the same values with no string on its command line: files and strings go through memory.
 void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command);
 

@@ -47,8 +47,13 @@ std::string upgrade_command(const Snapshot& snapshot, const std::string& extra) 
   const Subject& subject = snapshot.subject;
   const Upgrade& upgrade = subject.upgrade;
   const bool knows_source = !upgrade.repository.empty() || upgrade.settings.contains("chart");
-  const std::string chart = (knows_source ? shell_quote(upgrade.chart) : "CHART") +
-                            (upgrade.repository.empty() ? "" : " --repo " + shell_quote(upgrade.repository));
+  std::string chart = knows_source ? shell_quote(upgrade.chart) : "CHART";
+  if (upgrade.repository.starts_with("oci://")) {
+    chart = shell_quote(upgrade.repository + (upgrade.repository.ends_with('/') ? "" : "/") + upgrade.chart);
+  } else if (!upgrade.repository.empty()) {
+    chart += " --repo " + shell_quote(upgrade.repository);
+  }
+  if (upgrade.plain_http) chart += " --plain-http";
   Strings words = {helm_on_release(subject, "upgrade", chart + " --version " + shell_quote(subject.target))};
   if (snapshot.status == ReleaseStatus::kStuck) words.insert(words.begin(), rollback_command(snapshot) + " &&");
   // The release's values have what the upgrader sets; any other mode would discard them.

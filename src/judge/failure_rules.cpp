@@ -27,6 +27,20 @@ std::optional<ObjectRef> completed(const Snapshot& snapshot, std::optional<Objec
   return ref;
 }
 
+/// The hidden defaults that Helm's error names; else all that are new; else all.
+std::string defaults_at_fault(const Snapshot& snapshot, const std::string& reason) {
+  Strings named;
+  Strings missing;
+  Strings all;
+  for (const StaleDefault& stale : snapshot.chart_facts.values.stale) {
+    if (contains(reason, "." + stale.key)) named.push_back(stale.key);
+    if (stale.kind == StaleDefault::Kind::kNew) missing.push_back(stale.key);
+    all.push_back(stale.key);
+  }
+  if (!named.empty()) return join_some(named, 6);
+  return join_some(missing.empty() ? all : missing, 6);
+}
+
 Finding render_failure(const Snapshot& snapshot, const Refusal& refusal) {
   Finding finding = target_finding(snapshot, Rule::kUpgradeFails, completed(snapshot, refusal.object), "");
   if (refusal.object) {
@@ -36,6 +50,11 @@ Finding render_failure(const Snapshot& snapshot, const Refusal& refusal) {
   } else {
     finding.summary = "The upgrade would fail: " + refusal.reason;
     finding.detail = "Helm cannot render " + snapshot.subject.target + ".";
+    if (snapshot.renders_with_new_defaults) {
+      finding.summary = "The upgrade would fail: --reuse-values hides the chart's default for " +
+                        defaults_at_fault(snapshot, refusal.reason);
+      finding.detail = "Helm says: " + refusal.reason;
+    }
   }
   finding.remedy = ways_past(snapshot, refusal, finding);
   return finding;

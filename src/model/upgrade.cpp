@@ -18,4 +18,8 @@ std::string to_string(ValuesMode mode) {
 
 std::string to_string(ApplyMethod method) { return method == ApplyMethod::kServerSide ? "server-side" : "client-side"; }
 
+bool discards_overrides(ValuesMode mode, const Json& given) {
+  return mode == ValuesMode::kReset || (mode == ValuesMode::kDefault && !given.empty());
+}
+
 }  // namespace driftgate

@@ -17,6 +17,9 @@ enum class ApplyMethod : uint8_t { kClientSide, kServerSide };
 std::string to_string(ValuesMode mode);
 std::string to_string(ApplyMethod method);
 
+/// Whether an upgrade in this mode, with these values of its own, drops the release's overrides.
+bool discards_overrides(ValuesMode mode, const Json& given);
+
 /// One -f or --set of any kind. It may hold passwords.
 struct ValuesSource {
   std::string flag;  ///< "--values", "--set", "--set-string", "--set-json" or "--set-literal".
@@ -53,8 +56,9 @@ struct Upgrade {
   UpgradeFlags flags;
   ApplyMethod apply = ApplyMethod::kClientSide;
   bool switches_to_server_side = false;
-  std::string chart;                ///< A name in `repository`, a path, or an oci:// reference.
-  std::string repository;           ///< Without credentials.
+  std::string chart;       ///< A name in `repository`, a path, or an oci:// reference.
+  std::string repository;  ///< Without credentials.
+  bool plain_http = false;
   std::string driver;               ///< Where Helm keeps the release: "secret" or "configmap".
   bool discards_overrides = false;  ///< Only the upgrade's own --set and -f count.
   std::map<std::string, Setting> settings;

@@ -100,9 +100,9 @@ std::optional<VersionRange> VersionRange::parse(const std::string& text) {
   return range;
 }
 
-bool VersionRange::Bound::admits(const Version& candidate) const {
+bool VersionRange::Bound::admits(const Version& candidate, bool any_prerelease) const {
   const bool exact_exclusion = operation == "!=" && given == 3;
-  if (!candidate.prerelease.empty() && version.prerelease.empty() && !exact_exclusion) return false;
+  if (!candidate.prerelease.empty() && version.prerelease.empty() && !exact_exclusion && !any_prerelease) return false;
   const int shared = shared_numbers(candidate, version);
   const bool inside = given == 3 ? candidate == version : shared >= given;
   if (operation == "!=") return !inside;
@@ -118,9 +118,12 @@ bool VersionRange::Bound::admits(const Version& candidate) const {
   return inside;
 }
 
-bool VersionRange::admits(const Version& version) const {
+bool VersionRange::admits(const Version& version, bool one_is_enough) const {
   return std::ranges::any_of(alternatives_, [&](const std::vector<Bound>& bounds) {
-    return std::ranges::all_of(bounds, [&](const Bound& bound) { return bound.admits(version); });
+    const bool any_prerelease = one_is_enough && std::ranges::any_of(bounds, [](const Bound& bound) {
+                                  return !bound.version.prerelease.empty();
+                                });
+    return std::ranges::all_of(bounds, [&](const Bound& bound) { return bound.admits(version, any_prerelease); });
   });
 }
 

@@ -29,8 +29,8 @@ class VersionRange {
  public:
   static std::optional<VersionRange> parse(const std::string& text);
 
-  /// A pre-release matches only bounds that name a pre-release themselves.
-  bool admits(const Version& version) const;
+  /// A pre-release must match bounds that each name a pre-release. From Helm 3.19 on, `one_is_enough`.
+  bool admits(const Version& version, bool one_is_enough = false) const;
 
  private:
   struct Bound {
@@ -38,7 +38,7 @@ class VersionRange {
     Version version;
     int given = 3;  ///< How many of major, minor and patch are numbers, not wildcards or left out.
 
-    bool admits(const Version& candidate) const;
+    bool admits(const Version& candidate, bool any_prerelease) const;
   };
   static std::optional<Bound> parse_bound(const std::string& operation, const std::string& text);
 

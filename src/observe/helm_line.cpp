@@ -40,8 +40,9 @@ bool takes_value(std::string_view flag) {
 
 /// "-nlab" and "-n=lab" become "--namespace=lab".
 std::string long_form(const std::string& word) {
-  static const std::map<char, std::string> names = {
-      {'n', "--namespace"}, {'f', "--values"}, {'o', "--output"}, {'l', "--labels"}, {'i', "--install"}};
+  static const std::map<char, std::string> names = {{'n', "--namespace"}, {'f', "--values"},  {'o', "--output"},
+                                                    {'l', "--labels"},    {'i', "--install"}, {'u', "--username"},
+                                                    {'p', "--password"}};
   const auto name = word.size() > 1 && word[0] == '-' ? names.find(word[1]) : names.end();
   if (name == names.end()) return word;
   return name->second + (word.size() == 2 || word[2] == '=' ? "" : "=") + word.substr(2);

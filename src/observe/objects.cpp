@@ -25,6 +25,14 @@ std::string token_for(const std::string& value, const std::string& salt) {
 
 }  // namespace
 
+ObjectGatherer::ObjectGatherer(Cluster& cluster, const Release& release, Snapshot& snapshot)
+    : cluster_(cluster), release_(release), snapshot_(snapshot) {
+  for (size_t place = 0; place < snapshot.objects.size(); ++place) {
+    const ObjectRef& ref = snapshot.objects[place].ref;
+    if (!ref.name.empty()) places_[ref.identity()] = place;
+  }
+}
+
 ReleaseObject& ObjectGatherer::object_for(const Json& placed) {
   const ObjectRef ref = reference_to(placed);
   std::vector<ReleaseObject>& objects = snapshot_.objects;
@@ -123,7 +131,6 @@ void ObjectGatherer::add_target(const Manifest& target) {
   sorted.reserve(ranked.size());
   for (const auto& [rank, place] : ranked) sorted.push_back(std::move(snapshot_.objects[place]));
   snapshot_.objects = std::move(sorted);
-  places_.clear();
 }
 
 Json with_helm_metadata(Json object, const Subject& subject) {

@@ -11,8 +11,8 @@ namespace driftgate {
 /// Gathers the versions of each object of a release into a Snapshot. Secrets stay whole until `seal`.
 class ObjectGatherer {
  public:
-  ObjectGatherer(Cluster& cluster, const Release& release, Snapshot& snapshot)
-      : cluster_(cluster), release_(release), snapshot_(snapshot) {}
+  /// Goes on from the objects that the Snapshot has.
+  ObjectGatherer(Cluster& cluster, const Release& release, Snapshot& snapshot);
 
   /// Reads what was shipped, and how it is now. Needs no target, so it can run beside the render.
   void add_shipped();

@@ -3,7 +3,10 @@
 #include <future>
 
 #include "base/log.hpp"
+#include "chart/defaults.hpp"
+#include "chart/fingerprint.hpp"
 #include "merge/difference.hpp"
+#include "observe/chart.hpp"
 #include "observe/network.hpp"
 #include "observe/objects.hpp"
 #include "observe/predict.hpp"
@@ -66,13 +69,35 @@ void note_release(const Release& release, Snapshot& snapshot) {
   }
 }
 
-void take_target(Target& target, Snapshot& snapshot) {
-  snapshot.subject.target = target.version;
-  snapshot.target_fingerprint = target.fingerprint;
-  snapshot.redactor.learn_defaults(target.defaults);
-  snapshot.render_refusal = std::move(target.rendering.refusal);
-  snapshot.renders_with_new_defaults = target.renders_with_new_defaults;
+void take_target(const Target& target, Snapshot& snapshot) {
+  const TargetChart& chart = *target.charts.target;
+  snapshot.subject.target = chart.version;
+  snapshot.target_fingerprint = content_of(chart.files).fingerprint();
+  snapshot.redactor.learn_defaults(defaults_of(chart.files).all);
+  snapshot.render_refusal = target.rendering.refusal;
   snapshot.rendered = !snapshot.render_refusal;
+  snapshot.renders_with_new_defaults = !snapshot.rendered && target.fresh && !target.fresh->refusal;
+}
+
+void predict_target(Cluster& cluster, const Settings& settings, const Release& release, const Manifest& manifest,
+                    Snapshot& snapshot) {
+  ObjectGatherer(cluster, release, snapshot).add_target(manifest);
+  find_unpatched(cluster, snapshot);
+  predict_upgrade(cluster, snapshot);
+  if (snapshot.status == ReleaseStatus::kStuck) {
+    predict_rollback(cluster, snapshot,
+                     snapshot.subject.upgrade.helm_major >= 4 ? release.deployed.apply : ApplyMethod::kClientSide);
+  }
+  observe_preflight(cluster, settings, snapshot);
+}
+
+/// The Snapshot so far, to be continued with the new defaults; null where they change no object.
+std::shared_ptr<Snapshot> branch_for_new_defaults(const Target& target, const Snapshot& snapshot) {
+  if (!target.fresh || target.fresh->refusal || (target.effects && target.effects->empty())) return nullptr;
+  auto fresh = std::make_shared<Snapshot>(snapshot);
+  fresh->render_refusal.reset();
+  fresh->rendered = true;
+  return fresh;
 }
 
 void observe_release(Cluster& cluster, const Request& request, const Settings& settings, Snapshot& snapshot) {
@@ -82,25 +107,33 @@ void observe_release(Cluster& cluster, const Request& request, const Settings& s
   if (settings.problem) return;
 
   const TargetFinder finder(cluster, request, settings, release, snapshot);
-  std::future<std::optional<Target>> pending = std::async(std::launch::async, [&] { return finder.find(); });
-  ObjectGatherer gatherer(cluster, release, snapshot);
-  gatherer.add_shipped();
+  std::future<Target> pending = std::async(std::launch::async, [&] { return finder.find(); });
+  ObjectGatherer(cluster, release, snapshot).add_shipped();
   find_unpatched(cluster, snapshot);
 
-  std::optional<Target> target;
-  attempt(snapshot, [&] { target = pending.get(); });
-  if (target) take_target(*target, snapshot);
+  Target target;
+  attempt(snapshot, [&] {
+    target = pending.get();
+    if (target.charts.target) take_target(target, snapshot);
+    observe_versions(cluster.api(), settings, release, target.charts, snapshot);
+    observe_values(settings, release, target, snapshot);
+  });
+  const std::shared_ptr<Snapshot> fresh = branch_for_new_defaults(target, snapshot);
   // The next version may appear at any moment, so with none to render a patch at risk holds already.
-  gatherer.add_target(snapshot.rendered ? target->rendering.manifest : release.deployed.manifest);
-  find_unpatched(cluster, snapshot);
-
-  predict_upgrade(cluster, snapshot);
-  if (snapshot.status == ReleaseStatus::kStuck) {
-    predict_rollback(cluster, snapshot,
-                     snapshot.subject.upgrade.helm_major >= 4 ? release.deployed.apply : ApplyMethod::kClientSide);
+  predict_target(cluster, settings, release, snapshot.rendered ? target.rendering.manifest : release.deployed.manifest,
+                 snapshot);
+  const bool hides_policies = target.effects && std::ranges::any_of(*target.effects, [](const RenderEffect& effect) {
+                                return effect.object.is("networking.k8s.io", "NetworkPolicy");
+                              });
+  observe_network(cluster, request.has_required_flows || hides_policies, snapshot);
+  if (!fresh) return;
+  try {
+    predict_target(cluster, settings, release, target.fresh->manifest, *fresh);
+    fresh->surroundings = snapshot.surroundings;
+    snapshot.chart_facts.values.with_new_defaults = fresh;
+  } catch (const Error& error) {
+    snapshot.skipped.push_back({"the upgrade with new defaults", scrubbed_line(fresh->redactor, error.cause())});
   }
-  observe_preflight(cluster, settings, snapshot);
-  observe_network(cluster, request.has_required_flows, snapshot);
 }
 
 /// From here on the Snapshot holds no Secret's value, and no text that repeats one.
@@ -109,6 +142,9 @@ void redact(Snapshot& snapshot) {
   for (Error& error : snapshot.errors) error = Error(scrubbed_line(snapshot.redactor, error.cause()), error.cure());
   if (auto& refusal = snapshot.render_refusal) refusal->reason = scrubbed_line(snapshot.redactor, refusal->reason);
   snapshot.subject.upgrade.flags.values.clear();
+  ValuesFacts& values = snapshot.chart_facts.values;
+  values.fresh_refusal = scrubbed_line(snapshot.redactor, values.fresh_refusal);
+  if (values.with_new_defaults) redact(*values.with_new_defaults);
 }
 
 }  // namespace
@@ -123,6 +159,7 @@ Subject subject_of(const Request& request, const Settings& settings) {
                               .flags = settings.flags,
                               .chart = shown("chart"),
                               .repository = shown("repo"),
+                              .plain_http = settings.access.plain_http,
                               .settings = settings.shown},
                   .plan_flags = request.plan_flags,
                   .sign_in_flags = request.sign_in_flags};

@@ -4,9 +4,11 @@
 
 #include "base/files.hpp"
 #include "base/url.hpp"
+#include "base/yaml.hpp"
 #include "helm/values_arguments.hpp"
 #include "model/object.hpp"
 #include "model/version.hpp"
+#include "observe/access.hpp"
 #include "observe/container.hpp"
 
 namespace driftgate {
@@ -17,6 +19,19 @@ std::string known_text(const std::optional<ShellWord>& word) { return word && wo
 bool names_a_path(const std::string& chart) {
   if (contains(chart, "://")) return false;
   return contains(chart, "/") || chart.starts_with('.') || chart.ends_with(".tgz");
+}
+
+/// The repository or registry that a line of helm talks to.
+std::string location_in(const HelmLine& line) {
+  if (line.starts_with({"repo", "add"})) return known_text(line.argument(3));
+  if (line.starts_with({"registry", "login"})) return "oci://" + known_text(line.argument(2));
+  return line.starts_with({"upgrade"}) ? known_text(line.flag("--repo") ? line.flag("--repo") : line.argument(2)) : "";
+}
+
+Json read_intended_values(const std::string& path) {
+  const Json values = parse_yaml(read_file(path), path);
+  if (!values.is_null() && !values.is_object()) throw Error(path + " is not a map of values", "Correct the file.");
+  return map_at(values, {});
 }
 
 class SettingsResolver {
@@ -32,6 +47,7 @@ class SettingsResolver {
     resolve_helm();
     resolve_flags();
     resolve_chart();
+    resolve_access();
   }
 
  private:
@@ -205,11 +221,25 @@ class SettingsResolver {
         "repo",
         {{request_.repository, "flag --repo"}, annotation("repo"), variable("REPO_URL"), in_command(repository)});
     if (settings_.repository.empty() && has_upgrader()) throw unknown("the chart repository", "--repo URL", "repo");
-    if (const auto url = parse_url(settings_.repository)) {
-      settings_.redactor.learn(url->password.empty() ? url->user : url->password);
-      settings_.shown["repo"].value = url->user.empty() ? settings_.repository : url->text;
-    }
     resolve_version();
+  }
+
+  void resolve_access() {
+    const char* name = settings_.repository.empty() ? "chart" : "repo";
+    std::string& location = settings_.repository.empty() ? settings_.chart : settings_.repository;
+    if (!contains(location, "://")) return;
+    Access& access = settings_.access;
+    const auto mounted = [&](const std::string& path) { return container_ ? container_->file(path) : std::nullopt; };
+    for (const HelmLine& line : lines_) {
+      if (origin_of(location_in(line)) == origin_of(location)) add_access_of_line(line, mounted, access);
+    }
+    take_access_of_url(location, access);
+    settings_.shown[name].value = location;
+    // Across namespaces, anyone who can make a CronJob could name the repository that gets driftgate's own login.
+    const bool is_vouched_for = !request_.namespace_name.empty() || settings_.shown[name].source.starts_with("flag");
+    add_access_of_request(request_, is_vouched_for, access);
+    settings_.redactor.learn(access.password.empty() ? access.username : access.password);
+    if (!access.password.empty()) settings_.redactor.learn(access.username + ":" + access.password);
   }
 
   void resolve_version() {
@@ -247,6 +277,7 @@ Settings resolve_settings(ApiClient& api, const Request& request, const Json& cr
   Settings settings{.cron_job = cron_job};
   try {
     SettingsResolver(request, settings).resolve(api);
+    if (!request.intended_values.empty()) settings.intended_values = read_intended_values(request.intended_values);
   } catch (const Error& error) {
     settings.problem = error;
   }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/redact.hpp"
+#include "chart/access.hpp"
 #include "kube/client.hpp"
 #include "model/snapshot.hpp"
 #include "observe/request.hpp"
@@ -17,12 +18,14 @@ struct Settings {
   bool has_neighbours = false;  ///< Its namespace has other upgraders.
   std::string release;
   std::string namespace_name;
-  std::string repository;  ///< May carry credentials.
-  std::string chart;       ///< Empty for the installed chart's name.
+  std::string repository;
+  std::string chart;  ///< Empty for the installed chart's name.
   std::string to;
   std::string helm_version;
   std::string driver;
   UpgradeFlags flags;
+  Access access;
+  std::optional<Json> intended_values;
 
   std::map<std::string, Setting> shown;
   Redactor redactor;

@@ -1,7 +1,10 @@
 #include "observe/target.hpp"
 
+#include <future>
+
 #include "base/log.hpp"
-#include "chart/target.hpp"
+#include "chart/defaults.hpp"
+#include "helm/values_arguments.hpp"
 #include "model/version.hpp"
 
 namespace driftgate {
@@ -67,6 +70,7 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
     snapshot.skipped.push_back({"rendering with the upgrader's Helm " + upgrade.helm_version,
                                 "--helm is Helm " + helm_.version + ", so that renders instead"});
   }
+  helm_version_ = upgrade.helm_version;
   settle_apply_method(release, upgrade);
   if (const std::string why = flags_refused(upgrade); !why.empty()) snapshot.flags_refusal = why;
   if (settings.repository.empty() && settings.chart.empty()) {
@@ -74,16 +78,66 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
   }
 }
 
-std::optional<Target> TargetFinder::find() const {
-  if (settings_.repository.empty() && settings_.chart.empty()) return std::nullopt;
+Rendering TargetFinder::render(const TargetChart& chart, ValuesMode mode) const {
+  UpgradeFlags flags = settings_.flags;
+  flags.values_mode = mode;
+  return render_upgrade(
+      {helm_, connection_, release_, flags, chart.path, chart.files.yaml("values.yaml"), server_validates_}, deadline_);
+}
+
+std::pair<Rendering, Rendering> TargetFinder::render_both_ways(const TargetChart& chart) const {
+  auto fresh = std::async(std::launch::async, [&] {
+    try {
+      return render(chart, ValuesMode::kResetThenReuse);
+    } catch (const Error& error) {
+      // It is not the upgrade that will run, so it cannot make the verdict unknown.
+      return Rendering{.refusal = Refusal{error.cause()}};
+    }
+  });
+  Rendering reused = render(chart, ValuesMode::kReuse);
+  return {std::move(reused), fresh.get()};
+}
+
+void TargetFinder::compare_values_modes(Target& target) const {
+  const TargetChart& chart = *target.charts.target;
+  std::vector<Render> reused;
+  std::vector<Render> fresh;
+  const auto add = [&](const Rendering& rendering, std::vector<Render>& renders) {
+    if (rendering.refusal) return;
+    Render& objects = renders.emplace_back(rendering.manifest.objects);
+    for (const Hook& hook : rendering.manifest.hooks) {
+      if (hook.runs_on_upgrade()) objects.push_back(hook.object);
+    }
+  };
+  std::tie(target.rendering, target.fresh) = render_both_ways(chart);
+  add(target.rendering, reused);
+  add(*target.fresh, fresh);
+  if (reused.empty() || fresh.empty()) return;
+  if (reused != fresh && may_generate_values(chart.files)) {
+    // Both again: a timestamp can agree with the later of the first two, but not with both.
+    const auto again = render_both_ways(chart);
+    add(again.first, reused);
+    add(again.second, fresh);
+  }
+  target.effects = render_effects(reused, fresh);
+}
+
+Target TargetFinder::find() const {
+  if (settings_.repository.empty() && settings_.chart.empty()) return {};
   const Record& deployed = release_.deployed;
-  const auto chart = choose_target({.repository = settings_.repository,
-                                    .chart = settings_.chart.empty() ? deployed.chart_name() : settings_.chart,
-                                    .wanted = settings_.to,
-                                    .installed = deployed.chart_version(),
-                                    .even_if_installed = !settings_.flags.values.empty()},
-                                   deadline_);
-  if (!chart) return std::nullopt;
+  ChartSource source{settings_.repository, settings_.chart.empty() ? deployed.chart_name() : settings_.chart,
+                     settings_.access, helm_.path, helm_version_};
+  fold_registry_into_chart(source.repository, source.chart);
+  const ValuesMode mode = settings_.flags.values_mode;
+  const Json given = values_of(settings_.flags.values);
+  const Json overrides = discards_overrides(mode, given) ? given : overlaid(deployed.overrides, given);
+  Target target{fetch_charts({.source = source,
+                              .wanted = settings_.to,
+                              .installed = deployed.chart_version(),
+                              .even_if_installed = !given.empty() && overrides != deployed.overrides},
+                             deadline_)};
+  const auto& chart = target.charts.target;
+  if (!chart) return target;
   if (!helm_is_acceptable_) {
     const std::string major = settings_.helm_version.substr(settings_.helm_version.starts_with('v') ? 1 : 0, 1);
     throw Error(
@@ -92,16 +146,11 @@ std::optional<Target> TargetFinder::find() const {
   }
 
   log_progress("rendering " + deployed.chart_name() + " " + chart->version + " with Helm " + helm_.version);
-  Target target{chart->version, chart->files.fingerprint(), chart->files.yaml("values.yaml")};
-  const auto render = [&](const UpgradeFlags& flags) {
-    return render_upgrade({helm_, connection_, release_, flags, chart->path, target.defaults, server_validates_},
-                          deadline_);
-  };
-  target.rendering = render(settings_.flags);
-  if (target.rendering.refusal && settings_.flags.values_mode == ValuesMode::kReuse) {
-    UpgradeFlags fresh = settings_.flags;
-    fresh.values_mode = ValuesMode::kResetThenReuse;
-    target.renders_with_new_defaults = !render(fresh).refusal;
+  if (mode == ValuesMode::kReuse &&
+      !hidden_defaults(at(deployed.chart, {"values"}), overrides, defaults_of(chart->files)).empty()) {
+    compare_values_modes(target);
+  } else {
+    target.rendering = render(*chart, mode);
   }
   return target;
 }

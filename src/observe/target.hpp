@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "chart/target.hpp"
 #include "helm/render.hpp"
 #include "observe/cluster.hpp"
 #include "observe/settings.hpp"
@@ -9,11 +10,11 @@
 namespace driftgate {
 
 struct Target {
-  std::string version;
-  std::string fingerprint;
-  Json defaults;
-  Rendering rendering;
-  bool renders_with_new_defaults = false;  ///< Tried only where --reuse-values does not render.
+  Charts charts;
+  Rendering rendering;  ///< Of `charts.target`, if there is one.
+  /// With --reset-then-reuse-values, where --reuse-values hides a default.
+  std::optional<Rendering> fresh;
+  std::optional<std::vector<RenderEffect>> effects;  ///< How the two differ, where both render.
 };
 
 /// Chooses the chart that the next upgrade would install, and renders it.
@@ -23,11 +24,16 @@ class TargetFinder {
   TargetFinder(Cluster& cluster, const Request& request, const Settings& settings, const Release& release,
                Snapshot& snapshot);
 
-  /// Nothing where there is no newer version, or nowhere to look. Shares nothing with the constructor's
-  /// Cluster and Snapshot, so it may run on another thread.
-  std::optional<Target> find() const;
+  /// Renders nothing where there is no newer version. Shares nothing with the constructor's Cluster and Snapshot,
+  /// so it may run on another thread.
+  Target find() const;
 
  private:
+  Rendering render(const TargetChart& chart, ValuesMode mode) const;
+  std::pair<Rendering, Rendering> render_both_ways(const TargetChart& chart) const;
+  void compare_values_modes(Target& target) const;
+
+  std::string helm_version_;  ///< The upgrader's.
   const Settings& settings_;
   const Release& release_;
   Connection connection_;

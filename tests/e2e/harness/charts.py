@@ -23,21 +23,33 @@ def write_chart(folder, name, version, templates, values=None, files=None):
     return folder
 
 
+def pack(chart_folder, name, archive):
+    with tarfile.open(archive, "w:gz") as tar:
+        for file in sorted(path for path in chart_folder.rglob("*") if path.is_file()):
+            tar.add(file, f"{name}/{file.relative_to(chart_folder)}")
+    return archive
+
+
 class Repository:
     def __init__(self, folder, url):
         self.folder = folder
         self.url = url
-        self._entries = {}
+        self.entries = {}
 
     def archive(self, name, version):
         return self.folder / f"{name}-{version}.tgz"
 
     def publish(self, chart_folder, name, version):
-        archive = self.archive(name, version)
-        with tarfile.open(archive, "w:gz") as tar:
-            for file in sorted(path for path in chart_folder.rglob("*") if path.is_file()):
-                tar.add(file, f"{name}/{file.relative_to(chart_folder)}")
-        self._entries.setdefault(name, []).append({
+        """Takes the place of what was published under that version."""
+        self.entries[name] = [entry for entry in self.entries.get(name, []) if entry["version"] != version]
+        self.add(pack(chart_folder, name, self.archive(name, version)), name, version)
+
+    def add(self, archive, name, version):
+        """Lists an archive that is in the repository's folder."""
+        self.entries.setdefault(name, []).append({
             "apiVersion": "v2", "name": name, "version": version, "urls": [archive.name],
             "digest": hashlib.sha256(archive.read_bytes()).hexdigest()})
-        (self.folder / "index.yaml").write_text(as_yaml({"apiVersion": "v1", "entries": self._entries}))
+        self.write_index()
+
+    def write_index(self):
+        (self.folder / "index.yaml").write_text(as_yaml({"apiVersion": "v1", "entries": self.entries}))

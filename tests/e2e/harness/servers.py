@@ -1,17 +1,19 @@
-"""Loopback servers: a chart repository, a mutating webhook, and a port on which nothing answers."""
+"""Loopback servers: a chart repository, an OCI registry, a mutating webhook, and a port on which nothing answers."""
 
 import base64
 import contextlib
 import functools
 import http.server
 import json
+import re
 import socket
 import ssl
+import subprocess
 import threading
 
 from . import objects
 from .certificates import self_signed
-from .tools import wait_until
+from .tools import tool, wait_until
 
 
 @contextlib.contextmanager
@@ -35,21 +37,57 @@ def dead_port():
         yield holder.getsockname()[1]
 
 
+def tls_context(certificate, key):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    return tls
+
+
 @contextlib.contextmanager
-def serving_folder(folder, credentials=None):
-    """Yields the URL. With credentials ("user:password") the server demands basic authentication."""
+def serving_folder(folder, credentials=None, tls=None, log=None, redirects=None):
+    """Yields the URL. With credentials ("user:password") the server demands basic authentication.
+
+    Each request's (path, Authorization header) is added to the list `log`. `redirects` maps paths to URLs.
+    """
     class Handler(http.server.SimpleHTTPRequestHandler):
         def do_GET(self):
+            if log is not None:
+                log.append((self.path, self.headers["Authorization"]))
             if credentials and self.headers["Authorization"] != f"Basic {encode(credentials.encode())}":
                 self.send_error(401)
+            elif self.path in (redirects or {}):
+                self.send_response(302)
+                self.send_header("Location", redirects[self.path])
+                self.end_headers()
             else:
                 super().do_GET()
 
         def log_message(self, *_):
             pass
 
-    with serving(functools.partial(Handler, directory=str(folder))) as port:
-        yield f"http://127.0.0.1:{port}"
+    with serving(functools.partial(Handler, directory=str(folder)), tls) as port:
+        yield f"{'https' if tls else 'http'}://127.0.0.1:{port}"
+
+
+@contextlib.contextmanager
+def oci_registry(folder, certificate_and_key=None, htpasswd=None):
+    """Yields "127.0.0.1:PORT"."""
+    folder.mkdir()
+    config = {"version": "0.1", "storage": {"filesystem": {"rootdirectory": str(folder)}},
+              "http": {"addr": "127.0.0.1:0"}}
+    if certificate_and_key:
+        config["http"]["tls"] = dict(zip(["certificate", "key"], map(str, certificate_and_key)))
+    if htpasswd:
+        (folder / "htpasswd").write_text(htpasswd)
+        config["auth"] = {"htpasswd": {"realm": "tests", "path": str(folder / "htpasswd")}}
+    (folder / "config.json").write_text(json.dumps(config))
+    log = folder / "log"
+    with log.open("w") as output, subprocess.Popen([tool("docker-registry"), "serve", folder / "config.json"],
+                                                   stdout=output, stderr=output, env={}) as server:
+        try:
+            yield wait_until(lambda: re.search(r"listening on (127.0.0.1:\d+)", log.read_text()), "the registry")[1]
+        finally:
+            server.terminate()
 
 
 @contextlib.contextmanager
@@ -83,9 +121,7 @@ def mutating_webhook(cluster, namespace, folder, review):
         return called.is_set()
 
     certificate, key = self_signed(folder, "webhook")
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate, key)
-    with serving(Handler, tls) as port:
+    with serving(Handler, tls_context(certificate, key)) as port:
         configuration = cluster.api.create({
             "apiVersion": "admissionregistration.k8s.io/v1", "kind": "MutatingWebhookConfiguration",
             "metadata": {"name": namespace},

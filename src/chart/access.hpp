@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "base/http.hpp"
+
+namespace driftgate {
+
+/// What a private repository or registry asks for. It holds secrets.
+struct Access {
+  std::string username;
+  std::string password;
+  HttpOptions tls;
+  bool plain_http = false;  ///< For an OCI registry.
+};
+
+}  // namespace driftgate

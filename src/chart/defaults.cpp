@@ -1,0 +1,103 @@
+#include "chart/defaults.hpp"
+
+#include <algorithm>
+
+#include "model/version.hpp"
+
+namespace driftgate {
+namespace {
+
+/// A subchart under the name that its values have.
+struct Dependency {
+  std::string key;
+  ChartFiles files;
+  Json listing;  ///< Its entry in Chart.yaml; null where it has none.
+};
+
+std::vector<Dependency> dependencies_of(const ChartFiles& files) {
+  const Json metadata = files.metadata();
+  std::vector<Dependency> found;
+  for (const auto& [folder, subchart] : files.subcharts()) {
+    const std::string name = text_at(subchart.yaml("Chart.yaml"), {"name"});
+    const Version version = parse_version(subchart.version()).value_or(Version{});
+    const size_t before = found.size();
+    for (const Json& listing : list_at(metadata, {"dependencies"})) {
+      const auto range = VersionRange::parse(plain_text(at(listing, {"version"})));
+      if (text_at(listing, {"name"}) != name || (range && !range->admits(version))) continue;
+      const std::string alias = text_at(listing, {"alias"});
+      found.push_back({alias.empty() ? name : alias, subchart, listing});
+    }
+    if (found.size() == before) found.push_back({name, subchart});
+  }
+  return found;
+}
+
+Json imported_values(const Json& request, const Json& child) {
+  const auto names = [](const std::string& path) { return split_words(replace_all(path, ".", " ")); };
+  const std::string from = request.is_string() ? "exports." + plain_text(request) : text_at(request, {"child"});
+  Json values = value_under(child, names(from));
+  if (!values.is_object()) return Json::object();
+  const Strings parent = names(text_at(request, {"parent"}));
+  for (auto name = parent.rbegin(); name != parent.rend(); ++name) values = Json::object({{*name, values}});
+  return values;
+}
+
+void add_readers(const ChartFiles& files, const ValueKey& prefix, std::vector<ValuesReader>& readers) {
+  ValuesReader reader{.prefix = prefix};
+  for (const auto& [path, text] : files.by_path) {
+    // Values and files may be templates too, by way of `tpl`.
+    const bool may_be_template = !path.starts_with("charts/") && !path.ends_with(".md") && contains(text, "{{");
+    if (may_be_template) reader.templates += text + "\n";
+    if (path == "values.schema.json") reader.schema = parse_json_or_null(text);
+  }
+  for (const Dependency& dependency : dependencies_of(files)) {
+    for (const std::string& condition : split(text_at(dependency.listing, {"condition"}), ',')) {
+      if (!condition.empty()) reader.templates += "{{ .Values." + trim(condition) + " }}\n";
+    }
+    ValueKey key = prefix;
+    key.push_back(dependency.key);
+    // A library's templates run on the values of the chart that includes them.
+    add_readers(dependency.files, text_at(dependency.files.metadata(), {"type"}) == "library" ? prefix : key, readers);
+  }
+  readers.push_back(std::move(reader));
+}
+
+}  // namespace
+
+Defaults defaults_of(const ChartFiles& files) {
+  Defaults defaults;
+  const std::vector<Dependency> dependencies = dependencies_of(files);
+  for (const Dependency& dependency : dependencies) {
+    const Defaults own = defaults_of(dependency.files);
+    defaults.of_subcharts[dependency.key] = own.all;
+    defaults.subcharts.push_back({dependency.key});
+    for (ValueKey key : own.subcharts) {
+      key.insert(key.begin(), dependency.key);
+      defaults.subcharts.push_back(std::move(key));
+    }
+  }
+  defaults.all = overlaid(defaults.of_subcharts, map_at(files.yaml("values.yaml"), {}));
+  for (const Dependency& dependency : dependencies) {
+    for (const Json& request : list_at(dependency.listing, {"import-values"})) {
+      defaults.all = overlaid(imported_values(request, at(defaults.all, {dependency.key})), defaults.all);
+    }
+  }
+  return defaults;
+}
+
+std::vector<ValuesReader> values_readers_of(const ChartFiles& files) {
+  std::vector<ValuesReader> readers;
+  add_readers(files, {}, readers);
+  return readers;
+}
+
+bool may_generate_values(const ChartFiles& files) {
+  return std::ranges::any_of(files.by_path, [](const auto& file) {
+    return contains(file.second, "{{") &&
+           contains_any(file.second,
+                        {"randA", "randNumeric", "randInt", "randBytes", "uuidv4", "shuffle", "now", "ago ", "genCA",
+                         "genPrivateKey", "SignedCert", "bcrypt", "htpasswd", "encryptAES", "keys "});
+  });
+}
+
+}  // namespace driftgate

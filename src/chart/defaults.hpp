@@ -1,0 +1,16 @@
+#pragma once
+
+#include "chart/files.hpp"
+#include "model/unknown_values.hpp"
+
+namespace driftgate {
+
+/// The chart's values.yaml over those of its subcharts, with what it imports from them.
+Defaults defaults_of(const ChartFiles& files);
+
+std::vector<ValuesReader> values_readers_of(const ChartFiles& files);
+
+/// Whether two renders with the same values may differ: it draws random numbers, makes keys or reads the clock.
+bool may_generate_values(const ChartFiles& files);
+
+}  // namespace driftgate

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdio>
+#include <string>
+#include <vector>
+
+#include "base/deadline.hpp"
+
+namespace driftgate {
+
+/// One published version, as the index lists it.
+struct IndexEntry {
+  std::string version;
+  std::string url;     ///< Empty where the index gives none.
+  std::string digest;  ///< In lower-case hex; empty where the index gives none.
+
+  bool operator==(const IndexEntry&) const = default;
+};
+
+/// The entries of one chart that Helm accepts, in the index's order. Reads YAML or JSON as a stream, and keeps
+/// nothing of other charts. Errors start with `name`.
+std::vector<IndexEntry> read_index(std::FILE* file, const std::string& chart, const std::string& name,
+                                   const Deadline& deadline);
+
+/// The entry that Helm picks for a version or range (if empty, the newest stable one), and then the others that it
+/// might as well pick. `helm_version` decides how a range treats pre-releases. Throws where `wanted` is malformed.
+std::vector<IndexEntry> best_entries(const std::vector<IndexEntry>& entries, const std::string& wanted,
+                                     const std::string& helm_version);
+
+}  // namespace driftgate

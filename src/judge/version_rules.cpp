@@ -1,0 +1,85 @@
+#include "judge/chart_rules.hpp"
+#include "judge/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+Json changed_files(const ContentChange& change) {
+  Json files = Json::array();
+  for (const std::string& path : change.working) files.push_back({{"file", path}, {"affectsUpgrade", true}});
+  for (const std::string& path : change.inert) files.push_back({{"file", path}, {"affectsUpgrade", false}});
+  return {{"files", files}};
+}
+
+void tell_as_harmless(Finding& finding) {
+  finding.action = Action::kInfo;
+  finding.detail = "Nothing differs but documentation or tests.";
+  finding.remedy = {std::string(kNothingToDo)};
+}
+
+Finding dark_finding(const Snapshot& snapshot, const DarkChange& dark) {
+  const Subject& subject = snapshot.subject;
+  Finding finding = target_finding(snapshot, Rule::kVersionShipsDark, std::nullopt, "", dark.fingerprint);
+  finding.summary = "The installed " + subject.installed +
+                    " differs from the one published under that version: " + dark.change.text();
+  finding.facts = changed_files(dark.change);
+  if (dark.change.working.empty()) {
+    tell_as_harmless(finding);
+  } else if (subject.target != subject.installed) {
+    finding.detail = "The upgrader compares version numbers, so it never delivered that change.";
+    finding.remedy = {way("Check it", "the upgrade to " + subject.target + " delivers it, if that version has it")};
+  } else {
+    finding.detail = "The upgrader compares version numbers, so it will never deliver that change.";
+    finding.remedy = {way("Ship it", "have the chart's author publish it under a new version"),
+                      way("Or take it now", upgrade_command(snapshot, "--reset-then-reuse-values"))};
+  }
+  if (!dark.not_compared.empty()) finding.detail += " Not compared: " + join(dark.not_compared, "; ") + ".";
+  return finding;
+}
+
+/// The summary, and the detail.
+std::pair<std::string, std::string> collision_wording(const std::string& version, const Collision& collision) {
+  const std::string files = collision.change.empty() ? "" : ": " + collision.change.text();
+  switch (collision.kind) {
+    case Collision::Kind::kChanged:
+      return {version + " was published again with other content" + files,
+              "driftgate first saw it at " + collision.other + ". Clusters that took it then run another chart."};
+    case Collision::Kind::kListedTwice:
+      return {"The index lists " + version + " twice, with different content" + files,
+              "Which of them Helm takes depends on their order in the index."};
+    case Collision::Kind::kTie:
+      return {version + " and " + collision.other + " tie for the newest version" + files,
+              "Build metadata does not order versions, so Helm's choice depends on their order in the index."};
+    case Collision::Kind::kWrongDigest:
+      return {"The archive of " + version + " does not match the index's digest",
+              "It was replaced after the index was written, or a cache serves another. Helm does not check this."};
+    case Collision::Kind::kMislabelled:
+      break;
+  }
+  return {"The archive published as " + version + " says in its Chart.yaml that it is " + collision.other,
+          "The release would be recorded as " + collision.other + ", so the upgrader would never find it up to date."};
+}
+
+Finding collision_finding(const Snapshot& snapshot, const Collision& collision) {
+  const bool is_tie = collision.kind == Collision::Kind::kTie;
+  const auto [summary, detail] = collision_wording(snapshot.subject.target, collision);
+  Finding finding = target_finding(snapshot, Rule::kVersionCollision, std::nullopt, "", summary);
+  finding.summary = summary;
+  finding.detail = detail;
+  if (!collision.change.empty()) finding.facts = changed_files(collision.change);
+  finding.remedy = {way("Fix it", std::string("have the chart's author publish a new version") +
+                                      (is_tie ? ", or give the upgrader one of them as its --version" : "")),
+                    way("Take it as it is", accept_command(snapshot, finding))};
+  if (collision.change.working.empty() && (is_tie || !collision.change.empty())) tell_as_harmless(finding);
+  return finding;
+}
+
+}  // namespace
+
+void judge_versions(const Snapshot& snapshot, Findings& findings) {
+  const ChartFacts& facts = snapshot.chart_facts;
+  if (facts.dark) findings.push_back(dark_finding(snapshot, *facts.dark));
+  for (const Collision& collision : facts.collisions) findings.push_back(collision_finding(snapshot, collision));
+}
+
+}  // namespace driftgate

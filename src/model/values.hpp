@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+
+// How Helm merges a chart's defaults with an operator's overrides, and what each values mode hides or drops.
+namespace driftgate {
+
+/// The names that lead to a value.
+using ValueKey = Strings;
+
+/// As --set spells it: `podAnnotations.example\.com/team`.
+std::string key_text(const ValueKey& key);
+/// Null where there is none.
+const Json& value_under(const Json& values, const ValueKey& key);
+bool has_key(const Json& values, const ValueKey& key);
+/// The keys of all that is not a map with something in it.
+std::vector<ValueKey> leaf_keys(const Json& values);
+
+/// Lays `top` over `base` as Helm lays values, keeping nulls for Helm to act on.
+Json overlaid(Json base, const Json& top);
+
+/// A chart's defaults. Subcharts are under their names or aliases.
+struct Defaults {
+  Json all = Json::object();
+  Json of_subcharts = Json::object();  ///< What Helm fills in even under --reuse-values.
+  std::vector<ValueKey> subcharts;     ///< Each before its own subcharts.
+};
+
+/// A value that --reuse-values keeps from the release, where the chart's default is another. Null is absent.
+struct HiddenDefault {
+  ValueKey key;
+  Json kept;
+  Json fresh;
+};
+
+/// `stored` is the `chart.values` of the release record.
+std::vector<HiddenDefault> hidden_defaults(const Json& stored, const Json& overrides, const Defaults& defaults);
+
+/// The overrides that neither `given` nor the defaults make up for, once they are discarded.
+std::vector<ValueKey> lost_overrides(const Json& overrides, const Json& given, const Json& defaults);
+
+/// Each key at which the release is not as intended, with "differs", "missing" or "extra".
+std::map<std::string, std::string> departures_from(const Json& intended, const Json& stored, const Json& overrides,
+                                                   const Json& defaults);
+
+}  // namespace driftgate
