@@ -11,7 +11,7 @@ from harness.deployed import (GATE, POLICY, UPGRADER, install_gate, install_trai
 from harness.edits import Put, edited
 from harness.outage import OPEN_PROXY, install_patched
 from harness.pods import run_job, start_job
-from harness.servers import serving
+from harness.servers import serving, serving_folder
 from harness.tools import ROOT, wait_until
 
 POD = "spec.jobTemplate.spec.template.spec"
@@ -115,6 +115,18 @@ def test_the_policy_webhook_and_reports_come_from_the_values(trainer):
         install_gate(trainer, **values, policy={"rules": [{"match": {"kind": "NetworkPolicy"}, "action": "warn"}]})
         run_gate(trainer)
         assert not trainer.paused
+
+
+def test_the_repositorys_credentials_come_from_a_secret(trainer):
+    with serving_folder(trainer.repository.folder, "ana:repo-pass-71c") as url:
+        trainer.repository.url = url
+        install_trainer(trainer)
+        publish_trainer(trainer, "1.4.4")
+        trainer.create(objects.secret("repo", stringData={"username": "ana", "password": "repo-pass-71c"}))
+        install_gate(trainer, repository={"existingSecret": "repo"})
+        _, permitted = run_gate(trainer)
+    assert stored_report(trainer)["chart"]["target"] == "1.4.4"
+    assert "repo-pass-71c" not in permitted.output
 
 
 @pytest.mark.parametrize("identity", ["upgrader", "own"])
