@@ -48,6 +48,15 @@ Error ApiResponse::error(const std::string& doing) const {
 ApiClient::ApiClient(Connection connection, const Deadline& deadline)
     : connection_(std::move(connection)), deadline_(deadline), http_(connection_.http) {}
 
+ApiClient ApiClient::sibling(const std::string& user) const {
+  Connection connection = connection_;
+  if (!user.empty()) {
+    connection.impersonated_user = user;
+    connection.impersonated_groups.clear();
+  }
+  return {std::move(connection), deadline_};
+}
+
 HttpRequest ApiClient::to_http(const ApiRequest& request) const {
   HttpRequest http{.method = request.method, .url = connection_.server + request.path};
   http.headers.emplace_back(request.metadata_only

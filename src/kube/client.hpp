@@ -46,6 +46,9 @@ class ApiClient {
   const Deadline& deadline() const { return deadline_; }
   void set_deadline(const Deadline& deadline) { deadline_ = deadline; }
 
+  /// The same cluster over connections of its own, as `user` if one is given.
+  ApiClient sibling(const std::string& user = "") const;
+
   /// Concurrently. Throws only at the deadline.
   std::vector<ApiResponse> send_all(const std::vector<ApiRequest>& requests);
   ApiResponse send(const ApiRequest& request);

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,6 +21,8 @@ struct Resource {
 class Discovery {
  public:
   explicit Discovery(ApiClient& api) : api_(api) {}
+  /// For another thread: asks through `api`, and shares what either learns with `other`.
+  Discovery(ApiClient& api, const Discovery& other) : api_(api), known_(other.known_) {}
 
   /// Fetches these together. Throws where the server cannot say.
   void load(const std::set<std::string>& api_versions);
@@ -26,12 +30,17 @@ class Discovery {
   std::optional<Resource> find(const std::string& api_version, const std::string& kind);
 
   /// "v1.34.3+k3s1"
-  const std::string& server_version();
+  std::string server_version();
 
  private:
+  struct Known {
+    std::mutex mutex;
+    std::map<std::string, std::map<std::string, Resource>> resources;
+    std::string server_version;
+  };
+
   ApiClient& api_;
-  std::map<std::string, std::map<std::string, Resource>> resources_;
-  std::string server_version_;
+  std::shared_ptr<Known> known_ = std::make_shared<Known>();
 };
 
 }  // namespace driftgate

@@ -5,10 +5,34 @@
 namespace driftgate {
 namespace {
 
-void drop_descriptions(Json& node) {
-  if (!node.is_structured()) return;
-  if (at(node, {"description"}).is_string()) node.erase("description");
-  for (Json& child : node) drop_descriptions(child);
+/// The place just past the JSON string that starts at `quote`.
+size_t past_string(std::string_view text, size_t quote) {
+  for (size_t end = text.find('"', quote + 1); end != std::string_view::npos; end = text.find('"', end + 1)) {
+    if ((end - text.find_last_not_of('\\', end - 1)) % 2 == 1) return end + 1;
+  }
+  return text.size();
+}
+
+/// The document's `components` with every description emptied. The rest is most of the document, and parsing
+/// it would be most of the work of a run.
+std::string bare_components(std::string_view document) {
+  std::string kept;
+  int depth = 0;
+  bool inside = false;
+  for (size_t i = 0; i < document.size();) {
+    if (document[i] != '"') {
+      const char c = document[i++];
+      depth += static_cast<int>(c == '{') - static_cast<int>(c == '}');
+      if (inside) kept += c;
+      if (inside && c == '}' && depth == 1) break;
+      continue;
+    }
+    const std::string_view word = document.substr(i, past_string(document, i) - i);
+    i += word.size();
+    inside = inside || (depth == 1 && word == R"("components")");
+    if (inside) kept += kept.ends_with(R"("description":)") ? R"("")" : word;
+  }
+  return "{" + kept + "}";
 }
 
 }  // namespace
@@ -70,14 +94,9 @@ bool Schema::has_patch_strategy(std::string_view strategy) const {
 std::string Schema::merge_key() const { return text_at(property("x-kubernetes-patch-merge-key"), {}); }
 
 std::shared_ptr<const Json> parse_definitions(std::string_view document) {
-  const auto skip_paths = [](int depth, Json::parse_event_t event, const Json& parsed) {
-    return depth != 1 || event != Json::parse_event_t::key || parsed == "components";
-  };
-  Json parsed = Json::parse(document, skip_paths, false);
+  Json parsed = parse_json_or_null(bare_components(document));
   if (!at(parsed, {"components", "schemas"}).is_object()) throw Error("the server's OpenAPI document is damaged");
-  Json& definitions = parsed["components"]["schemas"];
-  drop_descriptions(definitions);
-  return std::make_shared<const Json>(std::move(definitions));
+  return std::make_shared<const Json>(std::move(parsed["components"]["schemas"]));
 }
 
 }  // namespace driftgate

@@ -15,10 +15,12 @@ void Cluster::prepare(const std::vector<ObjectRef>& refs) {
   for (const ObjectRef& ref : refs) api_versions.insert(ref.api_version);
   discovery_.load(api_versions);
 
+  const std::scoped_lock lock(schemas_->mutex);
   std::vector<ObjectRef> missing;
   std::vector<ApiRequest> requests;
   for (const ObjectRef& ref : refs) {
-    if (definitions_.contains(ref.api_version) || !serves(ref) || api_versions.erase(ref.api_version) == 0) continue;
+    if (schemas_->definitions.contains(ref.api_version) || !serves(ref) || api_versions.erase(ref.api_version) == 0)
+      continue;
     missing.push_back(ref);
     requests.push_back({.path = "/openapi/v3" + api_path(ref.api_version, "", ""), .unparsed = true});
   }
@@ -27,7 +29,7 @@ void Cluster::prepare(const std::vector<ObjectRef>& refs) {
     // A new CRD's schema is published a little after the kind is served.
     const bool can_do_without = responses[i].status == 404 && contains(missing[i].group(), ".");
     if (!responses[i].ok() && !can_do_without) throw responses[i].error("read the schema of " + missing[i].api_version);
-    definitions_[missing[i].api_version] =
+    schemas_->definitions[missing[i].api_version] =
         can_do_without ? std::make_shared<const Json>() : parse_definitions(responses[i].text);
   }
 }
@@ -35,8 +37,12 @@ void Cluster::prepare(const std::vector<ObjectRef>& refs) {
 Schema Cluster::schema_of(const ObjectRef& ref) {
   if (!serves(ref)) return {};
   prepare({ref});
-  const Schema schema = Schema::of_kind(definitions_.at(ref.api_version), ref.group(),
-                                        ref.api_version.substr(ref.api_version.find('/') + 1), ref.kind);
+  const std::scoped_lock lock(schemas_->mutex);
+  Schema& schema = schemas_->of_kinds[ref.api_version + "/" + ref.kind];
+  if (!schema.is_known()) {
+    schema = Schema::of_kind(schemas_->definitions.at(ref.api_version), ref.group(),
+                             ref.api_version.substr(ref.api_version.find('/') + 1), ref.kind);
+  }
   if (!schema.is_known() && may_be_built_in(ref)) {
     throw Error("the server publishes no schema for " + ref.kind + " in " + ref.api_version,
                 "Check that it serves /openapi/v3, as Kubernetes 1.24 and later do.");

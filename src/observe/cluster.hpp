@@ -14,6 +14,9 @@ namespace driftgate {
 class Cluster {
  public:
   explicit Cluster(ApiClient& api) : api_(api), discovery_(api) {}
+  /// For another thread: asks through `api`, and shares what either learns with `other`.
+  Cluster(ApiClient& api, const Cluster& other)
+      : api_(api), discovery_(api, other.discovery_), schemas_(other.schemas_) {}
 
   ApiClient& api() { return api_; }
   Discovery& discovery() { return discovery_; }
@@ -31,9 +34,15 @@ class Cluster {
   std::string collection_of(const ObjectRef& ref);
 
  private:
+  struct Schemas {
+    std::mutex mutex;
+    std::map<std::string, std::shared_ptr<const Json>> definitions;  ///< By API version.
+    std::map<std::string, Schema> of_kinds;
+  };
+
   ApiClient& api_;
   Discovery discovery_;
-  std::map<std::string, std::shared_ptr<const Json>> definitions_;
+  std::shared_ptr<Schemas> schemas_ = std::make_shared<Schemas>();
 };
 
 }  // namespace driftgate

@@ -1,0 +1,76 @@
+"""Random charts, patches and chart changes in every way of applying: plan, really upgrade, and compare.
+
+DRIFTGATE_ROUNDS sets how many releases of 60 objects each mode gets; the default is one.
+"""
+
+import collections
+import os
+import random
+import re
+
+import pytest
+
+from harness import objects
+from harness.edits import field
+from harness.program import PATCH_RULES
+from harness.servers import mutating_webhook
+from random_cases import REFUSED_LABEL, Case
+from test_fates import LETTERS, MODES
+
+CASES = 60
+ROUNDS = int(os.environ.get("DRIFTGATE_ROUNDS", "1"))
+
+
+def admit(deployment):
+    """Injects an annotation, as a service mesh does, and refuses one label."""
+    if field(deployment, REFUSED_LABEL):
+        return "that label is not allowed"
+    annotations = {**(field(deployment, "spec.template.metadata.annotations") or {}), "mesh.example/injected": "yes"}
+    return [{"op": "add", "path": "/spec/template/metadata/annotations", "value": annotations}]
+
+
+def real_letter(case, release, upgrade):
+    last_words = upgrade.stderr.partition("Error: UPGRADE FAILED")[2]
+    errors = [error for error in re.split(r" && |\n(?!- )", last_words) if case.name in error]
+    if errors:
+        return "C" if any("conflict" in error for error in errors) else "E"
+    # A replacement that is refused does not name its object.
+    if field(case.target, REFUSED_LABEL) and not field(release.live(case.shipped), REFUSED_LABEL):
+        return "E"
+    return "S" if case.is_kept_in(release.live(case.shipped)) else "R"
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+@pytest.mark.parametrize("mode", MODES, ids=lambda mode: mode.name)
+def test_no_fate_is_foretold_wrongly(release, mode, seed):
+    dice = random.Random(f"{mode.name} {seed}")
+    # A failed upgrade deletes nothing, so it would hide the fate of an object that the chart drops.
+    may_fail = (mode.apply == "server-side" and "--force-conflicts" not in mode.flags) or dice.random() < 0.5
+    cases = [Case(dice, f"{release.namespace}-case{number:02}", not may_fail, may_fail) for number in range(CASES)]
+    release.cluster.define(objects.widget_definition())
+
+    with mutating_webhook(release.cluster, release.namespace, release.folder, admit):
+        release.helm = mode.installer
+        release.install(*(case.shipped for case in cases))
+        for case in cases:
+            case.patch(release)
+        release.publish("1.1.0", *(case.target for case in cases if case.target))
+        release.helm = mode.upgrader
+        plan = release.plan(*mode.flags)
+        upgrade = release.upgrade("--reuse-values", *mode.flags, check=False)
+
+    wrong, tally = [], collections.Counter()
+    for case in cases:
+        findings = plan.findings("upgrade-fails", *PATCH_RULES, name=case.name)
+        rules = {finding["rule"] for finding in findings}
+        real = real_letter(case, release, upgrade)
+        tally[real] += 1
+        foretold = {letter for rule, letter in LETTERS.items() if rule in rules}
+        # An object that conflicts and would also be refused fails on the conflict first.
+        right = real in foretold if real in "CE" else foretold == ({"R"} if real == "R" else set())
+        if not right or (case.way == "nothing" and rules - {"upgrade-fails"}):
+            wrong.append(f"{case.shipped['kind']} {case.name}, {case.way} {case.edits}: really {real}\n"
+                         f"  shipped {case.shipped}\n  target {case.target}\n  findings {findings}")
+    assert not wrong, "\n".join(wrong)
+    assert tally["S"] and tally["R"], "the cases are too much alike to show anything"
+    print("real fates:", dict(tally))

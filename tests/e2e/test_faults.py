@@ -1,0 +1,194 @@
+"""Whatever fails, and whenever the program dies: no wrong permit, no lifted hold, and the next run puts all right.
+
+Each request meets one kind of fault in turn; with DRIFTGATE_ALL_FAULTS set, each meets every kind.
+"""
+
+import concurrent.futures
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import objects
+from harness.edits import Put
+from harness.faults import faulty_api
+from harness.outage import OPEN_PROXY, POLICY, install_patched, publish_fix
+from harness.program import program
+from harness.tools import wait_until
+
+KINDS = ["500", "reset", "cut off", "503", "stall", "429"]
+
+
+@pytest.fixture
+def faults(release):
+    with faulty_api(release.cluster, release.folder) as proxy:
+        yield proxy
+
+
+def through(faults):
+    return {"KUBECONFIG": str(faults.kubeconfig)}
+
+
+def is_write(method, path):
+    return method in ("POST", "PATCH", "PUT") and "dryRun" not in path and "reviews" not in path
+
+
+def start(release, faults, **env):
+    return subprocess.Popen([program(), "reconcile", "-n", release.namespace], stdout=subprocess.DEVNULL,
+                            stderr=subprocess.DEVNULL, env={**release.env, **through(faults), **env})
+
+
+def stored_state(release):
+    return json.loads(release.state["data"]["state.json"])
+
+
+def test_no_failed_request_lifts_a_hold(release, faults):
+    install_patched(release)
+    assert release.reconcile().switch == ("pause", None)
+    assert release.reconcile(env=through(faults)).verdict == "hold"
+    ours = sorted({request for request in faults.seen if not request[0].startswith("helm")})
+    assert len(ours) > 15
+
+    for number, request in enumerate(ours):
+        for kind in KINDS if os.environ.get("DRIFTGATE_ALL_FAULTS") else [KINDS[number % len(KINDS)]]:
+            faults.spoil = lambda *seen: kind if seen == request else None
+            timeout = "2s" if kind in ("stall", "429") else "60s"
+            outcome = release.reconcile("--timeout", timeout, env=through(faults))
+            assert outcome.verdict != "permit" and release.paused, (request, kind, str(outcome))
+
+    assert release.reconcile().verdict == "hold"
+    publish_fix(release)
+    assert release.reconcile().switch == ("resume", "driftgate")
+
+
+@pytest.mark.parametrize("kind", ["500", "reset", "cut off"])
+def test_a_fault_in_helms_requests_is_unknown_and_no_failure_of_the_upgrade(release, faults, kind):
+    release.install(POLICY, release.upgrader())
+    release.publish("1.1.0", POLICY, release.cron_job, objects.config_map("new"))
+    faults.spoil = lambda method, path: kind if method == "helm GET" and "/configmaps/new" in path else None
+
+    assert "helm" in release.plan(env=through(faults)).why_unknown()
+
+
+@pytest.mark.parametrize("kind", ["429", "500", "reset", "cut off"])
+def test_a_passing_fault_is_ridden_out(release, faults, kind):
+    install_patched(release)
+    faults.spoil = lambda *seen: kind if "/networkpolicies/" in seen[1] and faults.seen.count(seen) == 1 else None
+
+    plan = release.plan(env=through(faults))
+
+    assert (plan.verdict, plan["errors"]) == ("hold", [])
+
+
+def test_lists_are_read_to_their_end_even_when_a_page_token_expires(release, faults):
+    for name in ("a", "aa"):
+        release.create(objects.cron_job(name))
+    install_patched(release)
+    expired = []
+
+    def spoil(method, path):
+        if "/cronjobs?" in path and "continue=" in path and not expired:
+            return expired.append(path) or "410"
+        return "small pages" if method == "GET" else None
+
+    faults.spoil = spoil
+
+    assert release.plan(env=through(faults)).finding("patch-reverted")["action"] == "hold"
+    assert expired
+
+
+@pytest.mark.parametrize("wanted", ["pause", "resume"])
+def test_a_run_that_is_killed_at_any_write_is_put_right_by_the_next(release, faults, wanted):
+    install_patched(release)
+    if wanted == "resume":
+        release.reconcile()
+        publish_fix(release)
+    survived = False
+    for fatal in range(1, 10):
+        faults.seen.clear()
+        process = start(release, faults)
+
+        def kill(*request):
+            if is_write(*request) and sum(is_write(*seen) for seen in faults.seen) == fatal:
+                process.kill()
+
+        faults.after = kill
+        if survived := process.wait() != -signal.SIGKILL:
+            break
+        assert release.paused == (wanted == "pause") or fatal == 1
+
+    assert survived and fatal > 1
+    assert (release.reconcile().code, release.paused) == (0, wanted == "pause")
+    assert stored_state(release)["format"] == 1
+
+
+def test_sigterm_leaves_no_helm_and_no_temporary_file_and_does_not_resume(release, faults):
+    install_patched(release)
+    release.reconcile()
+    publish_fix(release)
+    scratch = release.folder / "scratch"
+    scratch.mkdir()
+    faults.spoil = lambda method, path: "stall" if method.startswith("helm") else None
+    process = start(release, faults, TMPDIR=str(scratch))
+    wait_until(lambda: any(method.startswith("helm") for method, _ in faults.seen), "helm to start")
+    children = [child for file in Path(f"/proc/{process.pid}/task").glob("*/children")
+                for child in file.read_text().split()]
+
+    process.terminate()
+
+    assert (process.wait(), bool(children)) == (1, True)
+    assert [child for child in children if Path(f"/proc/{child}").exists()] == []
+    assert (list(scratch.iterdir()), release.paused) == ([], True)
+
+
+def test_a_run_that_times_out_still_pauses(release, faults):
+    release.install(POLICY, release.upgrader())
+    faults.spoil = lambda method, path: "stall" if "/networkpolicies/" in path else None
+
+    assert "timed out" in release.reconcile("--timeout", "6s", env=through(faults)).why_unknown()
+    assert release.paused
+
+
+@pytest.mark.parametrize("change", ["patch", "upgrade", "hold"])
+def test_a_change_in_mid_run_stops_the_resume(release, faults, change):
+    install_patched(release)
+    release.reconcile()
+    publish_fix(release)
+    meanwhile = [{"patch": lambda: release.patch(POLICY, Put("spec.egress", [{}]), OPEN_PROXY),
+                  "upgrade": lambda: release.upgrade("--reuse-values", to="1.1.0"),
+                  "hold": lambda: release.driftgate("hold", "--reason", "wait")}[change]]
+    faults.after = lambda method, path: meanwhile and path.endswith("/pods?limit=500") and meanwhile.pop()()
+
+    outcome = release.reconcile(env=through(faults))
+
+    assert (meanwhile, outcome.code, release.paused) == ([], 1, True), outcome
+
+
+def test_runs_at_once_lose_no_state(release):
+    install_patched(release)
+    finding = release.plan().finding("patch-reverted")["id"]
+    commands = [["reconcile"], ["accept", finding, "--reason", "r"], ["reconcile"], ["hold", "--reason", "h"]]
+
+    with concurrent.futures.ThreadPoolExecutor(len(commands)) as pool:
+        codes = [outcome.code for outcome in pool.map(lambda command: release.driftgate(*command), commands)]
+
+    state = stored_state(release)
+    assert (codes[1], codes[3], state["hold"]["reason"], len(state["acceptances"])) == (0, 0, "h", 1)
+    assert (release.reconcile().verdict, release.paused) == ("hold", True)
+
+
+def test_a_broken_aggregated_api_does_not_stop_a_release_that_does_not_use_it(release):
+    install_patched(release)
+    broken = objects.resource("apiregistration.k8s.io/v1", "APIService", f"v1.{release.namespace}.example.test", spec={
+        "group": f"{release.namespace}.example.test", "version": "v1", "groupPriorityMinimum": 1, "versionPriority": 1,
+        "service": {"namespace": release.namespace, "name": "missing"}})
+    release.create(broken)
+    try:
+        plan = release.plan()
+    finally:
+        release.delete(broken)
+
+    assert (plan.verdict, plan["errors"], plan["chart"]["target"]) == ("hold", [], "1.1.0")
