@@ -125,7 +125,12 @@ std::shared_ptr<netpol::Facts> facts_for(const netpol::Facts& own, const netpol:
   for (const netpol::Facts* side : {&after, &before}) {
     for (const netpol::Workload& workload : side->workloads()) {
       const std::string key = workload.kind + "/" + workload.namespace_name + "/" + workload.name;
-      workloads.try_emplace(key, workload).first->second.ports.insert(workload.ports.begin(), workload.ports.end());
+      netpol::Workload& known = workloads.try_emplace(key, workload).first->second;
+      // A name that the new side drops means its number on the old side only.
+      if (&own == &before) known.ports.insert(workload.ports.begin(), workload.ports.end());
+      if (known.labels != workload.labels && &own == &before) {
+        log_warning("the labels of " + workload.kind + " " + workload.name + " differ; only the policies are compared");
+      }
     }
   }
   for (auto& [key, workload] : workloads) facts->add(std::move(workload));
@@ -183,6 +188,13 @@ int run_netpol_check(const Options& options) {
   }
   for (NamedEnd* end : {&from, &to}) {
     if (!end->workload.empty()) end->endpoint.labels = find_workload(*end, objects.facts).labels;
+  }
+
+  const auto is_at_an_end = [&](const netpol::Policy& policy) {
+    return policy.namespace_name == from.endpoint.namespace_name || policy.namespace_name == to.endpoint.namespace_name;
+  };
+  if (std::ranges::none_of(objects.policies, is_at_an_end)) {
+    log_warning("found no NetworkPolicy in the namespace of either end; check its spelling and the input");
   }
 
   const netpol::PortRange ports = port_to_check(options.port, to.endpoint, objects.facts);

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 std::vector<fs::path> manifest_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code fault;
-  for (fs::recursive_directory_iterator entry(folder, fault); !fault && entry != end(entry); entry.increment(fault)) {
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink, fault);
+       !fault && entry != end(entry); entry.increment(fault)) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
     } else if (is_one_of(lowercase(entry->path().extension().string()), {".yaml", ".yml", ".json"}) &&
@@ -84,6 +85,8 @@ NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const 
       throw error.within(file);
     }
   }
+  for (const std::string& name : network.repeated)
+    log_warning("NetworkPolicy " + name + " stands more than once; the last counts");
   return network;
 }
 

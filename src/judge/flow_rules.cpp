@@ -2,6 +2,7 @@
 #include <list>
 
 #include "judge/policy_patch.hpp"
+#include "judge/relabelling.hpp"
 #include "judge/rules.hpp"
 #include "judge/wording.hpp"
 
@@ -23,10 +24,28 @@ void report_flows(const Snapshot& snapshot, const Networks& networks, Rule rule,
     finding.detail =
         "This follows from " + name_of(snapshot, *finding.object) + " after the upgrade; no patch is involved.";
     finding.remedy = {
-        std::string("If that must not happen, list the connection under `flows` in the policy file, with expect: ") +
-        (cut ? "allowed." : "denied.")};
+        "Check that this is meant. Only a connection under `flows` in the policy file holds the upgrade."};
     findings.push_back(std::move(finding));
   }
+}
+
+void report_relabelling(const Snapshot& snapshot, const Networks& networks, Rule rule, const Relabelling& workload,
+                        Findings& findings) {
+  const bool cut = rule == Rule::kFlowCut;
+  const auto kind = cut ? ConnectionChange::Kind::kCut : ConnectionChange::Kind::kOpened;
+  Finding finding = target_finding(snapshot, rule, workload.object->ref, "spec.template.metadata.labels");
+  for (const netpol::End end : netpol::kEnds) {
+    const netpol::Flows flows = relabelled_flows(snapshot, networks, workload, end, cut);
+    std::ranges::move(connection_changes(kind, flows, networks.after, snapshot),
+                      std::back_inserter(finding.connections));
+  }
+  if (finding.connections.empty()) return;
+  finding.summary =
+      std::string("New labels would ") + (cut ? "cut" : "open") + "  " + list_connections(finding.connections, kind);
+  finding.detail = "The pods of " + name_of(snapshot, workload.object->ref) + " become " + to_string(workload.changed) +
+                   ", so other NetworkPolicies and rules select them.";
+  finding.remedy = {"Check that the policies, hand-made ones too, follow the new labels."};
+  findings.push_back(std::move(finding));
 }
 
 }  // namespace
@@ -47,7 +66,10 @@ void judge_flows(const Snapshot& snapshot, const Networks& networks, Findings& f
                findings);
   report_flows(snapshot, networks, Rule::kFlowOpened, netpol::lost_between(networks.after, networks.live, closed),
                findings);
-  judge_relabelling(snapshot, networks, findings);
+  for (const Relabelling& workload : relabellings(snapshot, networks)) {
+    for (const Rule rule : {Rule::kFlowCut, Rule::kFlowOpened})
+      report_relabelling(snapshot, networks, rule, workload, findings);
+  }
 }
 
 }  // namespace driftgate

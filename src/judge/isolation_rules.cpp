@@ -14,6 +14,7 @@ struct NewlyIsolated {
   bool any = false;
   Strings workloads;
   Strings without_dns;
+  Strings never_with_dns;  ///< New workloads, and pods that may not exist: nothing is known to be lost.
 };
 
 class IsolationJudge {
@@ -58,6 +59,8 @@ class IsolationJudge {
     for (const auto protocol : {netpol::Protocol::kUdp, netpol::Protocol::kTcp}) {
       for (const int port : {53, 5353}) ports = ports | netpol::on_ports({protocol, port, port});
     }
+    // Of port names that are not resolved, only those that DNS servers use may be the DNS port.
+    pods.narrow(netpol::Axis::port_name(), netpol::label_absent() | netpol::ValueSet::between("=dns", "=dnt"));
     return search_.meeting(networks_.after.side(end_).granted, pods.narrow(netpol::Axis::port(), ports)).empty();
   }
 
@@ -69,12 +72,16 @@ class IsolationJudge {
       const netpol::Labels& labels = earlier == labels_before_.end() ? workload->labels : *earlier->second;
       if (!free_now(exactly(workload->namespace_name, labels)) || !reported_.insert(key_of(*workload)).second) continue;
       pods.workloads.push_back(workload->kind + " " + workload->name);
-      if (loses_dns(exactly(workload->namespace_name, workload->labels)))
-        pods.without_dns.push_back(pods.workloads.back());
+      if (!loses_dns(exactly(workload->namespace_name, workload->labels))) continue;
+      (earlier == labels_before_.end() ? pods.never_with_dns : pods.without_dns).push_back(pods.workloads.back());
     }
     // Pods that no manifest has, such as those started per job.
     const auto unknown = selectors_.insert(region.shown).second ? free_now(plain(region.shown)) : std::nullopt;
-    if (unknown && known.empty() && loses_dns(*unknown)) pods.without_dns.emplace_back("them");
+    if (unknown && loses_dns(*unknown)) {
+      if (known.empty()) pods.without_dns.emplace_back("them");
+      if (!known.empty() && pods.never_with_dns.empty())
+        pods.never_with_dns.emplace_back("other pods that it selects, such as those started per job,");
+    }
     pods.any = unknown || !pods.workloads.empty();
     return pods;
   }
@@ -91,6 +98,9 @@ class IsolationJudge {
                          (end_ == netpol::End::kFrom ? "leave them." : "reach them, and traffic from their own node.")};
     if (!pods.without_dns.empty()) {
       sentences.push_back("No egress rule leaves " + join_some(pods.without_dns, 5) + " port 53 or 5353.");
+    } else if (!pods.never_with_dns.empty()) {
+      sentences.push_back("No running workload loses DNS, but " + join_some(pods.never_with_dns, 5) +
+                          " would have none.");
     } else if (end_ == netpol::End::kFrom) {
       sentences.emplace_back(pods.workloads.empty() ? "No known workload loses DNS."
                                                     : "A rule leaves them the DNS port.");

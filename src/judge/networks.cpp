@@ -28,20 +28,20 @@ const Json& unpatched_version(const ReleaseObject& object) {
   return object.unpatched.is_null() ? object.live : object.unpatched;
 }
 
-netpol::Facts workloads_of(const Snapshot& snapshot, const VersionOf& version) {
+netpol::Facts workloads_of(const Snapshot& snapshot, VersionOf version, bool with_live_port_names) {
   netpol::Facts facts = snapshot.surroundings->objects.facts;
   for (const ReleaseObject& object : snapshot.objects) {
     const Json& pod = pod_template(version(object));
     if (pod.is_null() || object.hook) continue;
     netpol::Workload workload = netpol::workload_of(version(object), pod, object.ref.namespace_name);
-    // A name that the upgrade drops still meant that number until then.
-    workload.ports.merge(netpol::workload_of(object.live, pod_template(object.live), "").ports);
+    if (with_live_port_names)
+      workload.ports.merge(netpol::workload_of(object.live, pod_template(object.live), "").ports);
     facts.add(std::move(workload));
   }
   return facts;
 }
 
-std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, const VersionOf& version) {
+std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, VersionOf version) {
   std::vector<netpol::Policy> policies = snapshot.surroundings->objects.policies;
   for (const ReleaseObject& object : snapshot.objects) {
     if (is_network_policy(version(object)))
@@ -50,8 +50,9 @@ std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, const VersionO
   return policies;
 }
 
-netpol::Network network_of(const Snapshot& snapshot, const VersionOf& version) {
-  const auto facts = std::make_shared<netpol::Facts>(workloads_of(snapshot, after_version));
+netpol::Network network_of(const Snapshot& snapshot, VersionOf version) {
+  // A name that the upgrade drops means its number until then, and nothing after.
+  const auto facts = std::make_shared<netpol::Facts>(workloads_of(snapshot, after_version, version != after_version));
   for (const ReleaseObject& object : snapshot.objects) {
     const Json& chosen = version(object);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
@@ -10,7 +9,7 @@
 namespace driftgate {
 
 /// Which version of an object a network is made of.
-using VersionOf = std::function<const Json&(const ReleaseObject&)>;
+using VersionOf = const Json& (*)(const ReleaseObject&);
 
 const Json& live_version(const ReleaseObject& object);
 /// Live, where the upgrade could not be predicted.
@@ -19,14 +18,14 @@ const Json& rolled_back_version(const ReleaseObject& object);
 const Json& unpatched_version(const ReleaseObject& object);
 
 /// The release's policies in one version, and everyone else's as they are. Needs the Snapshot's surroundings.
-std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, const VersionOf& version);
+std::vector<netpol::Policy> policies_of(const Snapshot& snapshot, VersionOf version);
 
 /// What those mean. Port names resolve on the workloads as the upgrade leaves them in every version, so that a name
 /// which follows its port to a new number is no change.
-netpol::Network network_of(const Snapshot& snapshot, const VersionOf& version);
+netpol::Network network_of(const Snapshot& snapshot, VersionOf version);
 
 /// The known workloads with the release's in one version.
-netpol::Facts workloads_of(const Snapshot& snapshot, const VersionOf& version);
+netpol::Facts workloads_of(const Snapshot& snapshot, VersionOf version, bool with_live_port_names = false);
 
 /// The networks that several rules compare.
 struct Networks {

@@ -67,18 +67,26 @@ class PatchDescriber {
     return "undo the patch to " + place_;
   }
 
+  bool stays_without_effect() const { return fate_.connections && fate_.lost.empty(); }
+
   void offer_to_keep() {
     if (finding_.keep.is_complete()) return finding_.remedy.push_back(way("Keep it for good", keep_command(snapshot_)));
     if (fate_.by_rollback) return;
     const Strings steps = by_values(snapshot_);
-    finding_.remedy.push_back(way("Keep it for good", "have the chart take it up; " + steps.front()));
+    finding_.remedy.push_back(way(
+        "Keep it for good",
+        (stays_without_effect() ? "have the chart keep its effect; " : "have the chart take it up; ") + steps.front()));
     finding_.remedy.push_back(steps.back());
   }
 
   std::string why_lost() const {
     if (fate_.by_rollback) return "the release is stuck, and its recovery first rolls back to a revision without that.";
     if (patch_.is_deletion()) return target_name(snapshot_) + " still has it.";
-    if (fate_.connections && fate_.lost.empty()) return "the patch stays, but another policy undoes its effect.";
+    if (stays_without_effect()) {
+      const std::string& cause = fate_.connections->undone_by;
+      return "the patch stays, but its effect goes with " +
+             (cause.empty() ? "a change to other policies or to port names" : cause) + ".";
+    }
     return target_name(snapshot_) + " does not have that.";
   }
 

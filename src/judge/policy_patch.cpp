@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "judge/relabelling.hpp"
+
 namespace driftgate {
 namespace {
 
@@ -65,6 +67,9 @@ bool PolicyPatch::note_loss(const netpol::Network& later, ConnectionFate& fate) 
     for (const netpol::Flow& flow : *flows)
       fate.unresolved_ports.insert(flow.unresolved_ports.begin(), flow.unresolved_ports.end());
   }
+  for (const netpol::Flow& flow : cut) {
+    if (flow.refused_by != flow.policy) fate.undone_by = "NetworkPolicy " + flow.refused_by;
+  }
   fate.keep =
       netpol::keep_flows(cut, networks_.live, later, object_.ref.name, snapshot_.subject.namespace_name, ruled_out);
   if (!reopened.empty()) {
@@ -74,9 +79,30 @@ bool PolicyPatch::note_loss(const netpol::Network& later, ConnectionFate& fate) 
   return !fate.lost.empty();
 }
 
+/// The policies may keep the patch while the pods that it was for get other labels.
+bool PolicyPatch::note_relabelled_loss(ConnectionFate& fate) const {
+  for (const Relabelling& workload : relabellings(snapshot_, networks_)) {
+    for (const netpol::Intent& intent : opened_) {
+      for (const netpol::End end : netpol::kEnds) {
+        if (intent.by_isolation || intent.is_void()) continue;
+        const netpol::Flows cut = relabelled_flows(snapshot_, networks_, workload, end, true, intent.region->shown);
+        if (cut.empty()) continue;
+        std::ranges::move(connection_changes(Change::kCut, cut, networks_.after, snapshot_),
+                          std::back_inserter(fate.lost));
+        fate.undone_by = "the new labels of " + workload.object->ref.describe(snapshot_.subject.namespace_name);
+      }
+    }
+  }
+  if (!fate.lost.empty()) {
+    fate.keep.obstacles = {list_connections(fate.lost, Change::kCut) +
+                           ": the pods get other labels, which a rule written now would allow too early"};
+  }
+  return !fate.lost.empty();
+}
+
 ConnectionFate PolicyPatch::fate() const {
   ConnectionFate fate;
-  if (note_loss(networks_.after, fate)) return fate;
+  if (note_loss(networks_.after, fate) || note_relabelled_loss(fate)) return fate;
   fate.by_rollback =
       snapshot_.status == ReleaseStatus::kStuck && note_loss(network_of(snapshot_, rolled_back_version), fate);
   if (fate.by_rollback) return fate;

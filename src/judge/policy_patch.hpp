@@ -12,6 +12,7 @@ namespace driftgate {
 struct ConnectionFate {
   std::vector<ConnectionChange> lost;  ///< Cut, or opened again.
   std::vector<ConnectionChange> kept;  ///< Where none is lost: what the patch allows, or refuses.
+  std::string undone_by;               ///< What else than the patched policy loses a connection, if that is known.
   bool by_rollback = false;
   bool lost_on_failure = false;  ///< Only if the upgrade fails and rolls back.
   std::set<std::string> unresolved_ports;
@@ -34,6 +35,7 @@ class PolicyPatch {
 
  private:
   std::vector<netpol::Region> unlikely_pods(const netpol::Network& later) const;
+  bool note_relabelled_loss(ConnectionFate& fate) const;
   bool note_loss(const netpol::Network& later, ConnectionFate& fate) const;
 
   const Snapshot& snapshot_;

@@ -16,38 +16,65 @@ netpol::Box box_of(const Endpoint& endpoint, End end) {
   return netpol::pods_at(end, endpoint.namespace_name, netpol::selector_of(endpoint.labels));
 }
 
-/// The workloads that an end stands for, by name. Bare pods come and go, so they never stand in for it.
-std::map<std::string, Endpoint> members_of(const Endpoint& endpoint, End end, const netpol::Facts& facts) {
-  std::map<std::string, Endpoint> members;
+using Members = std::map<std::string, Endpoint>;
+
+std::string member_name(const netpol::Workload& workload) {
+  return workload.kind + " " + workload.namespace_name + "/" + workload.name;
+}
+
+/// The workloads that an end stands for, by name: those with its labels, and the `earlier` ones whatever their
+/// labels have become. Bare pods come and go, so they never stand in for it.
+Members members_of(const Endpoint& endpoint, End end, const netpol::Facts& facts, const Members& earlier) {
+  Members members;
   for (const netpol::Workload* workload : facts.workloads_at(box_of(endpoint, end), end)) {
-    if (workload->kind != "Pod")
-      members[workload->kind + "/" + workload->name] = {workload->namespace_name, workload->labels};
+    if (workload->kind != "Pod") members[member_name(*workload)] = {workload->namespace_name, workload->labels};
+  }
+  for (const netpol::Workload& workload : facts.workloads()) {
+    if (earlier.contains(member_name(workload)))
+      members[member_name(workload)] = {workload.namespace_name, workload.labels};
   }
   if (members.empty()) members[""] = endpoint;
   return members;
 }
 
-/// The pairs of members for which the flow is not as expected.
-std::set<std::string> broken_pairs(const RequiredFlow& flow, const netpol::Network& network, const netpol::Facts& facts,
-                                   Strings& assumptions) {
-  std::set<std::string> broken;
-  for (const auto& [from_name, from] : members_of(flow.from, End::kFrom, facts)) {
-    for (const auto& [to_name, to] : members_of(flow.to, End::kTo, facts)) {
+/// Whether the flow is as expected, for each pair of members.
+struct FlowState {
+  Members sources;
+  Members destinations;
+  std::map<std::pair<std::string, std::string>, bool> holds;
+  bool any_broken = false;
+  Strings assumptions;
+};
+
+FlowState state_of(const RequiredFlow& flow, const netpol::Network& network, const netpol::Facts& facts,
+                   const FlowState& earlier) {
+  FlowState state{members_of(flow.from, End::kFrom, facts, earlier.sources),
+                  members_of(flow.to, End::kTo, facts, earlier.destinations)};
+  for (const auto& [from_name, from] : state.sources) {
+    for (const auto& [to_name, to] : state.destinations) {
       const netpol::Answer answer = netpol::ask(network, from, to, flow.ports);
-      if (flow.allowed ? answer.all_allowed : !answer.some_allowed) continue;
-      broken.insert(from_name + " " + to_name);
-      assumptions = answer.assumptions;
+      const bool holds = state.holds[{from_name, to_name}] = flow.allowed ? answer.all_allowed : !answer.some_allowed;
+      state.any_broken |= !holds;
+      if (!holds) state.assumptions = answer.assumptions;
     }
   }
-  return broken;
+  return state;
+}
+
+/// A new pair is judged by how the old ones fared.
+bool breaks_a_pair(const FlowState& before, const FlowState& after) {
+  return std::ranges::any_of(after.holds, [&](const auto& pair) {
+    const auto earlier = before.holds.find(pair.first);
+    return !pair.second && (earlier == before.holds.end() ? !before.any_broken : earlier->second);
+  });
 }
 
 void judge_required_flow(const Snapshot& snapshot, const Networks& networks, const RequiredFlow& flow,
                          Findings& findings) {
-  Strings assumptions;
-  const auto before = broken_pairs(flow, networks.live, workloads_of(snapshot, live_version), assumptions);
-  const auto after = broken_pairs(flow, networks.after, networks.after.facts(), assumptions);
-  if (after.empty()) return;
+  const FlowState before = state_of(flow, networks.live, workloads_of(snapshot, live_version), {});
+  const FlowState after = state_of(flow, networks.after, networks.after.facts(), before);
+  if (!after.any_broken) return;
+  const Strings& assumptions = after.assumptions;
 
   const std::string& home = snapshot.subject.namespace_name;
   const netpol::Box box = (box_of(flow.from, End::kFrom) & box_of(flow.to, End::kTo))
@@ -57,7 +84,7 @@ void judge_required_flow(const Snapshot& snapshot, const Networks& networks, con
                                              : netpol::lost_within(box, networks.after, networks.live);
   // A range that is broken in part can break further.
   const bool is_range = flow.from.addresses || flow.to.addresses || flow.ports.first != flow.ports.last;
-  const bool breaks = before.empty() || after.size() > before.size() || (is_range && !changed.empty());
+  const bool breaks = breaks_a_pair(before, after) || (is_range && !changed.empty());
 
   Finding finding = target_finding(snapshot, Rule::kFlowRequired, std::nullopt, flow.name, line);
   finding.detail = "The policy file " + std::string(flow.allowed ? "requires" : "forbids") + " this connection" +
@@ -75,9 +102,15 @@ void judge_required_flow(const Snapshot& snapshot, const Networks& networks, con
       flow.allowed ? ConnectionChange::Kind::kCut : ConnectionChange::Kind::kOpened, changed, networks.after, snapshot);
   if (flow.allowed)
     finding.keep = netpol::keep_flows(changed, networks.live, networks.after, snapshot.subject.name, home);
-  finding.remedy = {finding.keep.is_complete() ? way("Keep it for good", keep_command(snapshot))
-                                               : way("Keep it", "wait for a chart version that does"),
-                    way("Let it go", accept_command(snapshot, finding))};
+  if (finding.keep.policies.empty() && finding.keep.obstacles.empty()) {
+    finding.keep.obstacles = {line + (flow.allowed
+                                          ? ": it is lost to new labels, which a rule written now would allow too early"
+                                          : ": policies only add up, so no added one can keep a connection closed")};
+  }
+  finding.remedy = {finding.keep.is_complete()
+                        ? way("Keep it for good", keep_command(snapshot))
+                        : way("Keep it as it is", "wait for a chart version that does not change it"),
+                    way("Let it change", accept_command(snapshot, finding))};
   findings.push_back(std::move(finding));
 }
 

@@ -17,8 +17,6 @@ void judge_patches(const Snapshot& snapshot, const std::optional<Networks>& netw
 void judge_failures(const Snapshot& snapshot, Findings& findings);
 /// flow-cut and flow-opened.
 void judge_flows(const Snapshot& snapshot, const Networks& networks, Findings& findings);
-/// The same two, for workloads whose labels change. Part of judge_flows.
-void judge_relabelling(const Snapshot& snapshot, const Networks& networks, Findings& findings);
 /// flow-required.
 void judge_required_flows(const Snapshot& snapshot, const Networks& networks, const Policy& policy, Findings& findings);
 /// pods-isolated.

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/encoding.hpp"
+#include "base/error.hpp"
 #include "base/yaml.hpp"
 #include "model/object.hpp"
 
@@ -77,7 +78,11 @@ void NetworkObjects::add(const Json& object, const std::string& default_namespac
     const std::string identity =
         policy.namespace_name + "/" + (ref.name.empty() ? std::to_string(policies.size()) : ref.name);
     const auto [place, is_new] = policy_places_.emplace(identity, policies.size());
+    if (!is_new) repeated.push_back(identity);
     (is_new ? policies.emplace_back() : policies[place->second]) = std::move(policy);
+  } else if (ref.kind != "NetworkPolicy" && nearest_word(ref.kind, {"NetworkPolicy"}) &&
+             is_one_of(ref.group(), {"networking.k8s.io", ""})) {
+    throw Error("unknown kind `" + ref.kind + "`; did you mean `NetworkPolicy`?");
   } else if (ref.kind.ends_with("NetworkPolicy")) {
     unmodelled.push_back(ref.describe("") + " (" + ref.group() + ")");
   } else if (ref.is("", "Namespace")) {

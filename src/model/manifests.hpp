@@ -17,6 +17,7 @@ struct NetworkObjects {
   std::vector<netpol::Policy> policies;
   netpol::Facts facts;
   Strings unmodelled;  ///< Policies of other APIs, and pods on the host's network.
+  Strings repeated;    ///< The policies that stand more than once.
 
   /// Of two policies with the same name, the later wins. Throws for an invalid policy.
   void add(const Json& object, const std::string& default_namespace);

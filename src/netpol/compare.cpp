@@ -95,10 +95,17 @@ class LossFinder {
     if (const Regions selecting = search_.meeting(to_.side(end).isolated, flow.box); selecting.size() == 1) {
       flow.box = flow.box & selecting.front()->shown;
     }
+    flow.refused_by = search_.meeting(to_.side(end).isolated, flow.witness).front()->policy;
+    for (const Intent& other : excluded_) {
+      if (!other.reaches(end) || !other.region->shown.contains(flow.box)) continue;
+      const auto meets = [&](const Region* hole) { return hole->shown.meets(flow.box); };
+      if (std::ranges::count_if(other.holes, meets) == 1)
+        flow.box = flow.box & (*std::ranges::find_if(other.holes, meets))->shown;
+    }
     cut_holes(flow.box, holes);
     note_port_name(flow.box, flow);
     for (const Region* hole : holes) {
-      flow.except.push_back(flow.box & hole->shown);
+      if (hole->shown.on(Axis::port_name()).has("")) flow.except.push_back(flow.box & hole->shown);
       note_port_name(hole->shown, flow);
     }
     flows_.push_back(std::move(flow));
@@ -162,6 +169,10 @@ Intents candidates_between(const Network& wider, const Network& narrower) {
 }
 
 }  // namespace
+
+bool Intent::is_void() const {
+  return std::ranges::any_of(holes, [&](const Region* hole) { return hole->shown.contains(region->shown); });
+}
 
 Intents intents_between(const Network& wider, const Network& narrower) {
   Search search(wider.size() + narrower.size());

@@ -16,6 +16,7 @@ struct Flow {
   std::vector<Box> except;
   End end = End::kFrom;                    ///< Where the other network refuses them.
   std::string policy;                      ///< Whose rule goes, or whose selection comes.
+  std::string refused_by;                  ///< A policy that isolates them at that end.
   Box witness;                             ///< Connections that all differ.
   std::set<std::string> unresolved_ports;  ///< Port names that may make the difference smaller.
 };
@@ -31,6 +32,8 @@ struct Intent {
 
   /// Whether a refusal at that end defeats it. A rule is for a connection; unselecting pods is only for their own end.
   bool reaches(End refusing) const { return refusing == end || !by_isolation; }
+  /// Whether one hole is all of it, as when a rule is only spelled anew.
+  bool is_void() const;
 };
 
 using Intents = std::vector<Intent>;

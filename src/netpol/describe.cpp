@@ -134,9 +134,7 @@ std::string describe_ports(const Box& box) {
     return texts.size() > 2 * kMostListed ? join_some(texts, 2 * kMostListed) : join(texts, ",");
   };
   if (const NameSet named = label_values(box.on(Axis::port_name())); !named.all_but) {
-    const std::string numbers = list(ports);
-    return numbers.ends_with('*') ? replace_all(numbers, "*", named.names.front())
-                                  : numbers + " named " + named.names.front();
+    return to_string(port_ranges_in(ports).front().protocol) + "/" + named.names.front();
   }
   if (ports == any_port()) return "all ports";
   const ValueSet rest = any_port() - ports;

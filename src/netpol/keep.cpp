@@ -1,6 +1,7 @@
 #include "netpol/keep.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/encoding.hpp"
 #include "netpol/describe.hpp"
@@ -9,6 +10,19 @@ namespace driftgate::netpol {
 namespace {
 
 constexpr size_t kLongestNamePrefix = 200;
+constexpr size_t kMostParts = 64;
+
+/// Boxes that together are `box` without `hole`.
+std::vector<Box> box_without(Box box, const Box& hole) {
+  if (!hole.meets(box)) return {box};
+  std::vector<Box> parts;
+  for (const auto& [axis, values] : hole.axes()) {
+    if (values.contains(box.on(axis))) continue;
+    parts.emplace_back(box).set(axis, box.on(axis) - values);
+    box.narrow(axis, values);
+  }
+  return parts;
+}
 
 class Keeper {
  public:
@@ -20,13 +34,24 @@ class Keeper {
         search_(live.size() + after.size()) {}
 
   void add(const Flow& flow, End end) {
+    // An exception that stays allowed does no harm in a rule. One that is cut on purpose must stay out.
+    std::vector<Box> parts = {flow.box};
+    for (const Box& hole : flow.except) {
+      if (parts.size() > kMostParts || !search_.find(hole, {search_.denied_at(after_, end, hole)})) continue;
+      for (const Box& part : std::exchange(parts, {}))
+        std::ranges::move(box_without(part, hole), std::back_inserter(parts));
+    }
+    for (const Box& part : parts) add_box(part, end);
+  }
+
+  void add_box(const Box& box, End end) {
     // The pods that `after` does not select need no rule, and must not get one.
-    Regions selecting = search_.meeting(after_.side(end).isolated, flow.box);
+    Regions selecting = search_.meeting(after_.side(end).isolated, box);
     const auto whole =
-        std::ranges::find_if(selecting, [&](const Region* region) { return region->shown.contains(flow.box); });
+        std::ranges::find_if(selecting, [&](const Region* region) { return region->shown.contains(box); });
     if (whole != selecting.end()) selecting = {*whole};
     for (const Region* region : selecting) {
-      const Box part = flow.box & region->shown;
+      const Box part = box & region->shown;
       const Conditions lost_here = {search_.denied_at(after_, end, part), search_.allowed_at(live_, End::kFrom, part),
                                     search_.allowed_at(live_, End::kTo, part), Condition::outside(impossible_)};
       if (search_.find(part, lost_here)) add_part(part, end);

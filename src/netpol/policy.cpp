@@ -115,6 +115,7 @@ Policy parse_policy(const Json& object, const std::string& default_namespace) {
   Policy policy{text_at(object, {"metadata", "namespace"}), text_at(object, {"metadata", "name"})};
   if (policy.namespace_name.empty()) policy.namespace_name = default_namespace;
   try {
+    require_keys(object, {"apiVersion", "kind", "metadata", "spec", "status"}, "the object");
     parse_spec(at(object, {"spec"}), policy);
   } catch (const Error& error) {
     throw error.within("NetworkPolicy " + policy.namespace_name + "/" + policy.name);

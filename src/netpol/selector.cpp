@@ -10,8 +10,7 @@ namespace {
 constexpr size_t kMostShownValues = 4;
 
 std::string label_text(const Json& value, const std::string& where) {
-  if (value.is_structured() || value.is_boolean())
-    throw Error(where + ": a label's value must be a string", "Quote it.");
+  if (!value.is_string() && !value.is_null()) throw Error(where + ": a label's value must be a string", "Quote it.");
   return value.is_null() ? "" : plain_text(value);
 }
 

@@ -32,11 +32,11 @@ void add_peer_namespaces(const netpol::Policy& policy, const netpol::Facts& fact
   for (const auto& [end, rules] : policy.rules) {
     for (const netpol::PolicyRule& rule : rules) {
       for (const netpol::Peer& peer : rule.peers) {
-        if (const auto listed = netpol::namespaces_in(peer.places); !listed.all_but) {
-          found.insert(listed.names.begin(), listed.names.end());
-        }
+        const netpol::NameSet listed = netpol::namespaces_in(peer.places);
+        if (!listed.all_but) found.insert(listed.names.begin(), listed.names.end());
         for (const auto& [name, labels] : facts.namespaces) {
-          if (!peer.namespaces.keys.empty() && peer.namespaces.matches(labels) && found.size() < kMostPeerNamespaces) {
+          if ((!peer.namespaces.keys.empty() || (listed.all_but && !rule.named_ports.empty())) &&
+              peer.namespaces.matches(labels) && found.size() < kMostPeerNamespaces) {
             found.insert(name);
           }
         }

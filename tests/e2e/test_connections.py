@@ -187,8 +187,9 @@ def test_a_required_flow_holds_only_where_this_upgrade_breaks_it(release, instal
 @pytest.mark.parametrize("directions, action", [
     ({"egress": [to_proxy({"port": 8888})]}, "hold"),
     ({"egress": [{"ports": [{"port": 5353, "protocol": "UDP"}]}]}, "warn"),
+    ({"egress": [to_proxy({"port": "postgres"})]}, "hold"),
     ({"ingress": None}, "warn"),
-], ids=["no DNS", "DNS", "ingress"])
+], ids=["no DNS", "DNS", "a port name", "ingress"])
 def test_pods_that_come_under_isolation_hold_only_without_dns(release, directions, action):
     release.install(objects.deployment("web"))
     release.publish("1.1.0", objects.deployment("web"), selecting("web", {"app": "web"}, **directions))
@@ -213,3 +214,61 @@ def test_policies_that_are_not_modelled_are_listed_as_skipped(release):
 
     release.delete(foreign)
     assert "CiliumNetworkPolicy" in skipped and "hostNetwork" in skipped
+
+
+def flow_policy(release, **destination):
+    return release.write("policy.yaml", {"flows": [
+        {"from": {"labels": {"role": "worker"}}, "to": destination, "port": "TCP/8888"}]})
+
+
+def labelled(name, **labels):
+    return edited(objects.deployment(name), Put("spec.template.metadata.labels", {"app": name, **labels}))
+
+
+def test_a_port_name_that_the_upgrade_drops_no_longer_resolves(release):
+    release.install(POLICY, PROXY)
+    release.patch(POLICY, OPEN_PROXY)
+    renamed = edited(PROXY, Put(f"{objects.WEB}.ports", [{"name": "http", "containerPort": 8888}]))
+    release.publish("1.1.0", with_rules(to_proxy({"port": "results"})), renamed)
+
+    assert lines(release.plan().finding("patch-reverted")) == [("cut", LINE)]
+
+
+def test_a_patch_and_a_required_flow_follow_a_workload_to_its_new_labels(release):
+    rule = to_proxy({"port": 8888}, peer={"podSelector": {"matchLabels": {"tier": "proxy"}}})
+    release.install(POLICY, labelled("proxy", tier="proxy"))
+    release.patch(POLICY, Append("spec.egress", rule))
+    release.publish("1.1.0", with_rules(rule), labelled("proxy", tier="gateway"))
+
+    plan = release.plan("--policy", flow_policy(release, labels={"tier": "proxy"}))
+
+    assert "new labels of Deployment proxy" in plan.finding("patch-reverted")["detail"]
+    assert plan.finding("flow-required")["action"] == "hold"
+
+
+def test_a_required_flow_that_is_mended_for_one_workload_and_broken_for_another_holds(release):
+    proxies = [labelled("a", tier="proxy"), labelled("b", tier="proxy")]
+    release.install(with_rules(allow("to", "a", 8888)), *proxies)
+    release.publish("1.1.0", with_rules(allow("to", "b", 8888)), *proxies)
+
+    plan = release.plan("--policy", flow_policy(release, labels={"tier": "proxy"}))
+
+    assert plan.finding("flow-required")["action"] == "hold"
+
+
+def test_a_new_workload_that_never_had_dns_does_not_hold(release):
+    release.install(POLICY)
+    release.publish("1.1.0", POLICY, objects.deployment("box"), selecting("box", {"app": "box"}, egress=None))
+
+    assert release.plan().finding("pods-isolated")["action"] == "warn"
+
+
+def test_keep_leaves_out_what_the_chart_cuts_on_purpose(release):
+    release.install(with_rules(allow("to", "db", 5432)))
+    release.patch(POLICY, Append("spec.egress", {"to": [{"podSelector": {}}]}))
+    release.publish("1.1.0", POLICY)
+
+    release.kubectl("apply", "-f", "-", stdin=release.driftgate("keep", *release._settings([])).stdout)
+
+    plan = release.plan()
+    assert (plan.verdict, lines(plan.finding("flow-cut"))) == ("permit", [("cut", "role=worker -> app=db TCP/5432")])

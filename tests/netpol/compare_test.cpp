@@ -111,6 +111,7 @@ TEST_CASE("a policy that the server would refuse is refused with its place") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"podSelector: {matchLabel: {a: b}}",
        "spec.podSelector: unknown field `matchLabel`; did you mean `matchLabels`?"},
+      {"podSelector: {matchLabels: {a: 1.10}}", "a label's value must be a string"},
       {"egress: [{from: []}]", "spec.egress[0]: unknown field `from`"},
       {"egress: [{to: [{}]}]", "spec.egress[0].to[0] must have either selectors or an ipBlock"},
       {"egress: [{ports: [{port: '80'}]}]", "\"80\" is not a port's name"},
