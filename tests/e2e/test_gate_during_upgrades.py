@@ -3,6 +3,7 @@
 import pytest
 
 from harness import objects
+from harness.cluster import real_writes
 from harness.edits import Put, edited
 from harness.outage import FIXED_POLICY, OPEN_PROXY, POLICY, install_patched, publish_fix
 
@@ -124,3 +125,44 @@ def test_an_adopted_patch_is_a_warning_where_a_failure_would_roll_back(release, 
     assert (plan.verdict, adopted["action"]) == ("permit", "warn")
     assert "roll" in adopted["summary"] + adopted["remedy"]
     assert "driftgate keep" in adopted["remedy"]
+
+
+def guard(release, *flags):
+    return release.plan("--guard", *flags, env={"DRIFTGATE_OWN_JOB": "upgrade-1"})
+
+
+def test_the_guard_stops_an_upgrade_for_a_patch_that_no_reconcile_has_seen(release):
+    install_patched(release)
+    start_job(release)
+    leave = release.write("policy.yaml", {"onUnknown": "leave"})
+
+    with release.cluster.audit() as events:
+        assert guard(release, "--policy", leave).code == 2
+    assert real_writes(events) == []
+    publish_fix(release)
+    assert guard(release).code == 0
+
+
+def test_the_guard_takes_its_own_job_for_no_upgrade_and_lets_a_recovery_through(release):
+    release.install(POLICY, release.upgrader())
+    get_stuck(release)
+    start_job(release)
+
+    recovery = guard(release)
+
+    assert recovery.code == 0 and "rollback" in " ".join(recovery["notes"]), recovery
+    assert release.plan(env={"DRIFTGATE_OWN_JOB": "upgrade-1"}).code == 0
+    assert "in progress" in release.plan("--guard", env={"DRIFTGATE_OWN_JOB": "upgrade-2"}).why_unknown()
+
+
+def test_the_guard_lets_an_unknown_through_only_if_a_sound_policy_says_leave(release):
+    release.install(POLICY, release.upgrader())
+    unknown = ["--to", "9.9.9"]
+    leave = release.write("leave.yaml", {"onUnknown": "leave"})
+    mistaken = release.write("mistaken.yaml", {"onUnknown": "leave", "rulez": []})
+
+    assert guard(release, *unknown).code == 1
+    assert guard(release, *unknown, "--policy", leave).code == 0
+    assert release.plan(*unknown, "--policy", leave).code == 1
+    assert guard(release, "--policy", mistaken).code == 1
+    assert release.reconcile("--guard").code == 1

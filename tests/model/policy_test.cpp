@@ -6,6 +6,13 @@
 
 namespace driftgate {
 
+TEST_CASE("the time between reminders needs a unit") {
+  CHECK(parse_policy("remindAfter: 7d", "p.yaml").remind_after == std::chrono::days(7));
+  for (const char* text : {"remindAfter: 24", "remindAfter: 0h", "remindAfter: daily"}) {
+    CHECK(error_of([&] { parse_policy(text, "p.yaml"); }).cause() == "p.yaml:1: `remindAfter` is not a duration");
+  }
+}
+
 TEST_CASE("a mistake in a policy is refused with its file, its line and the likely word") {
   const std::vector<std::pair<const char*, const char*>> cases = {
       {"rule: []", "p.yaml:1: unknown key `rule`; did you mean `rules`?"},

@@ -22,6 +22,14 @@ acceptances:
   - {finding: 0badcafe, revision: 7, by: ben, at: "2026-01-02T03:04:06Z", reason: fine, until: null}
 hold: {by: ana, at: "2026-01-02T03:04:07Z", reason: audit}
 resumed: {by: ben, at: "2026-01-01T00:00:00Z", reason: ""}
+history: [{at: "2026-01-02T03:04:05Z", verdict: hold, installed: 1.0.0, target: null, why: a patch}]
+held: {since: "2026-01-02T03:04:05Z", withheld: [1.1.0]}
+announcedAt: "2026-01-02T03:04:05Z"
+outbox: [{id: a}]
+patches:
+  - {id: a, finding: b, object: {apiVersion: v1, kind: Pod, namespace: lab, name: web}, revision: 7, manager: ana,
+     path: [spec, containers, {key: {name: web}, defaults: {name: null}}, image], values: {from: null, to: "web:2"},
+     adoptedBy: 1.1.0, lostAt: "2026-01-02T03:04:05Z", lostWith: 8}
 fromTheFuture: [1]
 )");
   const Json written = as_json(read_state(config_map_with(to_text(stored))));
@@ -39,6 +47,8 @@ TEST_CASE("damaged state is an error, never an empty state") {
       {R"({"format": 1, "ho)", "state.json is missing or not JSON"},
       {"[]", "it names no format"},
       {R"({"format": 1, "acceptances": "a"})", "`acceptances` is not a list"},
+      {R"({"format": 1, "history": [{"verdict": "maybe"}]})", "`verdict` is not a verdict"},
+      {R"({"format": 1, "patches": [{"object": {"name": "web"}}]})", "a patch has no object or no path"},
       {R"({"format": 1, "hold": true})", "`at` is not a time"},
       {R"({"format": 1, "acceptances": [{"at": "2026-01-02T03:04:05Z", "until": 1}]})", "`until` is not a time"},
   };

@@ -1,0 +1,58 @@
+# Prometheus alert rules for driftgate's metrics. docs/alerts.md says how to load them.
+groups:
+  - name: driftgate
+    rules:
+      - alert: DriftgateHeldTooLong
+        expr: time() - max by (namespace, release) (driftgate_held_since_timestamp_seconds) > 3 * 86400
+        labels:
+          severity: warning
+        annotations:
+          summary: Upgrades of {{ $labels.namespace }}/{{ $labels.release }} have been held for over 3 days
+          description: "It gets no fixes meanwhile. See why: driftgate status -n {{ $labels.namespace }}"
+
+      # A Pushgateway and a text file both keep their last values, so the age is what tells.
+      - alert: DriftgateStoppedRunning
+        expr: time() - max by (namespace, release) (driftgate_last_run_timestamp_seconds) > 30 * 60
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: driftgate has not checked {{ $labels.namespace }}/{{ $labels.release }} for over 30 minutes
+          description: New patches are unguarded, and a pause is not lifted. Look at the Jobs of driftgate's CronJob.
+
+      - alert: DriftgateMetricsMissing
+        expr: absent(driftgate_last_run_timestamp_seconds)
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: There are no metrics from driftgate
+          description: It has stopped running, or its metrics do not reach Prometheus.
+
+      - alert: DriftgateHoldNotEnforced
+        expr: >-
+          max by (namespace, release) (driftgate_verdict{verdict="hold"}) == 1
+          and max by (namespace, release) (driftgate_paused) == 0
+        for: 30m
+        labels:
+          severity: critical
+        annotations:
+          summary: The next upgrade of {{ $labels.namespace }}/{{ $labels.release }} does harm, and is not paused
+          description: "See why: driftgate status -n {{ $labels.namespace }}"
+
+      - alert: DriftgateCannotCheck
+        expr: max by (namespace, release) (driftgate_verdict{verdict="unknown"}) == 1
+        for: 1h
+        labels:
+          severity: warning
+        annotations:
+          summary: driftgate has been unable to check {{ $labels.namespace }}/{{ $labels.release }} for an hour
+          description: "See why: driftgate status -n {{ $labels.namespace }}"
+
+      - alert: DriftgatePatchLost
+        expr: max by (namespace, release) (driftgate_lost_patches) > 0
+        labels:
+          severity: warning
+        annotations:
+          summary: A new revision of {{ $labels.namespace }}/{{ $labels.release }} undid a patch
+          description: "The report has the command that restores it: driftgate --plan -n {{ $labels.namespace }}"

@@ -1,0 +1,104 @@
+"""Patches that went with an upgrade by hand or a rollback, and the commands that bring them back."""
+
+import json
+
+from harness import objects
+from harness.edits import Append, Drop, Put, edited
+from harness.outage import FIXED_POLICY, OPEN_PROXY, POLICY, install_patched, publish_fix
+from harness.reports import check_schema, receiving
+from harness.servers import encode
+from harness.tools import run
+
+WEB = objects.deployment("web")
+SETTINGS = objects.config_map("settings", **{"a.conf": "one", "gone": "x"})
+SPARE = objects.config_map("spare")
+AWKWARD = "it's \"quoted\" $HOME `pwd`\n\ttwo lines, ü"
+
+
+def restore(release, finding):
+    label, command = finding["remedy"].splitlines()[0].split(":", 1)
+    assert label == "Restore it"
+    run("/bin/sh", "-ec", command, env=release.env)
+
+
+def test_each_kind_of_lost_patch_is_told_once_and_comes_back_by_its_command(release):
+    release.install(POLICY, WEB, SETTINGS, SPARE, release.upgrader())
+    release.patch(POLICY, OPEN_PROXY)
+    release.patch(WEB, Put(f"{objects.WEB}.env[name=MODE].value", "safe"),
+                  Append(f"{objects.WEB}.env", {"name": "EXTRA", "value": "1"}))
+    release.patch(SETTINGS, Put('data["a.conf"]', AWKWARD), Drop("data.gone"))
+    release.delete(SPARE)
+    release.reconcile()
+    new_rule = objects.allow("to", "database", 5432)
+    release.publish("1.1.0", edited(POLICY, Append("spec.egress", new_rule)), WEB, SETTINGS, SPARE, release.cron_job)
+    release.upgrade("--reuse-values", "--force")
+
+    with receiving() as webhook:
+        release.env["DRIFTGATE_WEBHOOK_URL"] = webhook.url
+        release.reconcile()
+        outcome = release.reconcile()
+    lost = outcome.findings("patch-lost")
+    assert outcome.verdict == "permit" and [finding["action"] for finding in lost] == ["warn"] * 6, outcome
+    assert webhook.reasons == ["PatchLost", "UpgradePermitted"] and "quoted" not in str(webhook.taken)
+    check_schema(outcome.report)
+
+    for finding in lost:
+        restore(release, finding)
+
+    assert release.live(POLICY, "spec.egress")[1:] == [new_rule, FIXED_POLICY["spec"]["egress"][1]]
+    assert {variable["name"]: variable["value"] for variable in release.live(WEB, f"{objects.WEB}.env")} == {
+        "MODE": "safe", "LEVEL": "info", "EXTRA": "1"}
+    assert release.live(SETTINGS, "data") == {"a.conf": AWKWARD} and release.live(SPARE) is None
+    assert release.reconcile().findings("patch-lost") == []
+
+
+def test_a_rollback_loses_a_secrets_patch_and_only_its_key_is_told(release):
+    secret, canary = objects.secret("login", stringData={"word": "shipped"}), "canary-5be07c11d2"
+    release.install(secret, WEB, release.upgrader())
+    release.upgrade("--reuse-values")
+    release.patch(secret, Put("data.word", encode(canary.encode())))
+    release.patch(WEB, Put(f"{objects.WEB}.env[name=MODE].value", canary))
+    release.reconcile()
+    stored = json.dumps(release.state)
+    release.run_helm("rollback", release.name, "1")
+
+    outcome = release.reconcile("-v")
+
+    lost = outcome.finding("patch-lost", "login")
+    assert "the key word" in lost["remedy"] and "was not kept" in outcome.finding("patch-lost", "web")["remedy"]
+    for form in canary, encode(canary.encode()):
+        assert form not in stored + outcome.output + json.dumps(release.state)
+    assert release.driftgate("accept", lost["id"], "--reason", "rotated since").code == 0
+    assert release.plan().findings("patch-lost", name="login") == []
+
+
+def test_a_patch_that_the_chart_took_up_is_not_lost_even_if_no_run_saw_that_coming(release):
+    install_patched(release)
+    release.reconcile()
+    publish_fix(release)
+    release.upgrade("--reuse-values")
+
+    assert release.reconcile().findings("patch-lost") == []
+
+
+def test_a_patch_that_was_accepted_or_a_controllers_or_undone_by_hand_is_not_lost(release):
+    web = edited(WEB, Put("spec.replicas", 1))
+    release.install(POLICY, web, SETTINGS, release.upgrader())
+    release.patch(POLICY, OPEN_PROXY)
+    release.scale(web, 4, manager="keda")
+    release.patch(SETTINGS, Put("data.gone", "y"))
+    release.reconcile()
+    release.patch(SETTINGS, Put("data.gone", "x"))
+    release.driftgate("accept", release.reconcile().finding("patch-reverted", "worker")["id"], "--reason", "retired")
+    release.upgrade("--reuse-values")
+
+    assert release.reconcile()["findings"] == []
+
+
+def test_a_loss_is_still_found_after_runs_that_could_not_check(release):
+    install_patched(release)
+    release.reconcile()
+    release.upgrade("--reuse-values")
+    assert release.reconcile("--policy", release.write("policy.yaml", {"onUnknown": "maybe"})).verdict == "unknown"
+
+    assert "Revision 2 undid" in release.reconcile().finding("patch-lost")["summary"]

@@ -1,0 +1,57 @@
+#include "judge/restoring.hpp"
+
+#include "judge/judge.hpp"
+#include "support/catch.hpp"
+#include "support/values.hpp"
+
+namespace driftgate {
+namespace {
+
+KnownPatch widget_patch(const Path& path, const Json& from, const Json& to) {
+  return {.id = "4be1a09c",
+          .object = {"example.test/v1", "Widget", "lab", "w"},
+          .path = path,
+          .revision = 1,
+          .whole = true,
+          .from = from,
+          .to = to};
+}
+
+/// `live` after the JSON patch in the suggested command.
+Json restored(const char* live, const KnownPatch& patch) {
+  const ReleaseObject object{.ref = patch.object, .live = yaml(live)};
+  const std::string command = how_to_restore({}, &object, patch);
+  CHECK(command.starts_with("kubectl patch widget.example.test/w -n lab --type=json -p '"));
+  return object.live.patch(parse_json(between(command, "'", "'").value_or(""), "the patch"));
+}
+
+}  // namespace
+
+TEST_CASE("the restoring command makes whatever is missing on the way to the field") {
+  const Path path = field_path({"spec", "items"}) + Step{.key = {{"name", "b"}}} + Step{.field = "a/b~"};
+  const KnownPatch patch = widget_patch(path, nullptr, 5);
+  CHECK(restored("{spec: {items: [{name: a}, {name: b, a/b~: 1}]}}", patch) ==
+        yaml("{spec: {items: [{name: a}, {name: b, a/b~: 5}]}}"));
+  CHECK(restored("{spec: {items: [{name: a}]}}", patch) == yaml("{spec: {items: [{name: a}, {name: b, a/b~: 5}]}}"));
+  CHECK(restored("{kind: Widget}", patch) == yaml("{kind: Widget, spec: {items: [{name: b, a/b~: 5}]}}"));
+}
+
+TEST_CASE("the restoring command redoes an edit of a list and keeps what the chart has added") {
+  const KnownPatch patch = widget_patch(field_path({"list"}), yaml("[apple, birch, cedar]"), yaml("[birch, 7]"));
+  CHECK(restored("{list: [apple, birch, cedar, {new: 1}]}", patch) == yaml("{list: [birch, {new: 1}, 7]}"));
+}
+
+TEST_CASE("a lost patch is reported for a week, or for good where the policy holds for it") {
+  Snapshot snapshot{.last_revision = 2};
+  snapshot.state.memory.patches = {widget_patch(field_path({"size"}), 1, 5)};
+  const auto findings_on = [&](int day, const char* policy) {
+    snapshot.taken_at = Time(std::chrono::days(day));
+    return judge(snapshot, parse_policy(policy, "p.yaml")).findings.size();
+  };
+  snapshot.state.memory.patches = judge(snapshot, default_policy()).patches.value_or(std::vector<KnownPatch>());
+  CHECK(findings_on(7, "") == 1);
+  CHECK(findings_on(8, "") == 0);
+  CHECK(findings_on(99, "rules: [{match: {rule: patch-lost}, action: hold}]") == 1);
+}
+
+}  // namespace driftgate
