@@ -37,15 +37,18 @@ void Receiver::put_metrics(const std::string& namespace_name, const std::string&
 
 void Receiver::send(const std::string& method, const std::string& url, const std::string& type, const std::string& body,
                     const Deadline& deadline) const {
+  if (is_silent_) throw Error(name_ + " did not answer earlier in this run");
   const MutedDebugLog muted;
   HttpResponse response;
   try {
     response = HttpClient({}).send({method, url, {"Content-Type: " + type}, body, size_t{1} << 20U},
                                    Deadline(std::min(deadline.left(), kLongestDelivery)));
   } catch (const Error&) {
+    is_silent_ = true;
     // Its text names the URL.
     throw Error(name_ + " did not answer in time");
   }
+  is_silent_ = response.status == 0;
   if (response.status == 0) throw Error("cannot reach " + name_ + ": " + response.failure);
   if (!response.ok()) throw Error(name_ + " answered " + std::to_string(response.status));
 }

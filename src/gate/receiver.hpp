@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <string>
 
 #include "base/deadline.hpp"
@@ -24,6 +25,8 @@ class Receiver {
 
   std::string name_;
   std::string url_;
+  /// Set once it has not answered. Waiting for it again would use up the time that other releases need.
+  mutable std::atomic<bool> is_silent_ = false;
 };
 
 }  // namespace driftgate

@@ -76,11 +76,13 @@ Strings secret_keys_in(const Difference& change) {
 KnownPatch known_patch(const Snapshot& snapshot, const ReleaseObject& object, const Patch& patch,
                        const Finding* finding) {
   const auto& [path, from, to] = patch.change;
+  // A pending revision may be an upgrade by hand that has yet to reach this object.
+  const bool pending = snapshot.status == ReleaseStatus::kStuck;
   KnownPatch known{.id = lost_patch_id(object, path, to),
                    .finding = finding == nullptr ? "" : finding->id,
                    .object = object.ref,
                    .path = path,
-                   .revision = snapshot.last_revision,
+                   .revision = pending ? snapshot.subject.revision : snapshot.last_revision,
                    .manager = patch.author ? patch.author->manager : "",
                    .whole = survives_redaction(snapshot, object, path, to)};
   if (finding != nullptr && finding->rule == Rule::kPatchAdopted) known.adopted_by = snapshot.subject.target;
@@ -118,8 +120,8 @@ Finding lost_patch_finding(const Snapshot& snapshot, const KnownPatch& patch) {
                     (patch.path.empty() ? " recreated " + name + ", which had been deleted"
                                         : " undid the patch to " + finding.path + " of " + name);
   finding.detail = "The patch" + (patch.manager.empty() ? "" : " (" + patch.manager + ")") + " was there at revision " +
-                   std::to_string(patch.revision) + ", and was missed " +
-                   describe_duration(snapshot.taken_at - patch.lost_at.value_or(snapshot.taken_at)) + " ago.";
+                   std::to_string(patch.revision) + ", and was found gone at " +
+                   format_time(patch.lost_at.value_or(snapshot.taken_at)) + ".";
   finding.patch = PatchFacts{.manager = patch.manager};
   finding.remedy = {way("Restore it", how_to_restore(snapshot, object_of(snapshot, patch), patch)),
                     way("Let it go", accept_command(snapshot, finding))};

@@ -35,6 +35,15 @@ Markup html_section(const std::string& title, const Markup& content) {
 
 Markup html_card(const Markup& content) { return content.empty() ? content : Markup("div.card", content); }
 
+/// Sets what stands in backticks as a command.
+Markup html_prose(const std::string& text) {
+  const Strings pieces = split(text, '`');
+  if (pieces.size() % 2 == 0) return Markup(text);
+  Markup prose;
+  for (size_t i = 0; i < pieces.size(); ++i) prose += i % 2 == 0 ? Markup(pieces[i]) : Markup("kbd", pieces[i]);
+  return prose;
+}
+
 Markup html_remedy(const Finding& finding) {
   Markup ways;
   if (finding.action == Action::kInfo) return ways;
@@ -88,7 +97,7 @@ Markup html_next_step(const Plan& plan) {
 Markup html_banner(const Plan& plan, const Report& report) {
   Markup banner("h1", Markup("span.verdict", verdict_label(plan.verdict)) +
                           Markup(" " + replace_all(release_and_versions(plan.subject), " -> ", " → ")));
-  banner += Markup("p", Markup("b", "Auto-upgrade: ") + Markup(join(gate_note(plan, report.carried_out), " ")));
+  banner += Markup("p", Markup("b", "Auto-upgrade: ") + html_prose(join(gate_note(plan, report.carried_out), " ")));
   if (plan.held) banner += Markup("p", hold_note(*plan.held, report.generated_at));
   for (const std::string& note : plan.notes) banner += Markup("p", note);
   const std::string how = how_it_upgrades(plan.subject.upgrade);

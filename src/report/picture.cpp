@@ -56,9 +56,28 @@ std::vector<bool> lines_not_in(const Strings& lines, const Strings& other) {
   return lacking;
 }
 
-Markup version_column(const std::string& name, const std::string& caption, const Strings& lines, const Strings& other) {
-  const std::vector<bool> changed = lines_not_in(lines, other);
-  Markup body = lines.empty() ? Markup("i", "absent") : Markup();
+/// Takes out of three lists the elements that all have, and says how many; a patch to their order needs them all.
+size_t fold_common_elements(PatchFacts& patch) {
+  const std::array lists = {&patch.shipped, &patch.live, &patch.after};
+  if (!std::ranges::all_of(lists, &Json::is_array) ||
+      std::ranges::is_permutation(list_at(patch.shipped, {}), list_at(patch.live, {})))
+    return 0;
+  size_t folded = 0;
+  for (const Json& element : Json(patch.live)) {
+    const auto has_it = [&](const Json* list) { return std::ranges::count(list_at(*list, {}), element) == 1; };
+    if (!element.is_structured() || !std::ranges::all_of(lists, has_it)) continue;
+    for (Json* list : lists) std::erase(list->get_ref<Json::array_t&>(), element);
+    ++folded;
+  }
+  return folded;
+}
+
+Markup version_column(const std::string& name, const std::string& caption, const Json& value, const Json& other,
+                      size_t folded) {
+  const Strings lines = folded > 0 && value.empty() ? Strings() : value_lines(value);
+  const std::vector<bool> changed = lines_not_in(lines, value_lines(other));
+  Markup body = value.is_null() ? Markup("i", "absent") : Markup();
+  if (folded > 0) body += Markup("i", count_of(folded, "unchanged entry", "unchanged entries"));
   for (size_t i = 0; i < lines.size(); ++i) body += Markup(changed[i] ? "mark" : "span", lines[i]);
   return {"figure", Markup("figcaption", Markup("b", name) + Markup(" " + caption)) + Markup("pre", body)};
 }
@@ -92,12 +111,11 @@ Markup connection_picture(const std::vector<Finding>& findings) {
   return picture.empty() ? picture : Markup("div.card.picture", picture);
 }
 
-Markup three_versions(const PatchFacts& patch) {
-  const Strings shipped = value_lines(patch.shipped);
-  const Strings live = value_lines(patch.live);
-  return {"div.versions", version_column("Shipped", "by the chart", shipped, live) +
-                              version_column("Live", "with the patch", live, shipped) +
-                              version_column("After", "the upgrade", value_lines(patch.after), live)};
+Markup three_versions(PatchFacts patch) {
+  const size_t folded = fold_common_elements(patch);
+  return {"div.versions", version_column("Shipped", "by the chart", patch.shipped, patch.live, folded) +
+                              version_column("Live", "with the patch", patch.live, patch.shipped, folded) +
+                              version_column("After", "the upgrade", patch.after, patch.live, folded)};
 }
 
 }  // namespace driftgate

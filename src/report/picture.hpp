@@ -11,6 +11,6 @@ namespace driftgate {
 Markup connection_picture(const std::vector<Finding>& findings);
 
 /// Shipped, live and after side by side, with the lines marked that the patch and the upgrade change.
-Markup three_versions(const PatchFacts& patch);
+Markup three_versions(PatchFacts patch);
 
 }  // namespace driftgate

@@ -1,12 +1,13 @@
 """Events and the webhook: once for each change, again after a failure, and again when a hold grows old."""
 
 import json
+import socket
 import time
 
 import pytest
 
 from harness import objects
-from harness.edits import Put
+from harness.edits import Put, edited
 from harness.outage import OPEN_PROXY, POLICY, install_patched, publish_fix
 from harness.reports import receiving
 from harness.servers import dead_port
@@ -44,7 +45,8 @@ def test_each_change_of_verdict_is_told_once_and_kept_in_the_history(release, we
     assert webhook.reasons == [event["reason"] for event in events(release)] == ["UpgradeHeld", "UpgradePermitted"]
     notice, event = webhook.messages[0], events(release)[0]
     assert (notice["previousVerdict"], notice["findings"][0]["id"]) == ("permit", first.finding("patch-reverted")["id"])
-    assert (event["type"], event["involvedObject"]["uid"]) == ("Warning", release.live(release.cron_job, "metadata.uid"))
+    assert event["type"] == "Warning"
+    assert event["involvedObject"]["uid"] == release.live(release.cron_job, "metadata.uid")
     assert [change["verdict"] for change in last["history"]] == ["permit", "hold", "permit"] and last["held"] is None
     assert SECRET_PATH not in first.output + json.dumps(release.state)
 
@@ -65,6 +67,20 @@ def test_notices_that_failed_are_sent_in_order_by_a_later_run(release, webhook):
 
     assert webhook.reasons == ["UpgradeHeld", "UpgradePermitted"] and len(events(release)) == 2
     assert SECRET_PATH not in refused.output + unreachable.output
+
+
+def test_a_webhook_that_hangs_is_waited_for_once_and_every_release_is_still_gated(release):
+    release.install(POLICY, release.upgrader())
+    release.create(edited(release.cron_job, Put("metadata.name", "second"),
+                          Put('metadata.annotations["driftgate/release"]', "absent")))
+    release.patch(POLICY, OPEN_PROXY)
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        outcome = release.reconcile(env={"DRIFTGATE_WEBHOOK_URL": f"http://127.0.0.1:{silent.getsockname()[1]}/hook"})
+
+    assert [one["gate"]["action"] for one in outcome.report["releases"]] == ["pause", "pause"]
+    assert outcome.stderr.count("did not answer in time") == outcome.stderr.count("earlier in this run") == 1
+    assert "/hook" not in outcome.output
 
 
 def test_a_standing_hold_is_announced_again_as_the_policy_says_here_to_slack(release, webhook):

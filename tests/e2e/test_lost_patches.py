@@ -95,6 +95,20 @@ def test_a_patch_that_was_accepted_or_a_controllers_or_undone_by_hand_is_not_los
     assert release.reconcile()["findings"] == []
 
 
+def test_a_loss_is_found_though_a_run_saw_the_patch_while_that_upgrade_was_pending(release):
+    install_patched(release)
+    release.upgrade("--reuse-values", to="1.0.0")
+    release.set_status(1, "deployed")
+    release.set_status(2, "pending-upgrade")
+    release.patch(POLICY, OPEN_PROXY)
+    release.reconcile()
+    release.patch(POLICY, Put("spec.egress", POLICY["spec"]["egress"]), manager="helm")
+    release.set_status(1, "superseded")
+    release.set_status(2, "deployed")
+
+    assert "Revision 2 undid" in release.reconcile().finding("patch-lost")["summary"]
+
+
 def test_a_loss_is_still_found_after_runs_that_could_not_check(release):
     install_patched(release)
     release.reconcile()

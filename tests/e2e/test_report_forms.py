@@ -51,7 +51,8 @@ def test_only_the_page_has_values_without_being_asked(held):
 
 
 def test_the_page_reads_well_in_light_and_dark_and_on_a_phone(held, tmp_path):
-    wide, phone = in_browser((held.reports / "report.html").read_text(), tmp_path, [(1100, "light"), (340, "dark")], """{
+    page = (held.reports / "report.html").read_text()
+    wide, phone = in_browser(page, tmp_path, [(1100, "light"), (340, "dark")], """{
         text: page.body.innerText,
         headings: [...page.querySelectorAll("h1, h2")].map(heading => heading.textContent),
         foreign: page.querySelectorAll("img, script, link, a, #x, [src], [href]").length,

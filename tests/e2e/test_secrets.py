@@ -9,6 +9,7 @@ import pytest
 from harness import objects
 from harness.edits import Put, edited
 from harness.outage import POLICY
+from harness.reports import receiving
 from harness.servers import dead_port, encode, serving_folder
 from harness.tools import tool
 
@@ -34,8 +35,13 @@ def reconcile_without_leaks(release, *flags):
     """Plans as text and reconciles as JSON, searches all that both left behind, and returns the second outcome."""
     helm, notes = recording_helm(release)
     text = release.plan("--helm", helm, "-v", *flags, output="text")
-    outcome = release.reconcile("--helm", helm, "-v", *flags)
+    reports = release.folder / "reports"
+    with receiving() as webhook:
+        outcome = release.reconcile("--helm", helm, "-v", "--report-dir", reports, *flags,
+                                    env={"DRIFTGATE_WEBHOOK_URL": webhook.url})
     places = {
+        **{path.name: path.read_text() for path in reports.iterdir()},
+        "the webhook": str(webhook.taken),
         "text report": text.output,
         "JSON report": outcome.output,
         "status": release.driftgate("status").output,

@@ -112,6 +112,15 @@ TEST_CASE("facts become tables with a column for every key of any row") {
   CHECK(tables[1].rows == std::vector<Strings>{{"count", "2"}});
 }
 
+TEST_CASE("side by side, entries that no version changes are folded, unless their order is the patch") {
+  const Json shipped = yaml("[{a: 1}, {b: 2}]");
+  CHECK(
+      contains(three_versions({.shipped = shipped, .live = yaml("[{a: 1}, {b: 2}, {c: 3}]"), .after = shipped}).html(),
+               "<pre><i>2 unchanged entries</i><mark>- c: 3</mark></pre>"));
+  CHECK_FALSE(contains(three_versions({.shipped = shipped, .live = yaml("[{b: 2}, {a: 1}]"), .after = shipped}).html(),
+                       "unchanged"));
+}
+
 TEST_CASE("side by side, only the lines that differ are marked") {
   const std::string html = three_versions({.shipped = "a\nb\n", .live = "a\nb\na\n"}).html();
   CHECK(contains(html, "<pre><span>a</span><span>b</span></pre>"));
