@@ -164,6 +164,8 @@ std::vector<Json> read_documents(std::string_view bytes, const std::string& name
     throw error.within(name);
   }
   if (text.find('\0') != std::string::npos) throw Error(name + " is not a text file", "Save it as UTF-8.");
+  // YAML takes a lone carriage return for a line break too, and yaml-cpp does not.
+  if (!contains(text, "\n")) std::ranges::replace(text, '\r', '\n');
   // yaml-cpp lets the end of the input close an open quote, but not the end of a document.
   const size_t last = text.find_last_not_of(" \t");
   if (last != std::string::npos && text[last] == '\n') text.replace(last + 1, std::string::npos, "...\n");

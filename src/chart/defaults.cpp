@@ -37,8 +37,9 @@ Json imported_values(const Json& request, const Json& child) {
   const std::string from = request.is_string() ? "exports." + plain_text(request) : text_at(request, {"child"});
   Json values = value_under(child, names(from));
   if (!values.is_object()) return Json::object();
-  const Strings parent = names(text_at(request, {"parent"}));
-  for (auto name = parent.rbegin(); name != parent.rend(); ++name) values = Json::object({{*name, values}});
+  for (Strings parent = names(text_at(request, {"parent"})); !parent.empty(); parent.pop_back()) {
+    values = Json::object({{parent.back(), values}});
+  }
   return values;
 }
 

@@ -62,8 +62,9 @@ class ChartLoader {
 
   /// Puts each subchart where `helm package` does: unpacked, under its own name.
   ChartFiles with_subcharts_in_place(ChartFiles files, int depth = 0) {
-    if (!at(files.yaml("Chart.yaml"), {}).is_object()) {
-      throw Error(name_ + (depth == 0 ? "" : " has a subchart that") + " has no Chart.yaml", "Give a Helm chart.");
+    if (!files.yaml("Chart.yaml").is_object()) {
+      throw Error(name_ + (depth == 0 ? "" : " has a subchart that") + " has no Chart.yaml, or an empty one",
+                  "Give a Helm chart.");
     }
     if (depth > kDeepestSubchart) throw unreadable("its subcharts are nested more than 10 deep");
     std::map<std::string, ChartFiles> subcharts = files.subcharts();

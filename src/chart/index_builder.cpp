@@ -115,8 +115,9 @@ void IndexBuilder::add(Json value) {
     return;
   }
   if (*parent.key == "<<") {
-    const Json::array_t sources = value.is_array() ? list_at(value, {}) : Json::array_t{value};
-    for (auto source = sources.rbegin(); source != sources.rend(); ++source) parent.value.update(map_at(*source, {}));
+    Json::array_t sources = value.is_array() ? list_at(value, {}) : Json::array_t{value};
+    std::ranges::reverse(sources);  // The first one wins.
+    for (const Json& source : sources) parent.value.update(map_at(source, {}));
   } else if (next_part() != Part::kNone) {
     parent.value[*parent.key] = std::move(value);
   }

@@ -8,7 +8,7 @@
 namespace driftgate {
 namespace {
 
-constexpr size_t kMostStaleKeysInText = 12;
+constexpr size_t kMostStaleKeysInText = 6;
 constexpr size_t kLongestDefault = 80;
 constexpr const char* kFreshFlag = "--reset-then-reuse-values";
 
@@ -18,12 +18,11 @@ std::string stale_kind(const StaleDefault& stale) {
   return std::array{"changed", "new", "removed"}.at(static_cast<size_t>(stale.kind));
 }
 
-/// "image.tag (stays "1.0", now "1.1")"
+/// "image.tag (changed, stays "1.0", default "1.1")"
 std::string stale_text(const StaleDefault& stale) {
   Strings parts = {stale_kind(stale)};
   if (!stale.kept.is_null()) parts.push_back("stays " + default_text(stale.kept));
   if (!stale.fresh.is_null()) parts.push_back("default " + default_text(stale.fresh));
-  if (stale.frozen_earlier) parts.emplace_back("frozen by an earlier upgrade");
   return stale.key + " (" + join(parts, ", ") + ")";
 }
 
@@ -132,7 +131,10 @@ void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>&
   Finding finding = target_finding(snapshot, Rule::kValuesStale, std::nullopt, "", join(keys, " "));
   finding.summary = "--reuse-values hides " + count_of(keys.size(), "default") + " of " + snapshot.subject.target +
                     ": " + join_some(keys, 3);
-  finding.detail = "Hidden: " + join_some(texts, kMostStaleKeysInText) + ". " + effects_sentence(snapshot);
+  const auto frozen = static_cast<size_t>(std::ranges::count_if(values.stale, &StaleDefault::frozen_earlier));
+  finding.detail = "Hidden: " + join_some(texts, kMostStaleKeysInText) + ". " +
+                   (frozen == 0 ? "" : "Earlier upgrades froze " + std::to_string(frozen) + " of them. ") +
+                   effects_sentence(snapshot);
   finding.facts = stale_facts(snapshot);
 
   if (const auto& fresh = values.with_new_defaults) {

@@ -11,6 +11,7 @@ TEST_CASE("a change counts as working, as documentation, or not at all") {
                           {"templates/a.yaml", R"({{ .Files.Get "motd.md" }})"}}};
   const auto [path, text, expected] = GENERATE(table<std::string, std::string, std::string>({
       {"Chart.yaml", "# Ours.\nappVersion: '2'\nversion: 1.0.1\nname: app\nkeywords: []\n", "same"},
+      {"Chart.yaml", "name: app\rversion: 1.0.0\rappVersion: 2\r", "same"},
       {"Chart.lock", "generated: now", "same"},
       {"Chart.yaml", "{name: app, version: 1.0.0, appVersion: 3}", "working"},
       {"Chart.yaml", "{name: app, version: 1.0.0, appVersion: 2, description: New}", "inert"},
