@@ -37,6 +37,7 @@ constexpr auto kRules = std::to_array<RuleRow>({
     {Rule::kDuplicateEnv, "duplicate-env", Action::kWarn},
     {Rule::kProxyCapturesApi, "proxy-captures-api", Action::kHold},
     {Rule::kWebhookScopeChanges, "webhook-scope-changes", Action::kHold},
+    {Rule::kOwnAccessLost, "own-access-lost", Action::kWarn},
 });
 
 const RuleRow& row_of(Rule rule) { return *std::ranges::find(kRules, rule, &RuleRow::rule); }

@@ -36,6 +36,7 @@ enum class Rule : uint8_t {
   kDuplicateEnv,
   kProxyCapturesApi,
   kWebhookScopeChanges,
+  kOwnAccessLost,
 };
 
 std::string to_string(Action action);

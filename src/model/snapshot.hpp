@@ -9,6 +9,7 @@
 #include "merge/schema.hpp"
 #include "model/chart_facts.hpp"
 #include "model/manifests.hpp"
+#include "model/preflight_facts.hpp"
 #include "model/state.hpp"
 #include "model/upgrade.hpp"
 #include "model/upgrader.hpp"
@@ -35,6 +36,8 @@ struct Prediction {
   Json after;
   std::vector<Conflict> conflicts;
   std::optional<Refusal> refusal;
+  std::string denial;     ///< RBAC's answer, where the caller may not send the dry-run.
+  bool is_local = false;  ///< The server did not judge it, so `after` was worked out here.
 };
 
 /// Of a hook that the upgrade would run.
@@ -60,6 +63,8 @@ struct ReleaseObject {
 
   /// What live is measured against: shipped, or the target for an object that the upgrade takes over.
   const Json& intended() const { return shipped.is_null() ? target : shipped; }
+  /// After; or the target, where the upgrade of this object fails or could not be predicted.
+  const Json& expected() const { return upgrade && !upgrade->refusal ? upgrade->after : target; }
 };
 
 /// An advisory check that could not run.
@@ -111,6 +116,7 @@ struct Snapshot {
   std::vector<ReleaseObject> objects;
   std::optional<Surroundings> surroundings;  ///< Read only where connections are at stake.
   ChartFacts chart_facts;
+  PreflightFacts preflight;
   State state;
   Redactor redactor;  ///< For values from objects, which the judge compares whole and shows scrubbed.
   Strings notes;      ///< Things to know that are not findings.

@@ -3,6 +3,7 @@
 #include "merge/helm_patch.hpp"
 #include "merge/restore.hpp"
 #include "model/version.hpp"
+#include "observe/env_patch.hpp"
 #include "observe/objects.hpp"
 #include "observe/refusal.hpp"
 #include "observe/unpatched.hpp"
@@ -45,6 +46,14 @@ class Predictor {
       std::vector<ApiResponse> responses = cluster_.api().send_all(requests);
       for (size_t i = 0; i < asked.size(); ++i) take_answer(std::move(asked[i]), std::move(responses[i]));
     }
+  }
+
+  /// The first request for each object, without sending any.
+  std::map<size_t, ApiRequest> requests() {
+    for (size_t index = 0; index < snapshot_.objects.size(); ++index) predict_or_ask(index);
+    std::map<size_t, ApiRequest> found;
+    for (Question& question : questions_) found.emplace(question.index, std::move(question.request));
+    return found;
   }
 
  private:
@@ -109,7 +118,7 @@ class Predictor {
     snapshot_.skipped.push_back(
         {"the server's validation of the hook " + object.ref.describe(snapshot_.subject.namespace_name),
          read_refusal(response, snapshot_.redactor).reason});
-    return {object.target};
+    return {.after = object.target, .denial = response.lacks_right() ? response.message : "", .is_local = true};
   }
 
   ApiRequest dry_run(const std::string& method, const std::string& path, Json body) const {
@@ -142,7 +151,7 @@ class Predictor {
   Json client_side_patch(const ReleaseObject& object, const Json& target) const {
     // Helm takes an object that it adopts to have been shipped as the target.
     const Json& from = (object.*operation_.from).is_null() ? target : object.*operation_.from;
-    if (object.schema.is_built_in()) return strategic_merge_patch(from, target, object.live, object.schema);
+    if (object.schema.is_built_in()) return built_in_patch(from, target, object.live, object.schema);
     const Upgrade& upgrade = snapshot_.subject.upgrade;
     const bool three_way = operation_.flags.take_ownership && upgrade.helm_major == 3 &&
                            parse_version(upgrade.helm_version) >= Version{3, 18};
@@ -190,8 +199,14 @@ class Predictor {
     if (response.ok()) {
       prediction.after = std::move(response.body);
       snapshot_.redactor.learn_object(prediction.after);
+    } else if (response.lacks_right() && operation_.result == &ReleaseObject::upgrade) {
+      // What that means depends on whose right it is, and on what the upgrade grants first: see observe_rights.
+      prediction.after = predicted_without_server(object);
+      prediction.denial = response.message;
+      prediction.is_local = true;
     } else if (const auto needed = unseen_prerequisite(snapshot_.objects, question.index, response)) {
       prediction.after = predicted_without_server(object);
+      prediction.is_local = true;
       snapshot_.skipped.push_back({"the server's validation of " + name,
                                    "a dry-run cannot see " + needed->describe(snapshot_.subject.namespace_name) +
                                        " as this upgrade would make it first"});
@@ -219,14 +234,20 @@ class Predictor {
   std::vector<Question> questions_;
 };
 
+Predictor upgrade_predictor(Cluster& cluster, Snapshot& snapshot) {
+  const Upgrade& upgrade = snapshot.subject.upgrade;
+  return {cluster,
+          snapshot,
+          {&ReleaseObject::shipped, &ReleaseObject::target, &ReleaseObject::upgrade,
+           upgrade.apply == ApplyMethod::kServerSide, upgrade.switches_to_server_side, upgrade.flags}};
+}
+
 }  // namespace
 
-void predict_upgrade(Cluster& cluster, Snapshot& snapshot) {
-  const Upgrade& upgrade = snapshot.subject.upgrade;
-  Predictor(cluster, snapshot,
-            {&ReleaseObject::shipped, &ReleaseObject::target, &ReleaseObject::upgrade,
-             upgrade.apply == ApplyMethod::kServerSide, upgrade.switches_to_server_side, upgrade.flags})
-      .run();
+void predict_upgrade(Cluster& cluster, Snapshot& snapshot) { upgrade_predictor(cluster, snapshot).run(); }
+
+std::map<size_t, ApiRequest> upgrade_dry_runs(Cluster& cluster, Snapshot& snapshot) {
+  return upgrade_predictor(cluster, snapshot).requests();
 }
 
 void predict_rollback(Cluster& cluster, Snapshot& snapshot, ApplyMethod method) {

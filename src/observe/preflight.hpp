@@ -6,6 +6,6 @@
 namespace driftgate {
 
 /// Gathers what the pre-flight checks need, once the upgrade is predicted and before Secrets are sealed.
-inline void observe_preflight(Cluster& /*cluster*/, const Settings& /*settings*/, Snapshot& /*snapshot*/) {}
+void observe_preflight(Cluster& cluster, const Settings& settings, Snapshot& snapshot);
 
 }  // namespace driftgate

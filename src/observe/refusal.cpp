@@ -8,7 +8,6 @@ namespace driftgate {
 namespace {
 
 constexpr size_t kLongestReason = 500;
-constexpr std::string_view kRbacGroup = "rbac.authorization.k8s.io";
 
 /// `Invalid value: <value>: why` quotes anything up to a whole object; only the why is kept.
 std::string without_quoted_value(const std::string& message) {
@@ -39,21 +38,8 @@ bool changes_fields(const ReleaseObject& object, Keys fields) {
          });
 }
 
-bool grants_resource(const Json& role, const std::string& message) {
-  const std::string resource = between(message, " resource \"", "\"").value_or("");
-  return std::ranges::any_of(list_at(role, {"rules"}), [&](const Json& rule) {
-    const Strings resources = strings_at(rule, {"resources"});
-    return resource.empty() || is_listed(resource, resources) || is_listed("*", resources);
-  });
-}
-
 bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const ApiResponse& response) {
   const std::string& message = response.message;
-  if (response.lacks_right()) {
-    const bool reaches = earlier.ref.namespace_name.empty() || earlier.ref.namespace_name == refused.ref.namespace_name;
-    return earlier.ref.group() == kRbacGroup && reaches && changes_fields(earlier, {"rules", "subjects"}) &&
-           (earlier.ref.kind.ends_with("Binding") || grants_resource(earlier.target, message));
-  }
   if (earlier.ref.is("apiextensions.k8s.io", "CustomResourceDefinition")) {
     return text_at(earlier.target, {"spec", "group"}) == refused.ref.group() &&
            text_at(earlier.target, {"spec", "names", "kind"}) == refused.ref.kind && changes_fields(earlier, {"spec"});
@@ -105,7 +91,7 @@ std::vector<Conflict> read_conflicts(const ApiResponse& response) {
 
 std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
                                              const ApiResponse& response) {
-  if (!is_refusal(response) && !response.lacks_right()) return std::nullopt;
+  if (!is_refusal(response)) return std::nullopt;
   // Hooks run by their weights, before and after the rest.
   for (size_t i = 0; i < objects.size(); ++i) {
     if (i == index || (i > index && !objects[i].hook)) continue;

@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "judge/preflight.hpp"
+#include "judge/wording.hpp"
+#include "model/api_route.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Go sorts longer lists by another method, which leaves equal names in no fixed order.
+constexpr size_t kLongestOrderlyMerge = 12;
+
+using CopiesByName = std::map<std::string, std::vector<Json>>;
+
+CopiesByName variables_of_container(const Json& workload, const std::string& name) {
+  CopiesByName copies;
+  for (const PlacedContainer& container : placed_containers(workload)) {
+    if (container.name != name) continue;
+    for (const Json& variable : list_at(*container.spec, {"env"}))
+      copies[text_at(variable, {"name"})].push_back(variable);
+  }
+  return copies;
+}
+
+std::string shown_variable(const Snapshot& snapshot, const Json& variable) {
+  for (const auto& [kind, source] : map_at(variable, {"valueFrom"})) {
+    return "from " + kind + " " +
+           trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"}));
+  }
+  return shorten(to_text(snapshot.redactor.scrub_value(text_at(variable, {"value"}), text_at(variable, {"name"}))),
+                 120);
+}
+
+/// `stored` is what the server would keep, of which the last counts. A merge does not always keep the chart's last.
+Finding duplicate_finding(const Snapshot& snapshot, const ReleaseObject& object, const PlacedContainer& container,
+                          const std::string& name, const std::vector<Json>& rendered, const std::vector<Json>& stored) {
+  Finding finding =
+      target_finding(snapshot, Rule::kDuplicateEnv, object.ref, container.path + ".env[name=" + name + "]");
+  const std::string where = "Container " + container.name + " of " + name_of(snapshot, object.ref);
+  const std::string winner = stored.empty() ? "" : shown_variable(snapshot, stored.back());
+  Strings copies;
+  for (const Json& copy : rendered) copies.push_back(shown_variable(snapshot, copy));
+  if (rendered.size() > 1) {
+    finding.summary = where + " sets " + name + " " + std::to_string(rendered.size()) + " times; " +
+                      (stored.empty() ? "the upgrade would drop them all" : winner + " wins");
+    finding.detail = "In the chart's order: " + join(copies, ", ") + ".";
+    if (list_at(*container.spec, {"env"}).size() > kLongestOrderlyMerge && !object.live.is_null() &&
+        variables_of_container(object.live, container.name)[name] != rendered) {
+      finding.detail += " In a list this long, Helm's merge may pick another copy.";
+    }
+    add_chart_remedy(snapshot, "set it once; a value that is passed through to env is the usual cause", finding);
+  } else {
+    finding.summary = where + " has " + name + " more than once, and after the upgrade " +
+                      (stored.empty() ? "would not have it at all" : winner + " would win");
+    finding.detail = "The chart now sets it once, to " + copies.front() + ", but a merge cannot tell the copies apart.";
+    finding.remedy = {way("Fix it", "upgrade twice, and check the variable: " + upgrade_command(snapshot))};
+  }
+  finding.facts = {
+      {"container", container.name}, {"variable", name}, {"copies", rendered.size()}, {"winner", text_or_null(winner)}};
+  return finding;
+}
+
+Finding api_route_finding(const Snapshot& snapshot, const ApiRoute& route) {
+  Finding finding = target_finding(snapshot, Rule::kProxyCapturesApi, route.workload->ref,
+                                   route.container.path + ".env[name=" + route.variable + "]");
+  const std::string where = "Container " + route.container.name + " of " + name_of(snapshot, route.workload->ref);
+  const std::string fix = "add " + route.address + " to " + route.variable;
+  if (route.kind == ApiRoute::Kind::kOnlyByRange) {
+    finding.action = Action::kInfo;
+    finding.summary = where + " keeps the API server from its proxy only by the CIDR range " + route.remark;
+    finding.detail = "Go understands ranges; some other clients ignore them. To be safe, " + fix + ".";
+  } else {
+    if (route.is_old) finding.action = Action::kWarn;
+    finding.summary =
+        where + (route.is_old ? " already sends" : " would send") + " its calls to the API server through its proxy";
+    finding.detail = "It has a token and HTTPS_PROXY. Clients reach the server at " + route.address + ", which " +
+                     route.variable + " does not cover.";
+  }
+  finding.facts = {{"container", route.container.name},
+                   {"variable", route.variable},
+                   {"add", route.address},
+                   {"alreadyThere", route.is_old}};
+  add_chart_remedy(snapshot, fix, finding);
+  return finding;
+}
+
+}  // namespace
+
+void judge_duplicate_env(const Snapshot& snapshot, Findings& findings) {
+  for (const ReleaseObject& object : snapshot.objects) {
+    for (const PlacedContainer& container : placed_containers(object.target)) {
+      CopiesByName live = variables_of_container(object.live, container.name);
+      CopiesByName after = variables_of_container(object.expected(), container.name);
+      for (const auto& [name, rendered] : variables_of_container(object.target, container.name)) {
+        const bool is_spoilt =
+            live[name].size() > 1 &&
+            (after[name].empty() || text_at(after[name].back(), {"value"}) != text_at(rendered.back(), {"value"}));
+        if (rendered.size() > 1 || is_spoilt)
+          findings.push_back(duplicate_finding(snapshot, object, container, name, rendered, after[name]));
+      }
+    }
+  }
+}
+
+void judge_api_routes(const Snapshot& snapshot, Findings& findings) {
+  Inventory inventory(snapshot);
+  for (const ApiRoute& route : find_api_routes(inventory)) {
+    if (route.kind != ApiRoute::Kind::kUnknown) findings.push_back(api_route_finding(snapshot, route));
+  }
+}
+
+}  // namespace driftgate

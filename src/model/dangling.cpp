@@ -1,0 +1,112 @@
+#include "model/dangling.hpp"
+
+#include <algorithm>
+
+namespace driftgate {
+namespace {
+
+bool satisfies_reference(const Json& object, const Reference& reference) {
+  return !object.is_null() && (reference.key.empty() || is_listed(reference.key, data_keys(object)));
+}
+
+bool has_reference(const Json& object, const Reference& wanted) {
+  return std::ranges::any_of(required_references(object), [&](const Reference& reference) {
+    return reference.to.identity() == wanted.to.identity() && (wanted.key.empty() || reference.key == wanted.key);
+  });
+}
+
+/// A workload that is new only repeats a fault that another has; one that runs now would be broken by it.
+bool was_named_before(const Snapshot& snapshot, const ReleaseObject& user, const Reference& reference) {
+  if (!running_version(user).is_null()) return has_reference(running_version(user), reference);
+  return std::ranges::any_of(
+      snapshot.objects, [&](const ReleaseObject& other) { return has_reference(running_version(other), reference); });
+}
+
+bool is_made_by_controller(const Snapshot& snapshot, const ObjectRef& ref) {
+  return std::ranges::any_of(snapshot.objects,
+                             [&](const ReleaseObject& object) { return controller_makes(object.expected(), ref); }) ||
+         std::ranges::any_of(snapshot.preflight.makers,
+                             [&](const Json& maker) { return controller_makes(maker, ref); });
+}
+
+/// What a Job is told to do: its commands, its plain variables, and the ConfigMaps that it takes.
+std::string instructions_of_job(Inventory& inventory, const ReleaseObject& job) {
+  std::string text;
+  for (const PlacedContainer& container : placed_containers(job.target)) {
+    text += to_text(at(*container.spec, {"command"})) + to_text(at(*container.spec, {"args"}));
+    for (const Json& variable : list_at(*container.spec, {"env"})) text += " " + text_at(variable, {"value"});
+  }
+  for (const Reference& reference : required_references(job.target)) {
+    const Json* source = reference.to.kind == "ConfigMap" ? inventory.seen_by(job, reference.to) : nullptr;
+    if (source != nullptr) text += to_text(at(*source, {"data"}));
+  }
+  return text;
+}
+
+std::optional<ObjectRef> possible_maker_of(Inventory& inventory, const ReleaseObject& user, const ObjectRef& ref) {
+  for (const ReleaseObject& object : inventory.snapshot().objects) {
+    if (&object == &user || object.target.is_null()) continue;
+    if (object.ref.is("batch", "Job") || (object.hook && object.ref.is("", "Pod"))) {
+      if (will_run_pods(object) && contains(instructions_of_job(inventory, object), ref.name)) return object.ref;
+    } else if (contains(object.ref.group(), ".") && !object.ref.group().ends_with(".k8s.io") &&
+               !is_one_of(object.ref.group(), {"monitoring.coreos.com", "cert-manager.io", "external-secrets.io"}) &&
+               pod_template(object.target).is_null()) {
+      // Operators name what they make after the resource, or as it tells them to.
+      const bool named_after = !object.ref.name.empty() && contains(ref.name, object.ref.name);
+      if (named_after || contains(to_text(at(object.target, {"spec"})), '"' + ref.name + '"')) return object.ref;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string near_object_name(Inventory& inventory, const ObjectRef& wanted) {
+  std::vector<ObjectRef> candidates;
+  for (const ReleaseObject& object : inventory.snapshot().objects) {
+    if (!object.expected().is_null()) candidates.push_back(object.ref);
+  }
+  const std::vector<ObjectRef>& neighbours = inventory.snapshot().preflight.neighbours;
+  candidates.insert(candidates.end(), neighbours.begin(), neighbours.end());
+  Strings names;
+  for (const ObjectRef& ref : candidates) {
+    if (ref.kind != wanted.kind || ref.namespace_name != wanted.namespace_name || ref.name == wanted.name) continue;
+    if (ref.name.ends_with("-" + wanted.name) || wanted.name.ends_with("-" + ref.name)) return ref.name;
+    names.push_back(ref.name);
+  }
+  return nearest_word(wanted.name, names).value_or("");
+}
+
+std::optional<Dangling> check_reference(Inventory& inventory, const ReleaseObject& user, Reference reference) {
+  const Json* found = inventory.seen_by(user, reference.to);
+  if (found == nullptr || satisfies_reference(*found, reference)) return std::nullopt;
+  if (is_made_by_controller(inventory.snapshot(), reference.to)) return std::nullopt;
+  const Reference named = reference;
+  if (found->is_null()) reference.key.clear();
+  Dangling dangling{.user = &user, .reference = reference};
+  dangling.exists_now = satisfies_reference(*inventory.now(reference.to), reference);
+  dangling.is_old = !dangling.exists_now && (was_named_before(inventory.snapshot(), user, named) ||
+                                             was_named_before(inventory.snapshot(), user, reference));
+  dangling.comes_later = satisfies_reference(*inventory.after(reference.to), reference);
+  dangling.near = found->is_null() ? near_object_name(inventory, reference.to)
+                                   : nearest_word(reference.key, data_keys(*found)).value_or("");
+  dangling.possible_maker = possible_maker_of(inventory, user, reference.to);
+  return dangling;
+}
+
+}  // namespace
+
+std::vector<Dangling> find_dangling(Inventory& inventory) {
+  std::vector<Dangling> all;
+  for (const ReleaseObject& user : inventory.snapshot().objects) {
+    if (!will_run_pods(user) && !user.ref.is("", "ServiceAccount")) continue;
+    for (const Reference& reference : required_references(user.expected())) {
+      auto dangling = check_reference(inventory, user, reference);
+      const auto same = [&](const Dangling& other) {
+        return other.user == &user && other.reference.names_the_same(dangling->reference);
+      };
+      if (dangling && std::ranges::none_of(all, same)) all.push_back(std::move(*dangling));
+    }
+  }
+  return all;
+}
+
+}  // namespace driftgate

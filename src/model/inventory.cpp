@@ -1,0 +1,79 @@
+#include "model/inventory.hpp"
+
+#include <algorithm>
+
+namespace driftgate {
+
+Inventory::Inventory(const Snapshot& snapshot) : snapshot_(snapshot), runs_(hook_runs(snapshot.objects)) {
+  for (const ReleaseObject& object : snapshot.objects) {
+    objects_.emplace(object.ref.identity(), &object);
+    if (!object.live.is_null() && object.expected().is_null())
+      deleted_uids_.insert(text_at(object.live, {"metadata", "uid"}));
+  }
+}
+
+const ReleaseObject* Inventory::in_release(const ObjectRef& ref) const {
+  const auto found = objects_.find(ref.identity());
+  return found == objects_.end() ? nullptr : found->second;
+}
+
+const Json* Inventory::now(const ObjectRef& ref) {
+  if (const ReleaseObject* object = in_release(ref)) return &object->live;
+  const auto found = snapshot_.preflight.outside.find(ref.identity());
+  if (found != snapshot_.preflight.outside.end()) return &found->second;
+  unread_.emplace(ref.identity(), ref);
+  return nullptr;
+}
+
+const Json* Inventory::after(const ObjectRef& ref) {
+  if (const ReleaseObject* object = in_release(ref)) {
+    return object->hook && is_deleted_on_success(*object) ? &absent_ : &object->expected();
+  }
+  const Json* object = now(ref);
+  if (object == nullptr) return nullptr;
+  const auto& owners = list_at(*object, {"metadata", "ownerReferences"});
+  const auto is_deleted = [&](const Json& owner) { return deleted_uids_.contains(text_at(owner, {"uid"})); };
+  return !owners.empty() && std::ranges::all_of(owners, is_deleted) ? &absent_ : object;
+}
+
+const Json* Inventory::seen_by(const ReleaseObject& user, const ObjectRef& ref) {
+  const auto own =
+      std::ranges::find_if(runs_, [&](const HookRun& run) { return &snapshot_.objects[run.index] == &user; });
+  if (own == runs_.end()) return after(ref);
+  const ReleaseObject* object = in_release(ref);
+  if (object == nullptr || !object->hook) return own->before ? now(ref) : after(ref);
+  // Helm waits only for a Job or a Pod; the pods of another kind see every hook in the end.
+  const auto last = is_one_of(user.ref.kind, {"Job", "Pod"}) ? own : runs_.end();
+  const Json* seen = &object->live;
+  for (auto run = runs_.begin(); run != last; ++run) {
+    if (&snapshot_.objects[run->index] == object) seen = run->before == own->before ? &object->target : after(ref);
+  }
+  return seen;
+}
+
+const Json& running_version(const ReleaseObject& object) { return object.hook ? object.shipped : object.live; }
+
+bool will_run_pods(const ReleaseObject& object) {
+  const bool is_done =
+      !object.hook && object.ref.is("batch", "Job") && !at(object.live, {"status", "completionTime"}).is_null();
+  return !is_done && !object.ref.namespace_name.empty() && !pod_template(object.expected()).is_null();
+}
+
+std::string pod_spec_prefix(const Json& workload) {
+  if (&pod_template(workload) == &workload) return "spec.";
+  return at(workload, {"spec", "jobTemplate"}).is_null() ? "spec.template.spec."
+                                                         : "spec.jobTemplate.spec.template.spec.";
+}
+
+std::vector<PlacedContainer> placed_containers(const Json& workload) {
+  std::vector<PlacedContainer> containers;
+  for (const char* list : {"initContainers", "containers"}) {
+    for (const Json& container : list_at(pod_template(workload), {"spec", list})) {
+      const std::string name = text_at(container, {"name"});
+      containers.push_back({&container, name, pod_spec_prefix(workload) + list + "[name=" + name + "]"});
+    }
+  }
+  return containers;
+}
+
+}  // namespace driftgate

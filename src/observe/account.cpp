@@ -1,0 +1,179 @@
+#include "observe/account.hpp"
+
+#include <algorithm>
+
+#include "base/encoding.hpp"
+#include "model/references.hpp"
+
+namespace driftgate {
+namespace {
+
+ApiRequest authorization_review(const std::string& kind, Json spec) {
+  const std::string api_version = "authorization.k8s.io/v1";
+  return {"POST",
+          api_path(api_version, lowercase(kind) + "s", ""),
+          {{"apiVersion", api_version}, {"kind", kind}, {"spec", std::move(spec)}}};
+}
+
+/// With no user, about whoever sends it.
+ApiRequest access_review(const RbacAccess& access, const std::string& user = "") {
+  Json spec;
+  spec["resourceAttributes"] = {{"verb", access.verb},
+                                {"group", access.group},
+                                {"resource", access.resource},
+                                {"namespace", access.namespace_name},
+                                {"name", access.name}};
+  if (user.empty()) return authorization_review("SelfSubjectAccessReview", std::move(spec));
+  spec["user"] = user;
+  spec["groups"] = Strings{"system:authenticated", "system:serviceaccounts",
+                           "system:serviceaccounts:" + account_of_user(user).namespace_name};
+  return authorization_review("SubjectAccessReview", std::move(spec));
+}
+
+bool names_other_credentials(const std::string& text) {
+  return std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
+    return !trim(line).starts_with('#') &&
+           contains_any(lowercase(line),
+                        {"kubeconfig", "/.kube", "--kube-token", "--kube-as-", "helm_kubetoken", "helm_kubeas"});
+  });
+}
+
+bool holds_other_credentials(const Json& value) {
+  if (value.is_string()) return names_other_credentials(plain_text(value));
+  return value.is_structured() && std::any_of(value.begin(), value.end(), holds_other_credentials);
+}
+
+}  // namespace
+
+UpgraderIdentity identity_of_upgrader(const Json& cron_job, const std::vector<ReleaseObject>& objects) {
+  const Json& pod = at(pod_template(cron_job), {"spec"});
+  const ObjectRef account{"v1", "ServiceAccount", reference_to(cron_job).namespace_name,
+                          text_at(pod, {"serviceAccountName"})};
+  if (account.name.empty()) return {.doubt = "its pod names no ServiceAccount"};
+  bool has_own_sign_in = holds_other_credentials(pod);
+  for (const Reference& reference : required_references(cron_job)) {
+    for (const ReleaseObject& object : objects) {
+      if (object.ref.identity() != reference.to.identity()) continue;
+      has_own_sign_in |= names_other_credentials(join(data_keys(object.live), "\n")) ||
+                         (object.ref.kind == "ConfigMap" && holds_other_credentials(at(object.live, {"data"})));
+    }
+  }
+  if (has_own_sign_in) return {.doubt = "it may sign in with a kubeconfig or a token of its own"};
+  if (at(pod, {"automountServiceAccountToken"}) == false &&
+      !contains(to_text(at(pod, {"volumes"})), "serviceAccountToken")) {
+    return {.doubt = "its pod does not mount its ServiceAccount's token"};
+  }
+  return {account};
+}
+
+std::string caller_of(ApiClient& api) {
+  if (!api.connection().impersonated_user.empty()) return api.connection().impersonated_user;
+  // A ServiceAccount's token names it, which saves a request that older servers do not answer.
+  if (const Strings parts = split(api.connection().token, '.'); parts.size() == 3) {
+    std::string claims = replace_all(replace_all(parts[1], "-", "+"), "_", "/");
+    claims.append((4 - claims.size() % 4) % 4, '=');
+    std::string subject = text_at(parse_json_or_null(base64_decode(claims).value_or("")), {"sub"});
+    if (!account_of_user(subject).name.empty()) return subject;
+  }
+  return api.whoami();
+}
+
+AccountProbe::AccountProbe(ApiClient& api, const std::string& caller, std::string user)
+    : api_(api), user_(std::move(user)) {
+  if (caller == user_) {
+    as_user_ = &api_;
+    return;
+  }
+  const ObjectRef account = account_of_user(user_);
+  const std::vector<ApiResponse> answers =
+      api.send_all({access_review({"impersonate", "", "serviceaccounts", account.namespace_name, account.name}),
+                    access_review({"create", "authorization.k8s.io", "subjectaccessreviews"})});
+  may_review_ = flag_at(answers[1].body, {"status", "allowed"});
+  // Under --as, another impersonation would use the rights of whoever is behind it.
+  if (!flag_at(answers[0].body, {"status", "allowed"}) || !api.connection().impersonated_user.empty()) return;
+  Connection connection = api.connection();
+  connection.impersonated_user = user_;
+  impersonating_ = std::make_unique<ApiClient>(std::move(connection), api.deadline());
+  as_user_ = impersonating_.get();
+}
+
+std::vector<std::optional<bool>> AccountProbe::may(const std::vector<RbacAccess>& accesses) {
+  std::vector<ApiRequest> requests;
+  requests.reserve(accesses.size());
+  for (const RbacAccess& access : accesses) requests.push_back(access_review(access, as_user_ != nullptr ? "" : user_));
+  std::vector<std::optional<bool>> answers;
+  for (const ApiResponse& response : (as_user_ != nullptr ? *as_user_ : api_).send_all(requests)) {
+    answers.push_back(response.ok() ? std::optional(flag_at(response.body, {"status", "allowed"})) : std::nullopt);
+  }
+  return answers;
+}
+
+Rights AccountProbe::rights_from_release(const Snapshot& snapshot) const {
+  Rights rights(user_);
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (object.ref.group() == kRbacApiGroup) rights.put(object.ref, object.live);
+  }
+  return rights;
+}
+
+/// Those that bind a role which the upgrade changes.
+void AccountProbe::add_outside_bindings(const Snapshot& snapshot, Rights& rights) {
+  std::set<std::string> changed;
+  std::set<std::string> places;
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (!object.ref.kind.ends_with("Role") || !changes_grants(object.live, object.expected())) continue;
+    changed.insert(object.ref.identity());
+    places.insert(object.ref.namespace_name);
+    if (object.ref.namespace_name.empty()) places.insert(snapshot.subject.namespace_name);
+  }
+  for (const std::string& place : places) {
+    const auto bindings = api_.list_if_allowed(
+        api_path(std::string(kRbacApiGroup) + "/v1", place.empty() ? "clusterrolebindings" : "rolebindings", place),
+        "role bindings");
+    if (!bindings) rights.doubt_bindings();
+    for (const Json& binding : bindings.value_or(std::vector<Json>())) {
+      if (changed.contains(role_of_binding(binding).identity())) rights.put(reference_to(binding), binding);
+    }
+  }
+}
+
+/// Those that a binding which the upgrade changes refers to.
+void AccountProbe::add_outside_roles(const Snapshot& snapshot, Rights& rights) {
+  std::map<std::string, ObjectRef> roles;
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (!object.ref.kind.ends_with("Binding") || !changes_grants(object.live, object.expected())) continue;
+    const ObjectRef role = role_of_binding(object.expected().is_null() ? object.live : object.expected());
+    roles.emplace(role.identity(), role);
+  }
+  for (const ReleaseObject& object : snapshot.objects) roles.erase(object.ref.identity());
+  std::vector<ApiRequest> requests;
+  requests.reserve(roles.size());
+  for (const auto& [identity, role] : roles) {
+    requests.push_back({.path = api_path(role.api_version, role.kind == "Role" ? "roles" : "clusterroles",
+                                         role.namespace_name, role.name)});
+  }
+  for (const ApiResponse& response : api_.send_all(requests)) {
+    if (response.ok()) rights.put(reference_to(response.body), response.body);
+  }
+}
+
+Rights AccountProbe::all_rights(const Snapshot& snapshot, const std::set<std::string>& namespaces) {
+  Rights rights = rights_from_release(snapshot);
+  add_outside_bindings(snapshot, rights);
+  add_outside_roles(snapshot, rights);
+  if (as_user_ == nullptr) return rights;
+  std::vector<ApiRequest> requests;
+  requests.reserve(namespaces.size());
+  for (const std::string& name : namespaces) {
+    // The review needs a namespace. In one that cannot exist, only cluster-wide rights count.
+    requests.push_back(authorization_review("SelfSubjectRulesReview", {{"namespace", name.empty() ? "-" : name}}));
+  }
+  auto name = namespaces.begin();
+  for (const ApiResponse& response : as_user_->send_all(requests)) {
+    if (response.ok()) rights.learn_review(*name, at(response.body, {"status"}));
+    ++name;
+  }
+  return rights;
+}
+
+}  // namespace driftgate

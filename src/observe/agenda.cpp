@@ -1,0 +1,125 @@
+#include "observe/agenda.hpp"
+
+#include <algorithm>
+
+#include "model/hook_runs.hpp"
+#include "observe/predict.hpp"
+
+namespace driftgate {
+namespace {
+
+/// RBAC does not look for an escalation in a write that changes nothing.
+bool is_checked_for_escalation(const ReleaseObject& object) {
+  const Json& after = object.expected();
+  return object.ref.group() == kRbacApiGroup &&
+         (object.hook || object.live.is_null() || changes_grants(object.live, after) ||
+          at(object.live, {"metadata", "labels"}) != at(after, {"metadata", "labels"}) ||
+          at(object.live, {"metadata", "annotations"}) != at(after, {"metadata", "annotations"}));
+}
+
+bool is_removed_by_upgrade(const ReleaseObject& object) {
+  return !object.live.is_null() && object.expected().is_null() && object.upgrade;
+}
+
+class AgendaWriter {
+ public:
+  AgendaWriter(Cluster& cluster, Snapshot& snapshot)
+      : cluster_(cluster), snapshot_(snapshot), dry_runs_(upgrade_dry_runs(cluster, snapshot)) {}
+
+  Agenda write() && {
+    const std::vector<ReleaseObject>& objects = snapshot_.objects;
+    if (dry_runs_.empty() && snapshot_.subject.target == snapshot_.subject.installed &&
+        std::ranges::none_of(objects, is_removed_by_upgrade)) {
+      return {};
+    }
+    add(next_record(snapshot_), "list");
+    // Helm looks for an owner of each new object before it writes anything.
+    for (const ReleaseObject& object : objects) {
+      if (is_applied(object) && object.shipped.is_null() && !object.ref.name.empty()) add(object.ref, "get");
+    }
+    add(next_record(snapshot_), "create");
+    add_hooks(true);
+    for (size_t index = 0; index < objects.size(); ++index) {
+      if (!is_applied(objects[index])) continue;
+      if (!objects[index].ref.name.empty()) add(objects[index].ref, "get");
+      add_write(index);
+    }
+    for (const ReleaseObject& object : objects) {
+      if (is_removed_by_upgrade(object)) add_removal(object);
+    }
+    add_hooks(false);
+    add(next_record(snapshot_), "update");
+    return std::move(agenda_);
+  }
+
+ private:
+  bool is_applied(const ReleaseObject& object) {
+    return !object.hook && !object.target.is_null() && cluster_.serves(object.ref);
+  }
+
+  Need& add(const ObjectRef& ref, const std::string& verb) {
+    return agenda_.needs.emplace_back(Need{.object = ref, .verb = verb, .accesses = {access_to(cluster_, ref, verb)}});
+  }
+
+  void add_write(size_t index) {
+    const auto dry_run = dry_runs_.find(index);
+    if (dry_run == dry_runs_.end()) return;
+    const ReleaseObject& object = snapshot_.objects[index];
+    const std::string& method = dry_run->second.method;
+    agenda_.writes[agenda_.needs.size()] = {index, dry_run->second};
+    Need& need = add(object.ref, method == "POST" ? "create" : method == "PUT" ? "update" : "patch");
+    if (method == "PATCH" && object.live.is_null()) {
+      // An apply that creates needs both rights, and has a name for both.
+      need.accesses.push_back(need.accesses.front());
+      need.verb = need.accesses.back().verb = "create";
+    }
+    if (is_checked_for_escalation(object)) need.written = object.expected();
+    if (changes_grants(object.live, object.expected())) need.leaves.emplace(object.expected());
+  }
+
+  void add_removal(const ReleaseObject& object) {
+    Need& need = add(object.ref, "delete");
+    need.accesses.push_back(access_to(cluster_, object.ref, "get"));
+    need.is_removal = true;
+    if (changes_grants(object.live, Json())) need.leaves.emplace();
+  }
+
+  void add_hooks(bool before) {
+    std::vector<const ReleaseObject*> to_delete;
+    for (const HookRun& run : hook_runs(snapshot_.objects)) {
+      const ReleaseObject& hook = snapshot_.objects[run.index];
+      if (run.before != before || !cluster_.serves(hook.ref)) continue;
+      const bool is_deletable = hook.ref.kind != "CustomResourceDefinition" && !hook.ref.name.empty();
+      if (is_deletable && hook.hook->replaces) add(hook.ref, "delete");
+      if (snapshot_.subject.upgrade.apply == ApplyMethod::kServerSide && !hook.ref.name.empty()) add(hook.ref, "patch");
+      add_write(run.index);
+      if (is_deletable && is_deleted_on_success(hook)) to_delete.insert(to_delete.begin(), &hook);
+    }
+    for (const ReleaseObject* hook : to_delete) {
+      Need& need = add(hook->ref, "delete");
+      if (changes_grants(hook->target, Json())) need.leaves.emplace();
+    }
+  }
+
+  Cluster& cluster_;
+  Snapshot& snapshot_;
+  std::map<size_t, ApiRequest> dry_runs_;
+  Agenda agenda_;
+};
+
+}  // namespace
+
+Agenda agenda_of(Cluster& cluster, Snapshot& snapshot) { return AgendaWriter(cluster, snapshot).write(); }
+
+RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb) {
+  return {verb, ref.group(), cluster.discovery().find(ref.api_version, ref.kind).value().plural, ref.namespace_name,
+          is_one_of(verb, {"create", "list"}) ? "" : ref.name};
+}
+
+ObjectRef next_record(const Snapshot& snapshot) {
+  const Subject& subject = snapshot.subject;
+  return {"v1", subject.upgrade.driver == "configmap" ? "ConfigMap" : "Secret", subject.namespace_name,
+          "sh.helm.release.v1." + subject.name + ".v" + std::to_string(snapshot.last_revision + 1)};
+}
+
+}  // namespace driftgate
