@@ -36,6 +36,7 @@ if(DRIFTGATE_WERROR)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 include(cmake/package.cmake)
 
 find_package(Catch2 QUIET)

@@ -14,7 +14,9 @@ download_packages=(ca-certificates curl)
 cluster_packages=("${download_packages[@]}" openssl patch python3)
 image_packages=(buildah crun debootstrap)
 package_packages=(dpkg-dev file)
-test_packages=(python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema git "chromium|chromium-browser")
+test_packages=(
+  python3-pytest python3-pytest-xdist python3-yaml python3-jsonschema git tinyproxy-bin "chromium|chromium-browser"
+)
 # Version 19 if it can be had, because versions format differently; else the newest. 14 cannot parse the ranges library.
 llvm_versions=(19 {30..20} {18..15})
 lint_packages=(
@@ -62,6 +64,7 @@ install_packages() {
       package) wanted+=("${package_packages[@]}") ;;
       cluster) wanted+=("${cluster_packages[@]}") ;;
       test) wanted+=("${test_packages[@]}") ;;
+      fuzz) wanted+=(clang-19 libclang-rt-19-dev) ;;
       lint) wanted+=("${lint_packages[@]}") ;;
       *) die "there is no package list named $list" ;;
     esac

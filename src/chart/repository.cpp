@@ -2,6 +2,7 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
+#include "base/memo.hpp"
 #include "chart/registry.hpp"
 #include "helm/program.hpp"
 #include "model/version.hpp"
@@ -22,6 +23,17 @@ Url repository_url(const std::string& text) {
                 "Correct --repo or the upgrader's REPO_URL.");
   }
   return *url;
+}
+
+// The releases of a fleet share downloads, for a few seconds only: a resume must go by what is published now.
+constexpr std::chrono::seconds kSharedFor{10};
+
+/// What one login fetched is not for another.
+std::string sharing_key(const ChartSource& source, const std::string& what) {
+  const Access& access = source.access;
+  return sha256_hex(join({source.repository, what, access.username, access.password, access.tls.ca_pem,
+                          access.tls.client_key_pem, access.tls.verify ? "verified" : ""},
+                         "\n"));
 }
 
 std::string cache_key(const IndexEntry& entry) { return entry.version + " " + entry.url + " " + entry.digest; }
@@ -68,14 +80,16 @@ std::string Repository::get(const std::string& reference, size_t largest, std::F
 
 std::vector<IndexEntry> Repository::best(const std::string& wanted) {
   if (!url_) return best_in_registry(wanted);
-  if (!index_) {
+  static Memo<std::vector<IndexEntry>> indexes(8, kSharedFor);
+  const auto read = [&] {
     const TemporaryFolder folder;
     const std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool(std::fopen((folder.path() / "index").c_str(), "w+e"),
                                                                 std::fclose);
     if (!spool) throw Error("cannot make a temporary file: " + last_system_error(), "Set TMPDIR to a writable folder.");
     get("index.yaml", kLargestIndex, spool.get());
-    index_ = read_index(spool.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
-  }
+    return read_index(spool.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
+  };
+  if (!index_) index_ = indexes.get(sharing_key(source_, source_.chart), read);
   return best_entries(*index_, wanted, source_.helm_version);
 }
 
@@ -111,8 +125,10 @@ const Published& Repository::fetch(const IndexEntry& entry) {
   if (entry.url.empty()) {
     throw Error("the index gives no URL for " + source_.chart + " " + entry.version, "Publish it again.");
   }
-  return keep(entry,
-              entry.url.starts_with("oci://") ? pull(entry.url, entry.version) : get(entry.url, kLargestArchive));
+  static Memo<std::string> archives(4, kSharedFor);
+  return keep(entry, archives.get(sharing_key(source_, cache_key(entry)), [&] {
+    return entry.url.starts_with("oci://") ? pull(entry.url, entry.version) : get(entry.url, kLargestArchive);
+  }));
 }
 
 }  // namespace driftgate

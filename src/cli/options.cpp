@@ -44,6 +44,7 @@ class OptionParser {
         ->needs(plan);
     declare_commands();
     declare_where();
+    declare_fleet();
     declare_upgrade();
     declare_output();
     declare_announcing();
@@ -152,6 +153,31 @@ class OptionParser {
          "By default $KUBECONFIG, ~/.kube/config, or the pod's account");
     text("--context", options_.sign_in.context, "NAME", "The kubeconfig's context");
     text("--as", options_.sign_in.impersonate, "USER", "Act as this user, such as system:serviceaccount:NS:NAME");
+  }
+
+  void declare_fleet() {
+    group_ = "Fleets (--plan and reconcile)";
+    app_.add_flag("--as-upgrader", options_.as_upgrader, "Act for each release as its upgrader's ServiceAccount")
+        ->group(group_);
+    text("--shard", shard_, "INDEX/COUNT", "Only this share of the releases, counted from 0");
+    text("--jobs", jobs_, "COUNT", "How many releases at once; by default 2");
+  }
+
+  void check_fleet() {
+    if (options_.verb != Verb::kPlan && options_.verb != Verb::kReconcile &&
+        (options_.as_upgrader || !shard_.empty())) {
+      throw Error("--as-upgrader and --shard go with --plan and reconcile", "Use --as, with -n.");
+    }
+    if (!shard_.empty()) {
+      const Strings parts = split(shard_, '/');
+      options_.shard = parse_integer(parts.front()).value_or(-1);
+      options_.shards = parts.size() == 2 ? parse_integer(parts.back()).value_or(0) : 0;
+      if (options_.shard < 0 || options_.shard >= options_.shards)
+        throw Error("--shard " + shard_ + " is no share", "Write it like 0/4, 1/4, 2/4 or 3/4.");
+    }
+    const int64_t jobs = jobs_.empty() ? 2 : parse_integer(jobs_).value_or(0);
+    if (jobs < 1 || jobs > 64) throw Error("--jobs " + jobs_ + " is not a number from 1 to 64");
+    options_.jobs = static_cast<size_t>(jobs);
   }
 
   void declare_upgrade() {
@@ -265,6 +291,7 @@ class OptionParser {
 
   void finish() {
     check_reporting();
+    check_fleet();
     if (!timeout_.empty()) options_.timeout = duration_of("--timeout", timeout_);
     if (!accept_for_.empty()) options_.accept_for = duration_of("--for", accept_for_);
     if ((options_.verb == Verb::kAccept || options_.verb == Verb::kHold) && trim(options_.reason).empty()) {
@@ -276,11 +303,15 @@ class OptionParser {
     Request& request = options_.request;
     request.sign_in_flags =
         repeated("--kubeconfig", options_.sign_in.kubeconfig) + repeated("--context", options_.sign_in.context);
+    // A file in the pod is not on the machine where its suggestions are typed.
+    const bool in_pod = !environment("KUBERNETES_SERVICE_HOST").empty();
     const auto repository = parse_url(request.repository);
     request.plan_flags =
         repeated("--repo", repository && !repository->user.empty() ? repository->text : request.repository) +
         repeated("--chart", request.chart) + repeated("--to", request.to) + repeated("--helm", request.helm) +
-        repeated("--policy", options_.policy_file) + repeated("--username", request.repository_username) +
+        repeated("--policy", in_pod ? "" : options_.policy_file) +
+        repeated("--intended-values", in_pod ? "" : request.intended_values) +
+        repeated("--username", request.repository_username) +
         repeated("--password-file", request.repository_password_file) +
         repeated("--ca-file", request.repository_ca_file) + (request.plain_http ? " --plain-http" : "");
     for (const CLI::Option* flag : helm_flags_) {
@@ -292,6 +323,8 @@ class OptionParser {
                 "driftgate"};
   Options options_;
   bool plan_ = false;
+  std::string shard_;
+  std::string jobs_;
   std::string timeout_;
   std::string accept_for_;
   std::string log_format_;

@@ -33,6 +33,10 @@ struct Options {
   SignInOptions sign_in;
   Request request;
   bool all_namespaces = false;
+  bool as_upgrader = false;
+  int64_t shard = 0;
+  int64_t shards = 1;
+  size_t jobs = 2;
   std::string policy_file;
   std::string output = "text";
   bool verbose = false;

@@ -1,5 +1,9 @@
+#include <algorithm>
+#include <atomic>
+
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "cli/fleet.hpp"
 #include "cli/publish.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal.hpp"
@@ -35,7 +39,9 @@ class PlanRun {
     }
     try {
       Session session(options_, planning_);
-      for (const Settings& settings : session.releases()) plan_release(session, settings);
+      report_.releases = plan_each_release(session, options_, [&](Cluster& cluster, const Settings& settings) {
+        return plan_release(session, cluster, settings);
+      });
     } catch (const Error& error) {
       report_.releases.push_back(
           {.subject = {.namespace_name = options_.request.namespace_name, .name = options_.request.release},
@@ -47,6 +53,8 @@ class PlanRun {
     const bool written = write_files();
     print(render_report(report_, options_));
     if (options_.guard) return guard_exit_code();
+    if (report_.releases.empty()) return written ? kExitOk : kExitError;  // A shard that no release falls in.
+    if (std::ranges::count(report_.releases, Verdict::kUnknown, &Plan::verdict) > 0) all_carried_out_ = false;
     if (!report_.carried_out) return written ? exit_code(report_.verdict()) : kExitError;
     return all_carried_out_ && written && !publisher_.is_misconfigured() ? kExitOk : kExitError;
   }
@@ -73,9 +81,9 @@ class PlanRun {
     return exit_code(verdict);
   }
 
-  void plan_release(Session& session, const Settings& settings) {
-    session.api().set_deadline(planning_);
-    Snapshot snapshot = session.observe(settings, policy_);
+  /// Runs on several threads.
+  Plan plan_release(const Session& session, Cluster& cluster, const Settings& settings) {
+    Snapshot snapshot = session.observe(cluster, settings, policy_);
     if (policy_error_) {
       snapshot = {.subject = snapshot.subject,
                   .taken_at = snapshot.taken_at,
@@ -84,11 +92,11 @@ class PlanRun {
     }
     Plan plan = judge(snapshot, policy_);
     if (report_.carried_out) {
-      session.api().set_deadline(whole_run_);
-      move_switch(session, settings, snapshot, plan);
-      store_report(session, snapshot, plan);
+      cluster.api().set_deadline(whole_run_);
+      move_switch(cluster, settings, snapshot, plan);
+      store_report(cluster, snapshot, plan);
     }
-    report_.releases.push_back(std::move(plan));
+    return plan;
   }
 
   void fail(Plan& plan, const Snapshot& snapshot, const Error& error) {
@@ -101,29 +109,29 @@ class PlanRun {
     }
   }
 
-  void move_switch(Session& session, const Settings& settings, const Snapshot& snapshot, Plan& plan) {
+  void move_switch(Cluster& cluster, const Settings& settings, const Snapshot& snapshot, Plan& plan) {
     using Case = GateDecision::Case;
     const auto& upgrader = plan.subject.upgrader;
     const bool nothing_to_pause = plan.verdict == Verdict::kHold && !upgrader;
-    if (plan.verdict == Verdict::kUnknown || plan.gate.situation == Case::kDeferred || nothing_to_pause) {
+    if (plan.gate.situation == Case::kDeferred || nothing_to_pause) {
       all_carried_out_ = false;
     }
     if (!upgrader) return;
     try {
       // A resume can start a missed run at once, so the plan must still be true.
-      if (plan.gate.action() == GateAction::kResume) require_unchanged(session.cluster(), settings, snapshot);
-      set_switch(session.api(), *upgrader, plan.gate, plan.verdict);
+      if (plan.gate.action() == GateAction::kResume) require_unchanged(cluster, settings, snapshot);
+      set_switch(cluster.api(), *upgrader, plan.gate, plan.verdict);
     } catch (const Error& error) {
       fail(plan, snapshot, error);
       if (plan.gate.action() != GateAction::kNone) plan.gate.situation = Case::kFailed;
     }
   }
 
-  void store_report(Session& session, const Snapshot& snapshot, Plan& plan) {
+  void store_report(Cluster& cluster, const Snapshot& snapshot, Plan& plan) {
     // A mistyped --release is to leave nothing behind.
     if (plan.subject.name.empty() || (plan.subject.revision == 0 && !plan.subject.upgrader)) return;
     try {
-      publisher_.publish(session.api(), snapshot, policy_, plan, report_.generated_at);
+      publisher_.publish(cluster.api(), snapshot, policy_, plan, report_.generated_at);
     } catch (const Error& error) {
       fail(plan, snapshot, error);
     }
@@ -136,7 +144,7 @@ class PlanRun {
   Report report_;
   Deadline whole_run_;
   Deadline planning_;
-  bool all_carried_out_ = true;
+  std::atomic<bool> all_carried_out_ = true;
 };
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include "base/files.hpp"
 #include "judge/judge.hpp"
 #include "observe/observe.hpp"
-#include "observe/upgraders.hpp"
 
 namespace driftgate {
 
@@ -12,11 +11,17 @@ Session::Session(const Options& options, const Deadline& deadline)
   if (!options.all_namespaces && request_.namespace_name.empty()) {
     request_.namespace_name = api_.connection().default_namespace;
   }
-  releases_ = find_upgraders(api_, request_);
+  upgraders_ = find_upgraders(api_, request_);
 }
 
-const Settings& Session::only_release() const {
-  if (releases_.size() > 1) {
+const std::vector<Settings>& Session::releases() {
+  while (releases_.size() < upgraders_.size())
+    releases_.push_back(settings_of(api_, request_, upgraders_[releases_.size()]));
+  return releases_;
+}
+
+const Settings& Session::only_release() {
+  if (releases().size() > 1) {
     Strings names;
     for (const Settings& settings : releases_) names.push_back(settings.namespace_name + "/" + settings.release);
     throw Error("there are several upgraders: " + join_some(names, 10),
@@ -26,12 +31,17 @@ const Settings& Session::only_release() const {
   return releases_.front();
 }
 
-Snapshot Session::observe(const Settings& settings, const Policy& policy) {
-  request_.has_required_flows = !policy.flows.empty();
-  return driftgate::observe(cluster_, request_, settings);
+Snapshot Session::observe(Cluster& cluster, const Settings& settings, const Policy& policy) const {
+  Request request = request_;
+  for (const RequiredFlow& flow : policy.flows) {
+    for (const netpol::Endpoint* end : {&flow.from, &flow.to}) request.flow_namespaces.push_back(end->namespace_name);
+  }
+  return driftgate::observe(cluster, request, settings);
 }
 
-Plan Session::plan(const Settings& settings, const Policy& policy) { return judge(observe(settings, policy), policy); }
+Plan Session::plan(const Settings& settings, const Policy& policy) {
+  return judge(observe(cluster_, settings, policy), policy);
+}
 
 Policy load_policy(const Options& options) {
   return options.policy_file.empty() ? default_policy()

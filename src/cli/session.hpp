@@ -6,7 +6,7 @@
 #include "model/plan.hpp"
 #include "model/policy.hpp"
 #include "observe/cluster.hpp"
-#include "observe/settings.hpp"
+#include "observe/upgraders.hpp"
 
 namespace driftgate {
 
@@ -18,17 +18,20 @@ class Session {
   ApiClient& api() { return api_; }
   Cluster& cluster() { return cluster_; }
   const Request& request() const { return request_; }
-  const std::vector<Settings>& releases() const { return releases_; }
+  const std::vector<FoundUpgrader>& upgraders() const { return upgraders_; }
+  const std::vector<Settings>& releases();
   /// Throws where the options mean several, or one whose name is unknown.
-  const Settings& only_release() const;
+  const Settings& only_release();
 
-  Snapshot observe(const Settings& settings, const Policy& policy);
+  /// Safe on several threads, each with a Cluster of its own.
+  Snapshot observe(Cluster& cluster, const Settings& settings, const Policy& policy) const;
   Plan plan(const Settings& settings, const Policy& policy);
 
  private:
   ApiClient api_;
   Cluster cluster_;
   Request request_;
+  std::vector<FoundUpgrader> upgraders_;
   std::vector<Settings> releases_;
 };
 

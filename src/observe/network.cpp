@@ -50,7 +50,7 @@ class SurroundingsReader {
   SurroundingsReader(Cluster& cluster, const std::set<std::string>& left_out, std::vector<Skipped>& skipped)
       : cluster_(cluster), left_out_(left_out), skipped_(skipped) {}
 
-  Surroundings read(Namespaces concerned) {
+  Surroundings read(const Namespaces& concerned) {
     const bool sees_namespaces = add_all(api_path("v1", "namespaces", ""), "namespaces");
     const bool sees_policies = add_policies("");
     for (const std::string& name : concerned) {
@@ -166,16 +166,18 @@ bool changes_connections(const ReleaseObject& object) {
 
 }  // namespace
 
-Surroundings read_surroundings(Cluster& cluster, Namespaces namespaces, const std::set<std::string>& left_out,
+Surroundings read_surroundings(Cluster& cluster, const Namespaces& namespaces, const std::set<std::string>& left_out,
                                std::vector<Skipped>& skipped) {
-  Surroundings found = SurroundingsReader(cluster, left_out, skipped).read(std::move(namespaces));
+  Surroundings found = SurroundingsReader(cluster, left_out, skipped).read(namespaces);
   found.server_version = cluster.discovery().server_version();
   return found;
 }
 
-void observe_network(Cluster& cluster, bool always, Snapshot& snapshot) {
+void observe_network(Cluster& cluster, bool always, const Strings& more_namespaces, Snapshot& snapshot) {
   if (!always && std::ranges::none_of(snapshot.objects, changes_connections)) return;
   Namespaces namespaces = {snapshot.subject.namespace_name};
+  namespaces.insert(more_namespaces.begin(), more_namespaces.end());
+  namespaces.erase("");
   std::set<std::string> own;
   for (const ReleaseObject& object : snapshot.objects) {
     own.insert(object.ref.identity());

@@ -125,7 +125,7 @@ void observe_release(Cluster& cluster, const Request& request, const Settings& s
   const bool hides_policies = target.effects && std::ranges::any_of(*target.effects, [](const RenderEffect& effect) {
                                 return effect.object.is("networking.k8s.io", "NetworkPolicy");
                               });
-  observe_network(cluster, request.has_required_flows || hides_policies, snapshot);
+  observe_network(cluster, !request.flow_namespaces.empty() || hides_policies, request.flow_namespaces, snapshot);
   if (!fresh) return;
   try {
     predict_target(cluster, settings, release, target.fresh->manifest, *fresh);

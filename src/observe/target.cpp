@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/log.hpp"
+#include "base/memo.hpp"
 #include "chart/defaults.hpp"
 #include "helm/values_arguments.hpp"
 #include "model/version.hpp"
@@ -55,7 +56,9 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
     }
     wanted = release.last().helm_major;
   }
-  helm_ = identify_helm(find_helm(request.helm, wanted), deadline_);
+  static Memo<HelmProgram> identified(4, std::chrono::hours(1));
+  const std::string path = find_helm(request.helm, wanted);
+  helm_ = identified.get(path, [&] { return identify_helm(path, deadline_); });
   if (upgrade.helm_major == 0) {
     if (request.helm.empty() && helm_.major == 3 && release.last().apply == ApplyMethod::kServerSide) {
       throw Error("Helm 4 applied this release server-side, but " + helm_.path + " is Helm " + helm_.version,

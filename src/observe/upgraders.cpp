@@ -64,7 +64,7 @@ bool is_running_job_of(const Json& job, const Json& cron_job) {
 
 }  // namespace
 
-std::vector<Settings> find_upgraders(ApiClient& api, const Request& request) {
+std::vector<FoundUpgrader> find_upgraders(ApiClient& api, const Request& request) {
   std::vector<Json> cron_jobs = requested_cron_jobs(api, request);
   if (cron_jobs.empty() && (request.release.empty() || request.namespace_name.empty())) {
     throw Error("found no upgrader in " + place_of(request) +
@@ -74,15 +74,21 @@ std::vector<Settings> find_upgraders(ApiClient& api, const Request& request) {
   }
   if (cron_jobs.empty()) cron_jobs.emplace_back();
 
-  std::vector<Settings> all;
+  std::vector<FoundUpgrader> all;
   all.reserve(cron_jobs.size());
   std::map<std::string, int> by_namespace;
   for (const Json& cron_job : cron_jobs) ++by_namespace[text_at(cron_job, {"metadata", "namespace"})];
-  for (const Json& cron_job : cron_jobs) {
-    all.push_back(resolve_settings(api, request, cron_job));
-    all.back().has_neighbours = by_namespace[text_at(cron_job, {"metadata", "namespace"})] > 1;
+  for (Json& cron_job : cron_jobs) {
+    const bool has_neighbours = by_namespace[text_at(cron_job, {"metadata", "namespace"})] > 1;
+    all.push_back({std::move(cron_job), has_neighbours});
   }
   return all;
+}
+
+Settings settings_of(ApiClient& api, const Request& request, const FoundUpgrader& upgrader) {
+  Settings settings = resolve_settings(api, request, upgrader.cron_job);
+  settings.has_neighbours = upgrader.has_neighbours;
+  return settings;
 }
 
 std::string find_running_job(ApiClient& api, const Json& cron_job) {

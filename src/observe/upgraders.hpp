@@ -7,8 +7,14 @@
 
 namespace driftgate {
 
+struct FoundUpgrader {
+  Json cron_job;                ///< Null for a release that has none.
+  bool has_neighbours = false;  ///< Its namespace has other upgraders.
+};
+
 /// One for each release that the request means. Throws where it means none.
-std::vector<Settings> find_upgraders(ApiClient& api, const Request& request);
+std::vector<FoundUpgrader> find_upgraders(ApiClient& api, const Request& request);
+Settings settings_of(ApiClient& api, const Request& request, const FoundUpgrader& upgrader);
 
 /// The name of an unfinished Job of the upgrader; empty where there is none. A Job that started over an
 /// hour ago is stuck, and must not keep the gate from closing. Nor does the Job count that

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "report/gate_note.hpp"
+#include "report/summary.hpp"
 #include "report/wording.hpp"
 
 namespace driftgate {
@@ -45,10 +46,13 @@ class TextWriter {
   TextWriter(const Report& report, const TextStyle& style) : report_(report), style_(style) {}
 
   std::string write() {
+    const bool several = report_.releases.size() != 1;
     for (const Plan& plan : report_.releases) {
-      if (!out_.empty()) out_ += "\n";
+      if (several && plan.verdict == Verdict::kPermit && plan.errors.empty() && !style_.verbose) continue;
       write_plan(plan);
+      if (several) out_ += "\n";
     }
+    for (const std::string& row : several ? summary_table(report_) : Strings()) line(row);
     return std::move(out_);
   }
 

@@ -272,3 +272,15 @@ def test_keep_leaves_out_what_the_chart_cuts_on_purpose(release):
 
     plan = release.plan()
     assert (plan.verdict, lines(plan.finding("flow-cut"))) == ("permit", [("cut", "role=worker -> app=db TCP/5432")])
+
+
+def test_a_required_flow_to_another_namespace_goes_by_the_workloads_there(release):
+    far = release.cluster.new_namespace()
+    release.api.create(labelled("far", tier="x"), far)
+    anywhere = {"namespaceSelector": {}, "podSelector": {"matchLabels": {"tier": "x"}}}
+    release.install(with_rules(to_proxy({"port": 8888}, peer=anywhere)))
+    release.publish("1.1.0", POLICY)
+
+    plan = release.plan("--policy", flow_policy(release, namespace=far, labels={"app": "far"}))
+
+    assert plan.finding("flow-required")["action"] == "hold"

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "cli/session.hpp"
+
+namespace driftgate {
+
+using ReleasePlanner = std::function<Plan(Cluster&, const Settings&)>;
+
+/// Plans each release of the session's shard, a few at a time and each on connections of its own. The plans are
+/// in the order of the upgraders. What goes wrong for one release is an error in its plan.
+std::vector<Plan> plan_each_release(Session& session, const Options& options, const ReleasePlanner& planner);
+
+}  // namespace driftgate

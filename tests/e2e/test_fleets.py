@@ -1,0 +1,100 @@
+"""-A: every upgrader that can be seen, in one process."""
+
+import contextlib
+
+import pytest
+
+from harness import objects
+from harness.cluster import running_cluster
+from harness.edits import Put, edited
+from harness.outage import POLICY, install_patched
+from harness.program import driftgate
+from harness.release import new_release
+
+pytestmark = pytest.mark.xdist_group("fleet")
+ACCOUNT = Put(f"spec.jobTemplate.{objects.POD}.serviceAccountName", "upgrader")
+VERDICTS = ["hold", "permit", "unknown", "hold", "permit"]
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    """A cluster of its own, since -A sees every test's upgraders."""
+    with running_cluster(tmp_path_factory.mktemp("fleet")) as cluster, contextlib.ExitStack() as stack:
+        releases = [stack.enter_context(new_release(cluster, tmp_path_factory.mktemp("member"))) for _ in VERDICTS]
+        for release, verdict in zip(releases, VERDICTS):
+            for obj in (objects.service_account("upgrader"), objects.role("upgrader", objects.grant("*", "*", "*")),
+                        objects.role_binding("upgrader", "upgrader", release.namespace)):
+                release.create(obj)
+            if verdict == "hold":
+                install_patched(release, ACCOUNT)
+            else:
+                release.install(POLICY, release.upgrader(ACCOUNT))
+            if verdict == "unknown":
+                release.patch(release.record(1), Put("data.release", "ZGFtYWdlZA=="))
+        yield releases
+
+
+def everywhere(fleet, *arguments):
+    return driftgate(*arguments, "-A", env=fleet[0].env)
+
+
+def verdicts(outcome):
+    return [(release["namespace"], release["verdict"]) for release in outcome.report["releases"]]
+
+
+def expected(fleet):
+    return [(release.namespace, verdict) for release, verdict in zip(fleet, VERDICTS)]
+
+
+def test_every_release_is_planned_and_a_damaged_one_stops_no_other(fleet):
+    with fleet[0].cluster.audit() as events:
+        outcome = everywhere(fleet, "--plan", "-o", "json")
+
+    assert (outcome.code, verdicts(outcome)) == (2, expected(fleet))
+    schemas = [event["requestURI"] for event in events if event["userAgent"] == "driftgate"
+               and event["requestURI"].startswith("/openapi") and event["stage"] == "ResponseComplete"]
+    assert len(schemas) == len(set(schemas))
+
+
+def test_the_text_ends_with_one_table_and_tells_more_only_of_what_needs_attention(fleet):
+    outcome = everywhere(fleet, "--plan")
+
+    table = outcome.stdout[outcome.stdout.index("VERDICT"):].splitlines()
+    assert [line.split()[0] for line in table[1:-1]] == ["hold", "hold", "unknown", "permit", "permit"]
+    assert table[-1] == "5 releases: 2 hold, 1 unknown, 2 permit"
+    assert "PERMIT" not in outcome.stdout and "[5/5]" in outcome.stderr
+
+
+def test_shards_share_out_the_fleet_with_none_left_over_or_twice(fleet):
+    shards = [everywhere(fleet, "--plan", "-o", "json", "--shard", f"{index}/8") for index in range(8)]
+
+    assert sorted(pair for shard in shards for pair in verdicts(shard)) == expected(fleet)
+    assert {shard.code for shard in shards if not verdicts(shard)} == {0}
+
+
+def test_each_release_is_gated_as_its_own_upgrader(fleet):
+    with fleet[0].cluster.audit() as events:
+        outcome = everywhere(fleet, "reconcile", "-o", "json", "--as-upgrader")
+
+    assert (outcome.code, verdicts(outcome)) == (1, expected(fleet))
+    assert [release.paused for release in fleet] == [verdict != "permit" for verdict in VERDICTS]
+    writers = {(event["objectRef"]["namespace"], event["impersonatedUser"]["username"])
+               for event in events if event["verb"] == "patch"}
+    assert writers and all(user == f"system:serviceaccount:{namespace}:upgrader" for namespace, user in writers)
+
+
+def test_an_upgrader_whose_account_may_not_be_impersonated_is_left_alone(fleet):
+    first = fleet[0]
+    lister = objects.role("fleet", objects.grant(["list"], ["cronjobs"], ["batch"]), kind="ClusterRole")
+    everywhere_binding = edited(objects.role_binding("fleet", "fleet", first.namespace),
+                                Put("kind", "ClusterRoleBinding"), Put("roleRef.kind", "ClusterRole"))
+    for obj in (objects.service_account("fleet"), lister, everywhere_binding,
+                objects.role("fleet", objects.grant(["impersonate"], ["serviceaccounts"])),
+                objects.role_binding("fleet", "fleet", first.namespace)):
+        first.create(obj)
+
+    outcome = everywhere(fleet, "reconcile", "-o", "json", "--as-upgrader",
+                         "--kubeconfig", first.cluster.kubeconfig_for("fleet", first.namespace))
+
+    assert (outcome.code, verdicts(outcome)) == (0, expected(fleet)[:1]), outcome
+    assert outcome.stderr.count("is not gated") == len(fleet) - 1
