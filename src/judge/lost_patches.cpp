@@ -33,7 +33,9 @@ bool is_still_there(const Snapshot& snapshot, const KnownPatch& patch) {
   if (!exists) return patch.whole && patch.to.is_null();
   const Json& now = value_at(object->live, patch.path);
   if (patch.id == lost_patch_id(*object, patch.path, now)) return true;
-  if (patch.whole && losses(patch.from, patch.to, now, schema_at(object->schema, patch.path)).empty()) return true;
+  // Both are null for the removal of a value that was not kept.
+  const bool comparable = patch.whole && patch.from != patch.to;
+  if (comparable && losses(patch.from, patch.to, now, schema_at(object->schema, patch.path)).empty()) return true;
   // Whoever set the field anew knows better than an old value does. In a list, the rest may still be missed.
   if (patch.whole && now.is_array()) return false;
   return std::ranges::any_of(find_patches(snapshot, *object), [&](const Patch& newer) {
@@ -78,16 +80,19 @@ KnownPatch known_patch(const Snapshot& snapshot, const ReleaseObject& object, co
   const auto& [path, from, to] = patch.change;
   // A pending revision may be an upgrade by hand that has yet to reach this object.
   const bool pending = snapshot.status == ReleaseStatus::kStuck;
+  const bool keeps_from = survives_redaction(snapshot, object, path, from);
+  // What was taken out of a list or a text can be told only from its old value.
+  const bool needs_from = to.is_structured() || contains(text_at(to, {}), "\n");
   KnownPatch known{.id = lost_patch_id(object, path, to),
                    .finding = finding == nullptr ? "" : finding->id,
                    .object = object.ref,
                    .path = path,
                    .revision = pending ? snapshot.subject.revision : snapshot.last_revision,
                    .manager = patch.author ? patch.author->manager : "",
-                   .whole = survives_redaction(snapshot, object, path, to)};
+                   .whole = survives_redaction(snapshot, object, path, to) && (keeps_from || !needs_from)};
   if (finding != nullptr && finding->rule == Rule::kPatchAdopted) known.adopted_by = snapshot.subject.target;
   if (known.whole) known.to = to;
-  if (known.whole && survives_redaction(snapshot, object, path, from)) known.from = from;
+  if (known.whole && keeps_from) known.from = from;
   if (object.ref.is("", "Secret")) known.secret_keys = secret_keys_in(patch.change);
   return known;
 }
@@ -109,6 +114,10 @@ std::vector<KnownPatch> lost_patches(const Snapshot& snapshot) {
     }
     lost.push_back(std::move(patch));
   }
+  // The server refuses a mount without its volume, so the commands must come in this order.
+  std::ranges::stable_partition(lost, [](const KnownPatch& patch) {
+    return !patch.to.is_null() && std::ranges::count(patch.path, "volumes", &Step::field) > 0;
+  });
   return lost;
 }
 

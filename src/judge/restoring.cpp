@@ -1,7 +1,6 @@
 #include "judge/restoring.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "merge/loss.hpp"
 
@@ -31,25 +30,54 @@ Json wrapped_from(const Path& path, size_t depth, Json value) {
 
 /// Redoes an edit of a list element by element, which keeps what the new revision brought. Empty where it cannot.
 Json list_operations(const std::string& pointer, const KnownPatch& patch, const Json& now, const Schema& schema) {
-  const Json::array_t& elements = list_at(now, {});
-  std::set<ptrdiff_t, std::greater<>> removed;
-  Json added = Json::array();
+  Json::array_t elements = list_at(now, {});
+  const Json::array_t& wanted = list_at(patch.to, {});
+  const auto pointer_to = [&](Json::array_t::const_iterator place) {
+    return pointer + "/" + (place == elements.cend() ? "-" : std::to_string(place - elements.cbegin()));
+  };
+  Json operations = Json::array();
   for (const Loss& loss : losses(patch.from, patch.to, now, schema)) {
     const auto place = std::ranges::find(elements, loss.part);
-    if (loss.kind == Loss::Kind::kBack && place != elements.end()) {
-      removed.insert(place - elements.begin());
-    } else if (loss.kind == Loss::Kind::kGone && std::ranges::count(list_at(patch.to, {}), loss.part) > 0) {
-      added.push_back(patch_operation("add", pointer + "/-", loss.part));
+    const auto in_patch = std::ranges::find(wanted, loss.part);
+    const bool was_shipped = std::ranges::count(list_at(patch.from, {}), loss.part) > 0;
+    if (loss.kind == Loss::Kind::kBack && was_shipped && place != elements.end()) {
+      // Typed twice, the command must not take out the next element too.
+      operations.push_back(patch_operation("test", pointer_to(place), loss.part));
+      operations.push_back(patch_operation("remove", pointer_to(place)));
+      elements.erase(place);
+    } else if (loss.kind == Loss::Kind::kGone && in_patch != wanted.end()) {
+      // Order matters in a command, and in any list where the first match wins.
+      const auto follower = std::find_first_of(elements.begin(), elements.end(), in_patch + 1, wanted.end());
+      operations.push_back(patch_operation("add", pointer_to(follower), loss.part));
+      elements.insert(follower, loss.part);
     } else {
       return Json::array();
     }
   }
-  Json operations = Json::array();
-  for (const ptrdiff_t index : removed) {
-    operations.push_back(patch_operation("remove", pointer + "/" + std::to_string(index)));
+  return now == patch.from && elements != wanted ? Json::array() : operations;
+}
+
+/// Whether a map or list that is to hold the value is missing. A JSON patch can only set that whole, which would
+/// undo the command for another lost patch within it.
+bool lacks_holder(const Json& live, const Path& path) {
+  const Json* here = &live;
+  for (size_t depth = 0; depth + 1 < path.size(); ++depth) {
+    here = &value_at(*here, path[depth]);
+    if (here->is_null()) return !path[depth].is_element();
   }
-  operations.insert(operations.end(), added.begin(), added.end());
-  return operations;
+  return false;
+}
+
+/// The kind of patch that merges along this path; empty where there is none.
+std::string merging_patch_type(const KnownPatch& patch) {
+  if (std::ranges::none_of(patch.path, &Step::is_element)) return "merge";
+  return is_one_of(patch.object.group(), {"", "apps", "batch"}) ? "strategic" : "";
+}
+
+/// Whether the operations set a whole text or list that the new revision has changed as well.
+bool drops_newer_content(const Json& operations, const KnownPatch& patch, const Json& now) {
+  return text_at(operations.back(), {"op"}) == "replace" && now != patch.from &&
+         (now.is_structured() || contains(trim(text_at(now, {})), "\n"));
 }
 
 /// A JSON patch, since that works on every kind and can add to an atomic list.
@@ -93,10 +121,18 @@ std::string how_to_restore(const Snapshot& snapshot, const ReleaseObject* object
     return "its value was not kept, as it is long or may be secret; set " + what +
            " again with: " + kubectl_on(snapshot, "edit", patch.object);
   }
-  // In ASCII, so that no character in it has to be made printable, which would change the value.
-  const std::string operations =
-      restoring_operations(*object, patch).dump(-1, ' ', true, Json::error_handler_t::replace);
-  return kubectl_on(snapshot, "patch", patch.object) + " --type=json -p " + shell_quote(operations);
+  const auto command = [&](const std::string& type, const Json& body) {
+    // In ASCII, so that no character in it has to be made printable, which would change the value.
+    return kubectl_on(snapshot, "patch", patch.object) + " --type=" + type + " -p " +
+           shell_quote(body.dump(-1, ' ', true, Json::error_handler_t::replace));
+  };
+  if (const std::string type = merging_patch_type(patch); !type.empty() && lacks_holder(object->live, patch.path)) {
+    return command(type, Json::object({{patch.path.front().field, wrapped_from(patch.path, 0, patch.to)}}));
+  }
+  const Json operations = restoring_operations(*object, patch);
+  const bool drops = drops_newer_content(operations, patch, value_at(object->live, patch.path));
+  return (drops ? "the new revision changed this value too, and that change is undone by: " : "") +
+         command("json", operations);
 }
 
 }  // namespace driftgate

@@ -116,3 +116,52 @@ def test_a_loss_is_still_found_after_runs_that_could_not_check(release):
     assert release.reconcile("--policy", release.write("policy.yaml", {"onUnknown": "maybe"})).verdict == "unknown"
 
     assert "Revision 2 undid" in release.reconcile().finding("patch-lost")["summary"]
+
+
+def test_the_commands_work_in_the_order_shown_and_do_not_undo_each_other(release):
+    web = edited(WEB, Drop(f"{objects.WEB}.env"), Put(f"{objects.WEB}.command", ["serve", "primary", "/data"]))
+    release.install(web, release.upgrader())
+    variables = [{"name": "A", "value": "1"}, {"name": "B", "value": "2"}]
+    release.patch(web, Put(f"{objects.WEB}.env", variables),
+                  Put(f"{objects.WEB}.command", ["serve", "replica", "/data"]),
+                  Put("spec.template.metadata.annotations", {"x": "1", "y": "2"}),
+                  Put(f"{objects.POD}.volumes", [{"name": "scratch", "emptyDir": {}}]),
+                  Put(f"{objects.WEB}.volumeMounts", [{"name": "scratch", "mountPath": "/scratch"}]))
+    patched = release.live(web, "spec.template")
+    release.reconcile()
+    release.upgrade("--reuse-values", "--force")
+
+    for finding in release.reconcile().findings("patch-lost"):
+        restore(release, finding)
+
+    restored = release.live(web, "spec.template")
+    restored["spec"]["containers"][0]["env"].sort(key=lambda variable: variable["name"])
+    assert restored == patched
+
+
+def test_a_command_that_would_undo_a_change_of_the_new_revision_says_so(release):
+    shipped = objects.config_map("settings", conf="workers 1\nlisten 80\n")
+    release.install(shipped, release.upgrader())
+    release.patch(shipped, Put("data.conf", "workers 9\nlisten 80\n"))
+    release.reconcile()
+    release.publish("1.1.0", edited(shipped, Put("data.conf", "workers 1\nlisten 443\n")), release.cron_job)
+    release.upgrade("--reuse-values")
+
+    assert "that change is undone by: kubectl patch" in release.reconcile().finding("patch-lost")["remedy"]
+
+
+def test_the_removal_of_something_secret_is_lost_when_that_comes_back(release):
+    secret = objects.secret("login", stringData={"old": "canary-91d0e7aa", "new": "other"})
+    web = edited(WEB, Put(f"{objects.WEB}.args", ["--port=80", "--password=canary-91d0e7aa"]))
+    release.install(secret, web, release.upgrader())
+    release.patch(secret, Drop("data.old"))
+    release.patch(web, Put(f"{objects.WEB}.args", ["--port=80"]))
+    release.reconcile()
+    release.upgrade("--reuse-values", "--force")
+
+    outcome = release.reconcile()
+
+    assert "was not kept" in outcome.finding("patch-lost", "web")["remedy"]
+    assert "canary" not in outcome.output + json.dumps(release.state)
+    restore(release, outcome.finding("patch-lost", "login"))
+    assert list(release.live(secret, "data")) == ["new"]

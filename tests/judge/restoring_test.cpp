@@ -41,6 +41,11 @@ TEST_CASE("the restoring command redoes an edit of a list and keeps what the cha
   CHECK(restored("{list: [apple, birch, cedar, {new: 1}]}", patch) == yaml("{list: [birch, {new: 1}, 7]}"));
 }
 
+TEST_CASE("the restoring command puts an element back in its place") {
+  const KnownPatch patch = widget_patch(field_path({"list"}), yaml("[apple, birch, cedar]"), yaml("[apple, 7, cedar]"));
+  CHECK(restored("{list: [apple, birch, cedar, {new: 1}]}", patch) == yaml("{list: [apple, 7, cedar, {new: 1}]}"));
+}
+
 TEST_CASE("a lost patch is reported for a week, or for good where the policy holds for it") {
   Snapshot snapshot{.last_revision = 2};
   snapshot.state.memory.patches = {widget_patch(field_path({"size"}), 1, 5)};
