@@ -40,6 +40,17 @@ groups:
           summary: The next upgrade of {{ $labels.namespace }}/{{ $labels.release }} does harm, and is not paused
           description: "See why: driftgate status -n {{ $labels.namespace }}"
 
+      - alert: DriftgateNotResumed
+        expr: >-
+          max by (namespace, release) (driftgate_verdict{verdict="permit"}) == 1
+          and max by (namespace, release) (driftgate_paused{by="driftgate"}) == 1
+        for: 2h
+        labels:
+          severity: warning
+        annotations:
+          summary: Nothing holds {{ $labels.namespace }}/{{ $labels.release }}, yet driftgate has not lifted its pause
+          description: "See why: driftgate status -n {{ $labels.namespace }}"
+
       - alert: DriftgateCannotCheck
         expr: max by (namespace, release) (driftgate_verdict{verdict="unknown"}) == 1
         for: 1h

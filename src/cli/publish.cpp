@@ -20,6 +20,20 @@ namespace driftgate {
 namespace {
 
 constexpr size_t kLongestOutbox = 10;
+constexpr std::chrono::days kLongestWaitForWebhook{7};
+
+/// Whether notices are kept for a webhook. A run by hand has none, yet must leave its news to the CronJob, which would
+/// otherwise see no change to announce.
+bool expects_webhook(State& state, bool run_has_one, Time now) {
+  Json& fields = state.other_fields;
+  if (run_has_one) fields["webhookSeenAt"] = format_time(now);
+  const auto seen = parse_time(text_at(fields, {"webhookSeenAt"}));
+  if (!seen) return false;
+  if (now - *seen < kLongestWaitForWebhook) return true;
+  fields.erase("webhookSeenAt");
+  state.memory.outbox.clear();
+  return false;
+}
 
 void record_notices(ApiClient& api, const Subject& subject, const std::vector<Json>& notices) {
   for (const Json& notice : notices) {
@@ -74,7 +88,7 @@ void Publisher::publish(ApiClient& api, const Snapshot& snapshot, const Policy& 
     plan.history = state.memory.history;
     // Stored before it is sent, so that a run that dies between the two loses nothing.
     std::vector<Json>& waiting = state.memory.outbox;
-    if (wants_webhook_) waiting.insert(waiting.end(), news.begin(), news.end());
+    if (expects_webhook(state, wants_webhook_, now)) waiting.insert(waiting.end(), news.begin(), news.end());
     if (waiting.size() > kLongestOutbox) waiting.erase(waiting.begin(), waiting.end() - kLongestOutbox);
     outbox = waiting;
   };

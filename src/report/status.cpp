@@ -43,10 +43,13 @@ Strings status_lines(const Status& status, Time now) {
     lines.push_back("The last hold by hand was lifted by " + resumed->by + ", " + describe_duration(now - resumed->at) +
                     " ago" + (resumed->reason.empty() ? "." : ": " + resumed->reason));
   }
+  bool has_loss = false;
   for (const Json& finding : list_at(stored_release(status), {"findings"})) {
-    const bool is_current_hold = status.state.hold && text_at(finding, {"rule"}) == to_string(Rule::kHeldByHand);
+    // The state has the last word on that: the hold may have been lifted since.
+    const bool is_by_hand = text_at(finding, {"rule"}) == to_string(Rule::kHeldByHand);
     const bool is_loss = text_at(finding, {"rule"}) == to_string(Rule::kPatchLost);
-    if ((text_at(finding, {"action"}) != "hold" && !is_loss) || is_current_hold) continue;
+    has_loss = has_loss || is_loss;
+    if ((text_at(finding, {"action"}) != "hold" && !is_loss) || is_by_hand) continue;
     lines.push_back(text_at(finding, {"id"}) + "  " + text_at(finding, {"summary"}));
   }
   for (const Json& error : list_at(stored_release(status), {"errors"}))
@@ -68,6 +71,14 @@ Strings status_lines(const Status& status, Time now) {
     changes.insert(changes.begin(), to_string(change.verdict) + " " + describe_duration(now - change.at) + " ago");
   }
   if (changes.size() > 1) lines.push_back("History: " + join_some(changes, kMostChangesInStatus) + ".");
+  const auto made = parse_time(text_at(status.report, {"generatedAt"}));
+  if (made && !status.state.hold && status.state.resumed && status.state.resumed->at >= *made &&
+      status.verdict() == Verdict::kHold) {
+    lines.emplace_back("The verdict is from before the hold by hand was lifted; the next run renews it.");
+  }
+  if (age && (status.verdict() != Verdict::kPermit || has_loss)) {
+    lines.push_back("What to do: driftgate --plan " + subject.release_flags);
+  }
   return lines;
 }
 

@@ -161,3 +161,31 @@ def test_the_state_of_a_release_with_very_many_patches_fits_and_says_what_it_lac
     assert outcome.code == 0 and len(outcome.patches()) == 900
     assert any("later loss" in skipped["check"] for skipped in outcome["skipped"])
     assert "entries are left out" in release.driftgate("status").stdout
+
+
+def test_a_run_by_hand_leaves_its_news_for_the_webhook_until_that_is_long_gone(release, webhook):
+    by_hand = {"DRIFTGATE_WEBHOOK_URL": ""}
+    release.install(POLICY, release.upgrader())
+    release.reconcile()
+    release.patch(POLICY, OPEN_PROXY)
+    release.reconcile(env=by_hand)
+    release.reconcile()
+    assert webhook.reasons == ["UpgradeHeld"]
+
+    state = json.loads(release.state["data"]["state.json"]) | {"webhookSeenAt": "2020-01-01T00:00:00Z"}
+    release.patch(release.state, Put('data["state.json"]', json.dumps(state)))
+    publish_fix(release)
+    release.reconcile(env=by_hand)
+    assert json.loads(release.state["data"]["state.json"])["outbox"] == []
+
+
+def test_status_names_the_next_step_and_not_a_hold_that_was_lifted(release):
+    release.install(POLICY, release.upgrader())
+    release.driftgate("hold", "--reason", "audit week")
+    release.reconcile()
+    assert f"What to do: driftgate --plan -n {release.namespace}" in release.driftgate("status").stdout
+
+    release.driftgate("resume")
+
+    text = release.driftgate("status").stdout
+    assert "audit week" not in text and "from before the hold by hand was lifted" in text

@@ -83,3 +83,21 @@ tests:
             exp_annotations:
               summary: driftgate has been unable to check lab/web for an hour
               description: "See why: driftgate status -n lab"
+
+  - name: a permit alerts while driftgate's own pause stands, and not for another's
+    interval: 5m
+    input_series:
+      - {series: 'driftgate_verdict{namespace="lab",release="web",verdict="permit"}', values: 1x30}
+      - {series: 'driftgate_paused{namespace="lab",release="web",by="driftgate"}', values: 1x30}
+      - {series: 'driftgate_verdict{namespace="lab",release="db",verdict="permit"}', values: 1x30}
+      - {series: 'driftgate_paused{namespace="lab",release="db",by="driftgate"}', values: 0x30}
+      - {series: 'driftgate_paused{namespace="lab",release="db",by="other"}', values: 1x30}
+    alert_rule_test:
+      - {eval_time: 115m, alertname: DriftgateNotResumed}
+      - eval_time: 125m
+        alertname: DriftgateNotResumed
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: lab, release: web}
+            exp_annotations:
+              summary: Nothing holds lab/web, yet driftgate has not lifted its pause
+              description: "See why: driftgate status -n lab"
