@@ -76,7 +76,8 @@ def test_a_webhook_that_hangs_is_waited_for_once_and_every_release_is_still_gate
     release.patch(POLICY, OPEN_PROXY)
 
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        outcome = release.reconcile(env={"DRIFTGATE_WEBHOOK_URL": f"http://127.0.0.1:{silent.getsockname()[1]}/hook"})
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/hook"
+        outcome = release.reconcile("--jobs", "1", env={"DRIFTGATE_WEBHOOK_URL": url})
 
     assert [one["gate"]["action"] for one in outcome.report["releases"]] == ["pause", "pause"]
     assert outcome.stderr.count("did not answer in time") == outcome.stderr.count("earlier in this run") == 1
