@@ -1,6 +1,7 @@
 #include "merge/helm_patch.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.hpp"
 
@@ -35,8 +36,26 @@ const Json& counterpart(const Json& keys, size_t index, const Json& list, const 
   return none;
 }
 
-void patch_keyed_list(const std::string& name, const Versions& list, const Schema& schema, Json& patch) {
+/// Helm sorts a list before it compares it, in a way that reverses elements with the same key. That decides which
+/// copy of a variable wins.
+Json with_copies_reversed(Json list, const std::string& key) {
+  if (!list.is_array()) return list;
+  std::map<Json, std::vector<Json>> copies;
+  for (const Json& element : list) copies[at(element, {key})].push_back(element);
+  for (Json& element : list) {
+    std::vector<Json>& left = copies[at(element, {key})];
+    element = std::move(left.back());
+    left.pop_back();
+  }
+  return list;
+}
+
+void patch_keyed_list(const std::string& name, const Versions& given, const Schema& schema, Json& patch) {
   const std::string key = schema.merge_key();
+  const Json shipped = with_copies_reversed(given.shipped, key);
+  const Json target = with_copies_reversed(given.target, key);
+  const Json live = with_copies_reversed(given.live, key);
+  const Versions list{shipped, target, live};
   const Json target_keys = merge_keys(list.target, key);
   const Json shipped_keys = merge_keys(list.shipped, key);
 
@@ -47,7 +66,9 @@ void patch_keyed_list(const std::string& name, const Versions& list, const Schem
     Json change = element.live.is_null()
                       ? element.target
                       : patch_map(element, schema.element(), schema.has_patch_strategy("retainKeys"));
-    if (change.empty()) continue;
+    // Helm folds a change into the deletion of another copy, and the server deletes them all.
+    const auto copies = [&](const Json& keys) { return std::count(keys.begin(), keys.end(), target_keys[i]); };
+    if (change.empty() || copies(shipped_keys) > copies(target_keys)) continue;
     change[key] = target_keys[i];
     by_first_place.emplace(std::find(target_keys.begin(), target_keys.end(), target_keys[i]) - target_keys.begin(),
                            std::move(change));

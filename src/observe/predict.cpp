@@ -3,7 +3,6 @@
 #include "merge/helm_patch.hpp"
 #include "merge/restore.hpp"
 #include "model/version.hpp"
-#include "observe/env_patch.hpp"
 #include "observe/objects.hpp"
 #include "observe/refusal.hpp"
 #include "observe/unpatched.hpp"
@@ -151,7 +150,7 @@ class Predictor {
   Json client_side_patch(const ReleaseObject& object, const Json& target) const {
     // Helm takes an object that it adopts to have been shipped as the target.
     const Json& from = (object.*operation_.from).is_null() ? target : object.*operation_.from;
-    if (object.schema.is_built_in()) return built_in_patch(from, target, object.live, object.schema);
+    if (object.schema.is_built_in()) return strategic_merge_patch(from, target, object.live, object.schema);
     const Upgrade& upgrade = snapshot_.subject.upgrade;
     const bool three_way = operation_.flags.take_ownership && upgrade.helm_major == 3 &&
                            parse_version(upgrade.helm_version) >= Version{3, 18};
