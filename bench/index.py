@@ -93,7 +93,7 @@ def measure(command, env, expected):
 
 
 def compare(folder, url):
-    env = {"HOME": str(folder), "KUBECONFIG": "/dev/null", "PATH": str(BIN)}
+    env = {"HOME": str(folder), "KUBECONFIG": str(folder / "none"), "PATH": str(BIN)}
     chart = folder / "chart0"
     chart.mkdir()
     (chart / "Chart.yaml").write_text("apiVersion: v2\nname: chart0\nversion: 1.0.0\n")

@@ -83,8 +83,7 @@ int run_accept(const Options& options) {
                signed_event("FindingAccepted", "Finding " + options.finding + " was accepted", acceptance.signature));
   say("Accepted " + options.finding + (acceptance.until ? " until " + format_time(*acceptance.until) : "") + ": " +
       text_at(finding, {"summary"}));
-  say("If nothing else holds, the next run resumes the upgrader; for that now: driftgate reconcile " +
-      subject.release_flags);
+  say("If nothing else holds, the next `driftgate reconcile` resumes the upgrader.");
   return kExitOk;
 }
 
@@ -129,8 +128,7 @@ int run_resume(const Options& options) {
   });
   record_event(session.api(), subject, signed_event("HoldLifted", "The hold by hand was lifted", signature));
   say("Lifted the hold by hand on " + release_name(subject) + ".");
-  say("If no finding holds, the next run resumes the upgrader; for that now: driftgate reconcile " +
-      subject.release_flags);
+  say("If no finding holds, the next `driftgate reconcile` resumes the upgrader.");
   return kExitOk;
 }
 

@@ -34,7 +34,7 @@ GateDecision decide_gate(const Plan& plan, OnUnknown on_unknown) {
 
 std::string pause_reason(const Subject& subject, const std::string& why) {
   const ObjectRef& ref = subject.upgrader->ref;
-  return shorten(printable(why), 1000) + ". See: driftgate --plan -n " + ref.namespace_name +
+  return shorten(printable(why), 1000) + ". See: driftgate --plan -n " + ref.namespace_name + " --cronjob " + ref.name +
          ". If driftgate no longer runs here, resume with: kubectl patch cronjob " + ref.name + " -n " +
          ref.namespace_name + R"( -p '{"spec":{"suspend":null}}')";
 }
