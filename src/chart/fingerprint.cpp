@@ -33,7 +33,23 @@ std::string hash_of_fields(const Json& metadata, Keys names) {
   return short_hash(to_text(fields));
 }
 
-bool is_inert(const std::string& path, const std::string& text, const std::string& templates) {
+bool is_test_hook_line(const std::string& line) {
+  const Strings words = split_words(replace_all(replace_all(line, "\"", ""), "'", ""));
+  return words.size() > 1 && words[0] == "helm.sh/hook:" &&
+         is_one_of(words[1], {"test", "test-success", "test-failure"});
+}
+
+/// Whether a template may read the file with .Files, by a name that it spells out or takes from the values.
+bool may_be_read(const std::string& path, const std::string& templates, const std::string& values) {
+  if (!contains(templates, "Files")) return false;
+  const std::string start = split(path, '/').front();
+  const std::string name = "\"" + start + (start == path ? "\"" : "/");
+  return contains(templates, name) || contains(values, name) ||
+         contains_any(templates, {"Glob \"" + start, "Glob \"*", "Glob \"{"});
+}
+
+bool is_inert(const std::string& path, const std::string& text, const std::string& templates,
+              const std::string& values) {
   const Strings parts = split(lowercase(path), '/');
   if (parts.front() == "templates") {
     if (path == "templates/NOTES.txt") return true;
@@ -42,22 +58,20 @@ bool is_inert(const std::string& path, const std::string& text, const std::strin
     size_t test_hooks = 0;
     for (const std::string& line : split(text, '\n')) {
       if (line.starts_with("kind:")) ++kinds;
-      if (contains_any(line, {"helm.sh/hook:", "helm.sh/hook\":"}) && contains(line, "test") && !contains(line, ",")) {
-        ++test_hooks;
-      }
+      if (is_test_hook_line(line)) ++test_hooks;
     }
     return test_hooks > 0 && test_hooks >= kinds && !contains(text, "define ");
   }
-  const bool looks_inert = parts.size() > 1 ? is_one_of(parts[0], {"docs", "doc", "tests", "test", "ci", "examples"})
-                                            : parts[0].ends_with(".md") ||
-                                                  is_one_of(split(parts[0], '.')[0],
-                                                            {"readme", "license", "notice", "changelog", "owners", ""});
-  // A template may read any file, with .Files.
-  const std::string start = split(path, '/').front();
-  return looks_inert && !contains_any(templates, {"Get \"" + start, "Glob \"" + start, "Lines \"" + start, "Glob \"*"});
+  const bool looks_inert = path.starts_with('.') ||
+                           (parts.size() > 1 ? is_one_of(parts[0], {"docs", "doc", "tests", "test", "ci", "examples"})
+                                             : parts[0].ends_with(".md") ||
+                                                   is_one_of(split(parts[0], '.')[0],
+                                                             {"readme", "license", "notice", "changelog", "owners"}));
+  return looks_inert && !may_be_read(path, templates, values);
 }
 
 void add_content(const ChartFiles& files, const std::string& prefix, Content& content) {
+  const std::string values = to_text(map_at(files.yaml("values.yaml"), {}));
   std::string templates;
   for (const auto& [path, text] : files.by_path) {
     if (path.starts_with("templates/")) templates += text;
@@ -65,10 +79,10 @@ void add_content(const ChartFiles& files, const std::string& prefix, Content& co
   for (const auto& [path, text] : files.by_path) {
     // A lock file has the time of its making, and the subcharts that it pins are compared themselves.
     if (path.starts_with("charts/") || is_one_of(path, {"Chart.yaml", "Chart.lock", "requirements.lock"})) continue;
-    const bool inert = path == "values.yaml" || is_inert(path, text, templates);
+    const bool inert = path == "values.yaml" || is_inert(path, text, templates, values);
     (inert ? content.inert : content.working)[prefix + path] = short_hash(text);
   }
-  content.working[prefix + "values.yaml"] = short_hash(to_text(map_at(files.yaml("values.yaml"), {})));
+  content.working[prefix + "values.yaml"] = short_hash(values);
 
   Json metadata = as_packaged(files.yaml("Chart.yaml"));
   if (!metadata.contains("apiVersion")) metadata["apiVersion"] = "v1";

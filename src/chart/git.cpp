@@ -1,5 +1,7 @@
 #include "chart/git.hpp"
 
+#include <functional>
+
 #include "base/error.hpp"
 #include "base/process.hpp"
 
@@ -37,18 +39,39 @@ class Git {
   Deadline deadline_;
 };
 
+constexpr std::string_view kLocalDependency = "file://";
+
+/// The chart at `prefix` under `top`, with the file:// dependencies that `helm dependency build` would take from there.
+ChartFiles with_local_dependencies(const std::filesystem::path& top, const std::string& prefix,
+                                   const std::function<ChartFiles(const std::filesystem::path&)>& read) {
+  ChartFiles chart = read(top / prefix);
+  const Json metadata = chart.metadata();
+  for (const Json& dependency : list_at(metadata, {"dependencies"})) {
+    const std::string source = text_at(dependency, {"repository"});
+    const std::string place = "charts/" + text_at(dependency, {"name"}) + "/";
+    if (!source.starts_with(kLocalDependency) || chart.by_path.contains(place + "Chart.yaml")) continue;
+    const auto folder = (std::filesystem::path(prefix) / source.substr(kLocalDependency.size())).lexically_normal();
+    if (folder.is_absolute() || folder.string().starts_with("..") || !exists(top / folder / "Chart.yaml")) continue;
+    for (const auto& [path, text] : read(top / folder).by_path) chart.by_path[place + path] = text;
+  }
+  return chart;
+}
+
 /// Checks the chart out beside the work tree, so that line endings and symbolic links come out as they do there.
 std::optional<ChartFiles> chart_at(const Git& top, const std::string& commit, const std::string& prefix) {
   if (top.run({"ls-tree", commit, "--", prefix + "Chart.yaml"}).empty()) return std::nullopt;
   const TemporaryFolder scratch;
   const std::string index = scratch.path() / "index";
   const std::string tree = scratch.path() / "tree/";
-  // A link may lead anywhere in the repository.
+  // A link or a local dependency may lead anywhere in the repository.
   const bool has_links = contains(top.run({"ls-tree", "-r", commit + ":" + prefix}), "120000 blob");
-  const std::string part = has_links ? "" : prefix;
+  const bool has_local = top.attempt({"grep", "-qF", std::string(kLocalDependency), commit, "--", prefix + "Chart.yaml",
+                                      prefix + "requirements.yaml"})
+                             .status == 0;
+  const std::string part = has_links || has_local ? "" : prefix;
   top.run({"read-tree", "--no-sparse-checkout", "--prefix=" + part, commit + ":" + part}, index);
   top.run({"checkout-index", "--all", "--prefix=" + tree}, index);
-  return read_chart_folder(tree + prefix);
+  return with_local_dependencies(tree, prefix, [](const auto& folder) { return read_chart_folder(folder); });
 }
 
 }  // namespace
@@ -65,11 +88,16 @@ ChartHistory read_chart_history(const std::filesystem::path& folder, const std::
   if (base.status != 0)
     throw Error("HEAD and " + ref + " share no history", "Give the branch that this one merges into.");
 
-  Strings ignored = split(git.run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard"}), '\0');
-  if (is_listed("Chart.yaml", ignored)) throw Error("git ignores the chart in " + folder.string(), "Give its source.");
-  const Git top(git.run({"rev-parse", "--show-toplevel"}), deadline);
+  const auto read_source = [&](const std::filesystem::path& chart) {
+    const Strings ignored =
+        split(Git(chart, deadline).run({"ls-files", "-z", "--others", "--ignored", "--exclude-standard"}), '\0');
+    if (is_listed("Chart.yaml", ignored)) throw Error("git ignores the chart in " + chart.string(), "Give its source.");
+    return read_chart_folder(chart, ignored);
+  };
+  const std::string work_tree = git.run({"rev-parse", "--show-toplevel"});
+  const Git top(work_tree, deadline);
   const std::string prefix = git.run({"rev-parse", "--show-prefix"});
-  return {read_chart_folder(folder, ignored), chart_at(top, trim(tip.out), prefix),
+  return {with_local_dependencies(work_tree, prefix, read_source), chart_at(top, trim(tip.out), prefix),
           chart_at(top, trim(base.out), prefix)};
 }
 

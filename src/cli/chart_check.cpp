@@ -1,5 +1,7 @@
 #include "model/chart_check.hpp"
 
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/redact.hpp"
 #include "chart/fingerprint.hpp"
@@ -13,7 +15,28 @@
 namespace driftgate {
 namespace {
 
-NumberedContent numbered(const ChartFiles& files) { return {files.version(), content_of(files)}; }
+std::string lock_file_of(const ChartFiles& chart) {
+  return chart.by_path.contains("requirements.lock") ? "requirements.lock" : "Chart.lock";
+}
+
+/// In a chart's source, the lock file alone says which version of a range will be packaged.
+Content with_locked_versions(Content content, const ChartFiles& chart) {
+  const Json metadata = chart.metadata();
+  const Json lock = chart.yaml(lock_file_of(chart));
+  for (const Json& locked : list_at(lock, {"dependencies"})) {
+    const auto version = [](const Json& dependency) {
+      return text_at(dependency, {"name"}) + " " + plain_text(at(dependency, {"version"})) + "\n";
+    };
+    if (std::ranges::count(list_at(metadata, {"dependencies"}), version(locked), version) == 0) {
+      content.working[lock_file_of(chart)] += version(locked);
+    }
+  }
+  return content;
+}
+
+NumberedContent numbered(const ChartFiles& files) {
+  return {files.version(), with_locked_versions(content_of(files), files)};
+}
 
 BranchFacts branch_facts(const Options& options, const Deadline& deadline) {
   const ChartHistory history = read_chart_history(options.paths.front(), options.against, deadline);
@@ -43,7 +66,10 @@ PublishedFacts published_facts(const ChartSource& source, const ChartFiles& char
   if (!newest.empty()) facts.newest_in_series = newest.front().version;
   // Build metadata makes no new version, so 1.0.0+a is in the way of 1.0.0+b.
   for (const IndexEntry& entry : repository.best("=" + chart.version())) {
-    Content content = content_of(repository.fetch(entry).files);
+    const ChartFiles& published = repository.fetch(entry).files;
+    const bool both_locked =
+        chart.by_path.contains(lock_file_of(chart)) && published.by_path.contains(lock_file_of(chart));
+    Content content = with_locked_versions(content_of(published), both_locked ? published : chart);
     for (const std::string& name : unfetched_subcharts(chart)) content = without_files(content, "charts/" + name + "/");
     facts.same_version.push_back({entry.version, std::move(content)});
   }

@@ -32,14 +32,15 @@ std::string effect_text(const Snapshot& snapshot, const RenderEffect& effect) {
   return name + (effect.kind == RenderEffect::Kind::kMissing ? " is missing" : " is kept though it would go");
 }
 
+std::string render_installed_command(const Subject& subject) {
+  return "driftgate --plan " + subject.release_flags + subject.plan_flags + " --to " + shell_quote(subject.installed);
+}
+
 std::string effects_sentence(const Snapshot& snapshot) {
   const ValuesFacts& values = snapshot.chart_facts.values;
   if (!values.fresh_refusal.empty()) return "With the new defaults the chart does not render: " + values.fresh_refusal;
   if (snapshot.render_refusal) return "The chart does not render without them.";
-  if (!values.effects) {
-    return "To see the effect: driftgate --plan " + snapshot.subject.release_flags + snapshot.subject.plan_flags +
-           " --to " + shell_quote(snapshot.subject.installed);
-  }
+  if (!values.effects) return "To see the effect: " + render_installed_command(snapshot.subject);
   if (values.effects->empty()) return "No object would differ.";
   Strings texts;
   for (const RenderEffect& effect : *values.effects) texts.push_back(effect_text(snapshot, effect));
@@ -117,6 +118,18 @@ void amend_remedies(const Snapshot& snapshot, const std::optional<Networks>& net
   }
 }
 
+/// With no newer version nothing was rendered, yet the fix may be among the defaults that an earlier upgrade froze.
+void point_to_frozen_defaults(const Snapshot& snapshot, Findings& findings) {
+  for (Finding& finding : findings) {
+    if (finding.action != Action::kHold ||
+        (finding.rule != Rule::kPatchReverted && finding.rule != Rule::kPatchConflicts))
+      continue;
+    finding.remedy.push_back(way("Look for a fix", "--reuse-values hides defaults of " + snapshot.subject.installed +
+                                                       "; this shows whether they have it:"));
+    finding.remedy.push_back(way("", render_installed_command(snapshot.subject)));
+  }
+}
+
 }  // namespace
 
 void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>& networks, Findings& findings) {
@@ -144,6 +157,8 @@ void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>&
       if (snapshot.rendered) add_stale_connections(snapshot, *networks, fresh_networks->after, finding);
     }
     amend_remedies(snapshot, fresh_networks, findings);
+  } else if (!values.effects && values.fresh_refusal.empty() && !snapshot.render_refusal) {
+    point_to_frozen_defaults(snapshot, findings);
   }
   if (values.fresh_refusal.empty()) {
     finding.remedy = {way("Use new defaults", upgrade_command(snapshot, kFreshFlag)),

@@ -19,6 +19,8 @@ void add_if_changed(ChartCheck& check, const std::string& kind, const std::strin
 bool check_branch(const BranchFacts& branch, ChartCheck& check) {
   const auto& [ref, here, tip, base] = branch;
   const auto version = parse_version(here.version);
+  if (!tip)
+    check.notes.push_back(ref + " has no chart in this folder. If the chart was moved, compare it with --repo.");
   if (base && parse_version(base->version) == version) {
     const ContentChange change = compare_content(base->content, here.content);
     add_if_changed(check, "not-raised", "The chart changed, but its version is still " + here.version, change);
@@ -34,10 +36,12 @@ bool check_branch(const BranchFacts& branch, ChartCheck& check) {
   return true;
 }
 
-std::string version_after(const std::string& text) {
+std::string version_after(const std::string& text, bool stable) {
   Version version = parse_version(text).value_or(Version{});
   if (version.prerelease.empty()) {
     ++version.patch;
+  } else if (stable) {
+    version.prerelease.clear();
   } else if (const auto number = parse_integer(version.prerelease.back()); number >= 0) {
     version.prerelease.back() = std::to_string(*number + 1);
   } else {
@@ -70,7 +74,9 @@ ChartCheck check_chart(const std::string& version, const std::optional<BranchFac
       }
     }
   }
-  if (std::ranges::any_of(check.findings, &CheckFinding::collides)) check.next_version = version_after(highest);
+  // An upgrader passes over pre-releases, so a stable chart is never told to become one.
+  const bool stable = parse_version(version).value_or(Version{}).prerelease.empty();
+  if (std::ranges::any_of(check.findings, &CheckFinding::collides)) check.next_version = version_after(highest, stable);
   return check;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "chart/defaults.hpp"
 #include "helm/values_arguments.hpp"
 #include "observe/chart.hpp"
@@ -27,6 +28,16 @@ StaleDefault stale_default(const HiddenDefault& hidden, const std::optional<Defa
   return stale;
 }
 
+/// An installed version that cannot be read must not hold back a newer one. observe_versions() lists it as skipped.
+std::optional<Defaults> installed_defaults(const std::vector<Published>& installed) {
+  if (installed.empty()) return std::nullopt;
+  try {
+    return defaults_of(installed.front().files);
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
 
 void observe_values(const Settings& settings, const Release& release, const Target& target, Snapshot& snapshot) {
@@ -34,8 +45,7 @@ void observe_values(const Settings& settings, const Release& release, const Targ
   const Record& record = release.deployed;
   const Json stored = map_at(record.chart, {"values"});
   const auto& chart = target.charts.target;
-  const auto& installed = target.charts.installed;
-  const auto published = installed.empty() ? std::nullopt : std::optional(defaults_of(installed.front().files));
+  const auto published = installed_defaults(target.charts.installed);
   const std::optional<Defaults> next = chart ? defaults_of(chart->files) : published;
   const Json given = values_of(settings.flags.values);
   const bool discards = discards_overrides(settings.flags.values_mode, given);

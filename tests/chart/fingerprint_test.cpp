@@ -7,7 +7,7 @@ namespace driftgate {
 
 TEST_CASE("a change counts as working, as documentation, or not at all") {
   const ChartFiles chart{{{"Chart.yaml", "{name: app, version: 1.0.0, appVersion: 2}"},
-                          {"values.yaml", "a: 1"},
+                          {"values.yaml", "a: examples/a.conf"},
                           {"templates/a.yaml", R"({{ .Files.Get "motd.md" }})"}}};
   const auto [path, text, expected] = GENERATE(table<std::string, std::string, std::string>({
       {"Chart.yaml", "# Ours.\nappVersion: '2'\nversion: 1.0.1\nname: app\nkeywords: []\n", "same"},
@@ -15,11 +15,15 @@ TEST_CASE("a change counts as working, as documentation, or not at all") {
       {"Chart.lock", "generated: now", "same"},
       {"Chart.yaml", "{name: app, version: 1.0.0, appVersion: 3}", "working"},
       {"Chart.yaml", "{name: app, version: 1.0.0, appVersion: 2, description: New}", "inert"},
-      {"values.yaml", "a: 1 # One.", "inert"},
+      {"values.yaml", "a: examples/a.conf # One.", "inert"},
       {"values.yaml", "a: 2", "working"},
       {"README.md", "x", "inert"},
       {"motd.md", "x", "working"},
       {"tests/a_test.yaml", "x", "inert"},
+      {".github/workflows/ci.yaml", "x", "inert"},
+      {"examples/a.conf", "x", "working"},
+      {"templates/b.yaml", "kind: Pod\nmetadata:\n  annotations:\n    # helm.sh/hook: test\n", "working"},
+      {"templates/b.yaml", "kind: Job\nmetadata:\n  annotations:\n    helm.sh/hook: {{ .Values.test }}\n", "working"},
       {"crds/a.yaml", "x", "working"},
       {"templates/NOTES.txt", "x", "inert"},
       {"templates/tests/a.yaml", "kind: Pod\nmetadata:\n  annotations:\n    \"helm.sh/hook\": test\n", "inert"},

@@ -117,6 +117,49 @@ def test_a_folder_equals_what_helm_packages_from_it(project):
     assert outcome.code == 0 and "Not compared" in outcome.stdout, outcome
 
 
+def depending_on(**dependency):
+    return {"Chart.yaml": {"apiVersion": "v2", "name": "app", "version": "1.9.46", "dependencies": [dependency]}}
+
+
+def test_a_lock_file_counts_by_the_versions_that_it_picks(project):
+    def locked(version, generated):
+        return depending_on(name="db", version="~1.0") | {
+            "Chart.lock": {"dependencies": [{"name": "db", "version": version}], "generated": generated}}
+
+    repo = ["--repo", project.repository.url]
+    project.commit("1.9.46", locked("1.0.0", "Monday"), on="main")
+    project.git("merge", "main")
+    project.repository.publish(project.chart, "app", "1.9.46")
+    project.commit("1.9.46", locked("1.0.0", "Tuesday"))
+    assert project.verdict() == project.verdict(*repo) == (0, [], None)
+
+    project.commit("1.9.46", locked("1.0.5", "Tuesday"))
+    assert project.verdict(*repo, "--against", "main") == (2, ["not-raised", "published"], "1.9.47")
+
+
+def test_a_change_to_a_local_dependency_changes_the_chart(project):
+    library = project.chart.parent / "common"
+    write_chart(library, "common", "1.0.0", [])
+    project.commit("1.9.46", depending_on(name="common", version="1.0.0", repository="file://../common"), on="main")
+    project.git("merge", "main")
+    assert project.verdict() == (0, [], None)
+
+    write_chart(library, "common", "1.0.0", [objects.config_map("shared")])
+    outcome = project.check()
+    assert outcome.code == 2 and "charts/common/templates/000.yaml" in outcome.stdout, outcome
+
+
+def test_a_moved_chart_is_said_to_have_nothing_to_compare_with(project):
+    project.chart = project.chart.rename(project.chart.parent / "moved")
+    assert "main has no chart in this folder" in project.check().stdout
+
+
+def test_the_next_version_of_a_stable_chart_is_stable(project):
+    for version in ("1.9.46", "1.9.47-rc.1"):
+        project.repository.publish(write_chart(project.folder.parent / version, "app", version, []), "app", version)
+    assert project.verdict("--repo", project.repository.url) == (2, ["published"], "1.9.47")
+
+
 def test_what_cannot_be_checked_is_an_error(project):
     def error(outcome):
         assert (outcome.code, outcome.stdout) == (1, ""), outcome

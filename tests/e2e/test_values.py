@@ -165,6 +165,16 @@ def test_only_a_hold_that_new_defaults_would_lift_says_so(release):
     assert "hides it" not in plan.finding("patch-reverted", "other")["remedy"]
 
 
+def test_a_hold_with_no_newer_version_leads_to_the_fix_that_an_earlier_upgrade_froze(release):
+    release.install(POLICY)
+    release.publish("1.1.0", only_if("proxy", FIXED_POLICY, POLICY), values={"proxy": True})
+    release.upgrade("--reuse-values")
+    release.patch(POLICY, OPEN_PROXY)
+
+    assert "--to 1.1.0" in release.plan().finding("patch-reverted")["remedy"]
+    assert "--reuse-values hides it" in release.plan("--to", "1.1.0").finding("patch-reverted")["remedy"]
+
+
 @pytest.mark.parametrize("flags, lost", [
     ("--reset-values", ["auth.login", "size"]), ("--set size=9", ["auth.login"]), ("", [])])
 def test_overrides_that_the_upgrader_discards_hold(release, flags, lost):

@@ -64,6 +64,10 @@ def test_an_installed_version_that_is_published_again_ships_dark_and_holds_nothi
     plan = release.plan()
     assert plan.finding("version-ships-dark") and (plan.verdict, plan["chart"]["target"]) == ("permit", "1.1.0")
 
+    release.publish("1.0.0", WEB, values="tag: [")
+    plan = release.plan()
+    assert plan.verdict == "permit" and "values.yaml" in str(plan["skipped"]), plan
+
     release.repository.archive("app", "1.0.0").unlink()
     plan = release.plan()
     assert plan.verdict == "permit" and "404" in str(plan["skipped"])
