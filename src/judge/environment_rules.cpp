@@ -22,13 +22,23 @@ CopiesByName variables_of_container(const Json& workload, const std::string& nam
   return copies;
 }
 
+/// A key that is passed through under a name of no note, which the redactor has no other way to know.
+bool holds_token_like_word(std::string value) {
+  constexpr size_t kShortestToken = 12;
+  std::ranges::replace_if(value, [](char c) { return !is_alphanumeric(c) && c != '_'; }, ' ');
+  return std::ranges::any_of(split_words(value), [](const std::string& word) {
+    return word.size() >= kShortestToken && word.find_first_of("0123456789") != std::string::npos;
+  });
+}
+
 std::string shown_variable(const Snapshot& snapshot, const Json& variable) {
   for (const auto& [kind, source] : map_at(variable, {"valueFrom"})) {
     return "from " + kind + " " +
            trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"}));
   }
-  return shorten(to_text(snapshot.redactor.scrub_value(text_at(variable, {"value"}), text_at(variable, {"name"}))),
-                 120);
+  const std::string value = text_at(variable, {"value"});
+  if (holds_token_like_word(value)) return to_text(std::string(kRedacted));
+  return shorten(to_text(snapshot.redactor.scrub_value(value, text_at(variable, {"name"}))), 120);
 }
 
 /// `stored` is what the server would keep, of which the last counts. A merge does not always keep the chart's last.
@@ -37,7 +47,13 @@ Finding duplicate_finding(const Snapshot& snapshot, const ReleaseObject& object,
   Finding finding =
       target_finding(snapshot, Rule::kDuplicateEnv, object.ref, container.path + ".env[name=" + name + "]");
   const std::string where = "Container " + container.name + " of " + name_of(snapshot, object.ref);
-  const std::string winner = stored.empty() ? "" : shown_variable(snapshot, stored.back());
+  std::string winner = stored.empty() ? "" : shown_variable(snapshot, stored.back());
+  if (rendered.size() > 1 && contains(winner, kRedacted)) {
+    // Copies that are redacted look alike.
+    const auto wins = [&](const Json& copy) { return text_at(copy, {"value"}) == text_at(stored.back(), {"value"}); };
+    const auto copy = std::find_if(rendered.rbegin(), rendered.rend(), wins);
+    if (copy != rendered.rend()) winner = "copy " + std::to_string(rendered.rend() - copy);
+  }
   Strings copies;
   for (const Json& copy : rendered) copies.push_back(shown_variable(snapshot, copy));
   if (rendered.size() > 1) {

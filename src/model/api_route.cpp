@@ -14,6 +14,8 @@ using ObjectLookup = std::function<const Json*(const ObjectRef&)>;
 
 /// Stands, within a value, for text from a Secret or from the running pod.
 constexpr std::string_view kOpaqueText = "\x01";
+/// Stands for `$(KUBERNETES_SERVICE_HOST)` where the kubelet expands it: in a `value`, and not in a ConfigMap.
+constexpr std::string_view kServiceHostText = "\x02";
 
 bool bears_on_proxy(const std::string& name) { return is_one_of(lowercase(name), {"https_proxy", "no_proxy"}); }
 
@@ -57,6 +59,8 @@ class PodEnvironment {
     const Json& from = at(variable, {"valueFrom"});
     if (from.is_null()) {
       std::string text = text_at(variable, {"value"});
+      if (!values_.contains("KUBERNETES_SERVICE_HOST"))
+        text = replace_all(text, "$(KUBERNETES_SERVICE_HOST)", kServiceHostText);
       for (const auto& [earlier, value] : values_) text = replace_all(text, "$(" + earlier + ")", value);
       values_[name] = text;
       return;
@@ -115,8 +119,7 @@ std::optional<ApiRoute> route_of_container(const ReleaseObject& object, const Js
                  .variable = lower_counts ? "no_proxy" : "NO_PROXY"};
   std::string port = environment.value("KUBERNETES_SERVICE_PORT");
   if (route.address.empty()) {
-    // The kubelet expands this one too.
-    if (contains(settings.no_proxy, "$(KUBERNETES_SERVICE_HOST)")) return std::nullopt;
+    if (contains(settings.no_proxy, kServiceHostText)) return std::nullopt;
     const Json* service = lookup(api_service());
     if (service == nullptr || service->is_null()) return std::nullopt;
     route.address = text_at(*service, {"spec", "clusterIP"});
@@ -144,6 +147,10 @@ std::optional<ApiRoute> route_of_container(const ReleaseObject& object, const Js
 std::optional<bool> is_captured_now(Inventory& inventory, const ApiRoute& route) {
   bool is_known = true;
   const ObjectLookup now = [&](const ObjectRef& ref) {
+    // A hook's ConfigMap or account may be there only while the hooks run.
+    for (const ReleaseObject& object : inventory.snapshot().objects) {
+      if (object.hook && object.live.is_null() && object.ref.identity() == ref.identity()) return &object.shipped;
+    }
     const Json* found = inventory.now(ref);
     is_known &= found != nullptr;
     return found;
@@ -156,6 +163,12 @@ std::optional<bool> is_captured_now(Inventory& inventory, const ApiRoute& route)
     if (container.name != route.container.name) continue;
     const bool captured = captures(*route.workload, container);
     return is_known ? std::optional(captured) : std::nullopt;
+  }
+  for (const Json& hook : inventory.snapshot().preflight.earlier_hooks) {
+    for (const PlacedContainer& container : placed_containers(hook)) {
+      const auto before = route_of_container(*route.workload, hook, container, now);
+      if (route.workload->hook && before && before->kind == ApiRoute::Kind::kCaptured) return true;
+    }
   }
   return std::ranges::any_of(inventory.snapshot().objects, [&](const ReleaseObject& object) {
     return std::ranges::any_of(placed_containers(running_version(object)),

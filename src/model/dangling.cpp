@@ -18,6 +18,8 @@ bool has_reference(const Json& object, const Reference& wanted) {
 /// A workload that is new only repeats a fault that another has; one that runs now would be broken by it.
 bool was_named_before(const Snapshot& snapshot, const ReleaseObject& user, const Reference& reference) {
   if (!running_version(user).is_null()) return has_reference(running_version(user), reference);
+  const auto names_it = [&](const Json& hook) { return has_reference(hook, reference); };
+  if (user.hook && std::ranges::any_of(snapshot.preflight.earlier_hooks, names_it)) return true;
   return std::ranges::any_of(
       snapshot.objects, [&](const ReleaseObject& other) { return has_reference(running_version(other), reference); });
 }
@@ -33,26 +35,42 @@ bool is_made_by_controller(const Snapshot& snapshot, const ObjectRef& ref) {
 std::string instructions_of_job(Inventory& inventory, const ReleaseObject& job) {
   std::string text;
   for (const PlacedContainer& container : placed_containers(job.target)) {
-    text += to_text(at(*container.spec, {"command"})) + to_text(at(*container.spec, {"args"}));
+    for (const char* list : {"command", "args"}) text += " " + join(strings_at(*container.spec, {list}), " ");
     for (const Json& variable : list_at(*container.spec, {"env"})) text += " " + text_at(variable, {"value"});
   }
   for (const Reference& reference : required_references(job.target)) {
     const Json* source = reference.to.kind == "ConfigMap" ? inventory.seen_by(job, reference.to) : nullptr;
-    if (source != nullptr) text += to_text(at(*source, {"data"}));
+    if (source == nullptr) continue;
+    for (const auto& [key, value] : map_at(*source, {"data"})) text += " " + plain_text(value);
   }
   return text;
+}
+
+/// Not as a part of a longer name: `app-regcred` does not mention `regcred`.
+bool mentions_whole_name(const std::string& text, const std::string& name) {
+  const auto continues = [&](size_t at) { return at < text.size() && (is_alphanumeric(text[at]) || text[at] == '-'); };
+  for (size_t at = text.find(name); at != std::string::npos; at = text.find(name, at + 1)) {
+    // The shell's ${NAME:-default}.
+    const bool starts = at == 0 || !continues(at - 1) || (at > 1 && text.compare(at - 2, 2, ":-") == 0);
+    if (starts && !continues(at + name.size())) return true;
+  }
+  return false;
 }
 
 std::optional<ObjectRef> possible_maker_of(Inventory& inventory, const ReleaseObject& user, const ObjectRef& ref) {
   for (const ReleaseObject& object : inventory.snapshot().objects) {
     if (&object == &user || object.target.is_null()) continue;
     if (object.ref.is("batch", "Job") || (object.hook && object.ref.is("", "Pod"))) {
-      if (will_run_pods(object) && contains(instructions_of_job(inventory, object), ref.name)) return object.ref;
+      if (will_run_pods(object) && mentions_whole_name(instructions_of_job(inventory, object), ref.name))
+        return object.ref;
     } else if (contains(object.ref.group(), ".") && !object.ref.group().ends_with(".k8s.io") &&
                !is_one_of(object.ref.group(), {"monitoring.coreos.com", "cert-manager.io", "external-secrets.io"}) &&
                pod_template(object.target).is_null()) {
       // Operators name what they make after the resource, or as it tells them to.
-      const bool named_after = !object.ref.name.empty() && contains(ref.name, object.ref.name);
+      // A resource that the upgrade leaves as it is has made its own already.
+      const bool is_news =
+          object.hook || object.live.is_null() || at(object.live, {"spec"}) != at(object.expected(), {"spec"});
+      const bool named_after = is_news && !object.ref.name.empty() && contains(ref.name, object.ref.name);
       if (named_after || contains(to_text(at(object.target, {"spec"})), '"' + ref.name + '"')) return object.ref;
     }
   }

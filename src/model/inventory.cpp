@@ -51,7 +51,9 @@ const Json* Inventory::seen_by(const ReleaseObject& user, const ObjectRef& ref) 
   return seen;
 }
 
-const Json& running_version(const ReleaseObject& object) { return object.hook ? object.shipped : object.live; }
+const Json& running_version(const ReleaseObject& object) {
+  return object.hook || (object.live.is_null() && object.ref.is("batch", "Job")) ? object.shipped : object.live;
+}
 
 bool will_run_pods(const ReleaseObject& object) {
   const bool is_done =

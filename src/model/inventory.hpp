@@ -33,7 +33,7 @@ class Inventory {
   Json absent_;
 };
 
-/// The version whose pods run now; for a hook, the one that the deployed revision has.
+/// The version whose pods run now; for a hook, or a Job that is gone, the one that the deployed revision has.
 const Json& running_version(const ReleaseObject& object);
 /// Whether the object will start pods after the upgrade: not a Job that is done, nor a template that is not placed.
 bool will_run_pods(const ReleaseObject& object);

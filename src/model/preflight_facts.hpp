@@ -49,6 +49,7 @@ struct PreflightFacts {
   std::vector<Json> makers;           ///< Outside the release, objects for which a controller makes a Secret.
   std::vector<ObjectRef> neighbours;  ///< What exists of the kinds that are missed, to suggest a name.
   std::vector<Json> webhook_configurations;
+  std::vector<Json> earlier_hooks;  ///< The deployed revision's hooks with pods; read where one has a new name.
 };
 
 }  // namespace driftgate

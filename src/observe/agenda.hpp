@@ -19,8 +19,8 @@ struct Agenda {
   std::map<size_t, Write> writes;  ///< By the index of the need.
 };
 
-/// Empty where there is no other version and nothing to write.
-Agenda agenda_of(Cluster& cluster, Snapshot& snapshot);
+/// Empty where there is no other version and nothing to write. `cron_job` is null where there is no upgrader.
+Agenda agenda_of(Cluster& cluster, const Json& cron_job, Snapshot& snapshot);
 
 /// For an object of a served kind. A create and a list have no name.
 RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb);

@@ -5,6 +5,7 @@
 
 #include "base/files.hpp"
 #include "base/ip.hpp"
+#include "helm/release.hpp"
 #include "model/api_route.hpp"
 #include "model/dangling.hpp"
 #include "model/webhook_scope.hpp"
@@ -40,6 +41,7 @@ class PreflightReader {
 
   void run() {
     read_webhooks();
+    read_earlier_hooks();
     // One answer can raise another question: a ConfigMap sets a proxy, so the ServiceAccount's token matters.
     while (read_what_is_asked()) {
     }
@@ -85,6 +87,20 @@ class PreflightReader {
     for (const Json& item : namespaces.value_or(std::vector<Json>())) {
       facts_.neighbours.push_back(reference_to(item));
       facts_.outside[facts_.neighbours.back().identity()] = item;
+    }
+  }
+
+  /// A hook that has the revision or the version in its name is new in every upgrade, and its faults are not.
+  void read_earlier_hooks() {
+    const auto is_new = [](const ReleaseObject& object) {
+      return object.hook && object.shipped.is_null() && will_run_pods(object);
+    };
+    if (std::ranges::none_of(snapshot_.objects, is_new)) return;
+    const Subject& subject = snapshot_.subject;
+    const Release release = read_release(cluster_.api(), subject.namespace_name, subject.name, subject.upgrade.driver);
+    for (const Hook& hook : release.deployed.manifest.hooks) {
+      if (hook.runs_on_upgrade() && !pod_template(hook.object).is_null())
+        facts_.earlier_hooks.push_back(cluster_.placed(hook.object, subject.namespace_name));
     }
   }
 

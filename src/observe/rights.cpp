@@ -30,7 +30,7 @@ Need::Answer answer_short_of_success(const Need& need) {
 class RightsObserver {
  public:
   RightsObserver(Cluster& cluster, const Json& cron_job, Snapshot& snapshot)
-      : cluster_(cluster), snapshot_(snapshot), agenda_(agenda_of(cluster, snapshot)) {
+      : cluster_(cluster), snapshot_(snapshot), agenda_(agenda_of(cluster, cron_job, snapshot)) {
     if (!cron_job.is_null()) identity_ = identity_of_upgrader(cron_job, snapshot.objects);
   }
 

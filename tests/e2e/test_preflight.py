@@ -116,6 +116,33 @@ def test_hooks_are_listed_in_order_and_one_before_the_upgrade_cannot_use_what_it
             in release.plan(output="text").stdout)
 
 
+@pytest.mark.parametrize("task", [
+    objects.job("once", ttlSecondsAfterFinished=1), hook(objects.job("migrate-{{ .Release.Revision }}"), "pre-upgrade")
+], ids=["removed by its TTL", "named after the revision"])
+def test_the_faults_of_a_job_that_every_upgrade_makes_anew_are_there_already(release, task):
+    chart = [behind_proxy(".svc")[0], edited(
+        task, Put(f"{POD}.imagePullSecrets", [{"name": "regcred"}]),
+        Put(f"{POD}.containers[name=run].envFrom", [{"configMapRef": {"name": "proxy"}}]))]
+    release.install(*chart)
+    release.kubectl("delete", "jobs", "--all")
+    release.publish("1.1.0", *chart)
+
+    plan = release.plan()
+
+    assert actions(plan, "dangling-reference") == actions(plan, "proxy-captures-api") == ALREADY_THERE, plan
+
+
+@pytest.mark.parametrize("wrong_name", ["regcred", "app-regcreds"])
+def test_a_bystander_with_a_similar_name_is_no_excuse(release, wrong_name):
+    release.cluster.define(objects.widget_definition())
+    task = edited(objects.job("check"), Put(f"{POD}.containers[name=run].args", ["--secret=app-regcred"]))
+    bystanders = [objects.widget("app"), hook(task, "pre-upgrade")]
+
+    plan = plan_change(release, bystanders + pulling_with("app-regcred"), bystanders + pulling_with(wrong_name))
+
+    assert actions(plan, "dangling-reference") == BROUGHT, plan
+
+
 # duplicate-env
 
 def with_modes(*values):
@@ -151,6 +178,15 @@ def test_what_a_duplicate_variable_does_is_what_the_real_upgrade_does(release, h
     assert failed or (f'"{left[-1]}" w' if left else "would") in finding["summary"], plan
 
 
+def test_copies_that_may_be_keys_are_told_apart_by_their_place(release):
+    plan = plan_change(release, [with_modes("fast")], [with_modes("fast", "sk_test_abcdef333")])
+    release.upgrade()
+
+    left = [variable["value"] for variable in release.live(DEPLOYMENT, f"{WEB}.env") if variable["name"] == "MODE"]
+    assert ('"fast" wins' if left[-1] == "fast" else "copy 2 wins") in plan.finding("duplicate-env")["summary"]
+    assert "abcdef333" not in plan.output
+
+
 # proxy-captures-api
 
 def behind_proxy(no_proxy):
@@ -160,6 +196,7 @@ def behind_proxy(no_proxy):
 
 @pytest.mark.parametrize("shipped, target, expected", [
     ([DEPLOYMENT], behind_proxy(".svc,.cluster.local"), BROUGHT),
+    ([DEPLOYMENT], behind_proxy(".svc,$(KUBERNETES_SERVICE_HOST)"), BROUGHT),
     (behind_proxy(".svc,.cluster.local"), behind_proxy(".svc,.cluster.local,localhost"), ALREADY_THERE),
     ([DEPLOYMENT], behind_proxy(f".svc,.cluster.local,{API_ADDRESS}"), HEALTHY),
     ([DEPLOYMENT], behind_proxy(".svc,10.96.0.0/12"), ("permit", ["info"])),
@@ -170,6 +207,15 @@ def test_a_proxy_that_captures_calls_to_the_api_server(release, shipped, target,
     assert actions(plan, "proxy-captures-api") == expected, plan
     assert (f"add {API_ADDRESS} to NO_PROXY" in plan.stdout) == (expected != HEALTHY)
     assert "proxy-pass-13" not in plan.output
+
+
+def test_a_proxy_from_a_config_map_that_lasts_only_for_the_hooks_is_there_already(release):
+    task = edited(objects.job("migrate"),
+                  Put(f"{POD}.containers[name=run].envFrom", [{"configMapRef": {"name": "proxy"}}]))
+    chart = [DEPLOYMENT, hook(behind_proxy(".svc")[0], "pre-upgrade", delete_policy="hook-succeeded", weight="-1"),
+             hook(task, "pre-upgrade")]
+
+    assert actions(plan_change(release, chart, chart), "proxy-captures-api") == ALREADY_THERE
 
 
 # webhook-scope-changes

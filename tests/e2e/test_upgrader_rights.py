@@ -38,19 +38,19 @@ def plans(release):
     return both
 
 
-def upgrade_as_upgrader(release):
+def upgrade_as_upgrader(release, *flags):
     administrator = release.env
     release.env = {**administrator, **as_account(release, "upgrader")}
     try:
-        return release.upgrade("--reuse-values", check=False)
+        return release.upgrade("--reuse-values", *flags, check=False)
     finally:
         release.env = administrator
 
 
-def foretold(release, *expected):
+def foretold(release, *expected, flags=()):
     """Checks the (name, action) of each finding in both plans, and that Helm fails exactly where one holds."""
     both = plans(release)
-    upgrade = upgrade_as_upgrader(release)
+    upgrade = upgrade_as_upgrader(release, *flags)
     holds = any(action == "hold" for _, action in expected)
     assert (upgrade.returncode != 0, "forbidden" in upgrade.stderr or not holds) == (holds, True), upgrade.stderr
     for plan in both:
@@ -164,6 +164,22 @@ def test_a_hook_that_may_not_be_replaced_holds(release):
     release.publish("1.1.0", *chart(release), hook)
 
     foretold(release, ("stamp", "hold"))
+
+
+@pytest.mark.parametrize("helm, revisions, most, holds", [
+    (3, 10, None, True), (4, 2, 2, True), (3, 2, 3, False), (3, 2, 0, False)])
+def test_a_full_history_that_may_not_be_pruned_holds(release, helm, revisions, most, holds):
+    release.helm = helm
+    flags = [] if most is None else [f"--history-max={most}"]
+    templates = [*chart(release)[:-1], release.upgrader(
+        Put("spec.jobTemplate.spec.template.spec.serviceAccountName", "upgrader"),
+        flags=" ".join(["--reuse-values", *flags]))]
+    release.install(*templates)
+    for _ in range(revisions - 1):
+        release.upgrade()
+    release.publish("1.1.0", *templates, objects.config_map("new"))
+
+    foretold(release, *([("sh.helm.release.v1.app.v1", "hold")] if holds else []), flags=flags)
 
 
 def sign_in_as_person(release, *grants):
