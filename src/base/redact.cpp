@@ -1,6 +1,7 @@
 #include "base/redact.hpp"
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "base/encoding.hpp"
@@ -12,6 +13,11 @@ namespace {
 constexpr size_t kShortestPartOfAWord = 8;
 constexpr size_t kShortestRandomWord = 24;
 constexpr std::string_view kWordEnds = " \t\n\"'";
+/// How well-known services start the tokens that they issue, and how a JWT starts.
+constexpr std::array kTokenPrefixes = {"sk_live_", "sk_test_", "rk_live_",    "sk-",    "ghp_",
+                                       "gho_",     "ghs_",     "github_pat_", "glpat-", "xoxb-",
+                                       "xoxp-",    "AKIA",     "ASIA",        "AIza",   "eyJ"};
+constexpr size_t kShortestIssuedToken = 12;
 constexpr size_t kNowhere = std::string_view::npos;
 
 bool ends_with_any(std::string_view text, Keys endings) {
@@ -136,6 +142,8 @@ class Censor {
   }
 
   static bool looks_random(std::string_view word) {
+    const auto starts_it = [&](std::string_view prefix) { return word.starts_with(prefix); };
+    if (word.size() >= kShortestIssuedToken && std::ranges::any_of(kTokenPrefixes, starts_it)) return true;
     const Strings runs = split(word, '-');
     return std::ranges::any_of(runs, [](const std::string& run) {
       return run.size() >= kShortestRandomWord && std::ranges::count_if(run, [](char c) { return c <= '9'; }) >= 3;

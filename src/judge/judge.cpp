@@ -51,7 +51,7 @@ Findings run_rules(const Snapshot& snapshot, const Policy& policy, bool with_con
     judge_flows(snapshot, *networks, findings);
   }
   judge_preflight(snapshot, findings);
-  judge_chart(snapshot, networks, findings);
+  judge_chart(snapshot, networks, policy, findings);
   return findings;
 }
 

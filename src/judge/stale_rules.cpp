@@ -26,9 +26,16 @@ std::string stale_text(const StaleDefault& stale) {
   return stale.key + " (" + join(parts, ", ") + ")";
 }
 
+/// A template may use one of the operator's values as a key.
+std::string fields_of(const Snapshot& snapshot, const RenderEffect& effect, size_t most) {
+  Strings fields;
+  for (const std::string& field : effect.fields) fields.push_back(snapshot.redactor.scrub(field));
+  return join_some(fields, most);
+}
+
 std::string effect_text(const Snapshot& snapshot, const RenderEffect& effect) {
   const std::string name = name_of(snapshot, effect.object);
-  if (effect.kind == RenderEffect::Kind::kDiffers) return name + " differs in " + join_some(effect.fields, 3);
+  if (effect.kind == RenderEffect::Kind::kDiffers) return name + " differs in " + fields_of(snapshot, effect, 3);
   return name + (effect.kind == RenderEffect::Kind::kMissing ? " is missing" : " is kept though it would go");
 }
 
@@ -61,7 +68,7 @@ Json stale_facts(const Snapshot& snapshot) {
     facts["objects"].push_back(
         {{"object", name_of(snapshot, effect.object)},
          {"effect", std::array{"missing", "lingers", "differs"}.at(static_cast<size_t>(effect.kind))},
-         {"fields", join_some(effect.fields, 10)}});
+         {"fields", fields_of(snapshot, effect, 10)}});
   }
   return facts;
 }
@@ -95,19 +102,26 @@ void add_stale_connections(const Snapshot& snapshot, const Networks& networks, c
 }
 
 /// Tells each hold that the same upgrade with new defaults would not have.
-void amend_remedies(const Snapshot& snapshot, const std::optional<Networks>& networks, Findings& findings) {
+void amend_remedies(const Snapshot& snapshot, const std::optional<Networks>& networks, const Policy& policy,
+                    Findings& findings) {
   const Snapshot& fresh = *snapshot.chart_facts.values.with_new_defaults;
   Findings remaining;
   judge_failures(fresh, remaining);
   judge_patches(fresh, networks, remaining);
-  if (networks) judge_isolation(fresh, *networks, remaining);
+  if (networks) {
+    judge_isolation(fresh, *networks, remaining);
+    judge_required_flows(fresh, *networks, policy, remaining);
+  }
   judge_preflight(fresh, remaining);
 
   for (Finding& finding : findings) {
-    // A required flow is the policy's, and a render that fails has a remedy of its own.
-    if (finding.action != Action::kHold || finding.rule == Rule::kFlowRequired || !finding.object) continue;
+    // A render that fails has a remedy of its own.
+    const bool is_flow = finding.rule == Rule::kFlowRequired && networks;
+    if (finding.action != Action::kHold || (!finding.object && !is_flow)) continue;
     const bool remains = std::ranges::any_of(remaining, [&](const Finding& other) {
-      return other.action == Action::kHold && other.object && other.object->identity() == finding.object->identity() &&
+      if (other.action != Action::kHold) return false;
+      if (is_flow) return other.id == finding.id;
+      return other.object && other.object->identity() == finding.object->identity() &&
              (other.rule != finding.rule || other.path == finding.path);
     });
     if (remains) continue;
@@ -132,7 +146,8 @@ void point_to_frozen_defaults(const Snapshot& snapshot, Findings& findings) {
 
 }  // namespace
 
-void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>& networks, Findings& findings) {
+void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>& networks, const Policy& policy,
+                        Findings& findings) {
   const ValuesFacts& values = snapshot.chart_facts.values;
   if (values.stale.empty()) return;
   Strings keys;
@@ -156,7 +171,7 @@ void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>&
       fresh_networks = Networks{network_of(*fresh, live_version), network_of(*fresh, after_version)};
       if (snapshot.rendered) add_stale_connections(snapshot, *networks, fresh_networks->after, finding);
     }
-    amend_remedies(snapshot, fresh_networks, findings);
+    amend_remedies(snapshot, fresh_networks, policy, findings);
   } else if (!values.effects && values.fresh_refusal.empty() && !snapshot.render_refusal) {
     point_to_frozen_defaults(snapshot, findings);
   }

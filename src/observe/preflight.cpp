@@ -162,8 +162,10 @@ class PreflightReader {
 
   void read_makers(const std::string& place) {
     std::vector<ApiRequest> requests;
-    for (const SecretMakerKind& kind : kSecretMakerKinds)
+    requests.reserve(std::size(kSecretMakerKinds));
+    for (const SecretMakerKind& kind : kSecretMakerKinds) {
       requests.push_back({.path = api_path(kind.api_version, kind.plural, place)});
+    }
     for (const ApiResponse& response : cluster_.api().send_all(requests)) {
       for (const Json& item : list_at(response.body, {"items"})) {
         const std::string identity = reference_to(item).identity();

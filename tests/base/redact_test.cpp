@@ -29,6 +29,7 @@ TEST_CASE("what has the look of a secret is removed without being learnt") {
       {"Bearer abc", "Bearer (redacted)"},
       {"id a1b2c3d4e5f6a7b8c9d0e1f2a3", "id (redacted)"},
       {"root:pw1@tcp(db)/app", "root:(redacted)@tcp(db)/app"},
+      {"STRIPE_SK=sk_live_abcdefgh", "STRIPE_SK=(redacted)"},
       {"mysql -phunter2 db", "mysql -p(redacted) db"},
       {"curl -u me:hunter2 x", "curl -u me:(redacted) x"},
       {"https://hooks.example/T1/B2", "https://hooks.example(redacted)"},

@@ -284,3 +284,15 @@ def test_a_required_flow_to_another_namespace_goes_by_the_workloads_there(releas
     plan = release.plan("--policy", flow_policy(release, namespace=far, labels={"app": "far"}))
 
     assert plan.finding("flow-required")["action"] == "hold"
+
+
+def test_a_required_flow_that_only_reused_values_break_says_so(release):
+    def chart(port):
+        return yaml.dump(with_rules(to_proxy({"port": "PORT"}))).replace("PORT", port)
+
+    release.install(chart("8888"), values={"port": 80})
+    release.publish("1.1.0", chart("{{ .Values.port }}"), values={"port": 8888})
+
+    finding = release.plan("--policy", flow_policy(release, labels={"app": "results-proxy"})).finding("flow-required")
+
+    assert finding["action"] == "hold" and "--reset-then-reuse-values" in finding["remedy"]
