@@ -59,8 +59,6 @@ Command render_command(const RenderRequest& request, bool as_template) {
   for (const char* name : {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}) {
     command.environment[name] = std::nullopt;
   }
-  // Helm refreshes its discovery cache anyway, and goes on when it cannot write one.
-  command.environment["KUBECACHEDIR"] = "/dev/null";
   return command;
 }
 
@@ -119,7 +117,11 @@ Refusal refusal_by_helm(const CommandResult& result, bool as_template) {
 Rendering render_upgrade(const RenderRequest& request, const Deadline& deadline) {
   // Helm refuses even a dry-run upgrade of a pending release.
   const bool as_template = request.release.last().is_pending();
-  const CommandResult result = run_command(render_command(request, as_template), deadline);
+  Command command = render_command(request, as_template);
+  // Without a discovery cache that it can write, helm asks the server again for every object.
+  const TemporaryFolder cache;
+  command.environment["KUBECACHEDIR"] = cache.path();
+  const CommandResult result = run_command(command, deadline);
   if (result.status != 0) return {.refusal = refusal_by_helm(result, as_template)};
   try {
     return {as_template ? read_template_output(result.out) : read_record(parse_json(result.out, "it")).manifest};

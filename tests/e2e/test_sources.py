@@ -77,3 +77,14 @@ def test_values_flags_give_the_objects_that_helm_gives(release, flags):
 
     release.upgrade(*words, *([] if "-values" in words[0] else ["--reuse-values"]))
     assert plan.finding("patch-reverted")["values"]["after"] == release.live(mirror, "data.all")
+
+
+def test_helm_does_not_discover_the_api_again_for_each_object(release):
+    maps = [objects.config_map(f"map{number}") for number in range(20)]
+    release.install(*maps)
+    release.publish("1.1.0", *maps)
+
+    with release.cluster.audit() as events:
+        assert release.plan().verdict == "permit"
+
+    assert len([event for event in events if event["requestURI"].split("?")[0] == "/apis"]) < len(maps)
