@@ -5,26 +5,41 @@
 #include <cstdio>
 #include <memory>
 
+#include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/proxy.hpp"
 #include "base/redact.hpp"
 #include "base/yaml.hpp"
+#include "chart/defaults.hpp"
+#include "chart/fingerprint.hpp"
+#include "chart/ignore.hpp"
 #include "chart/index.hpp"
+#include "chart/registry.hpp"
+#include "helm/program.hpp"
 #include "helm/record.hpp"
 #include "helm/values_arguments.hpp"
+#include "merge/difference.hpp"
+#include "merge/helm_patch.hpp"
 #include "merge/loss.hpp"
+#include "merge/restore.hpp"
+#include "model/ledger.hpp"
 #include "model/manifests.hpp"
+#include "model/pods_policy.hpp"
 #include "model/policy.hpp"
+#include "model/references.hpp"
 #include "model/state.hpp"
 #include "model/version.hpp"
 #include "netpol/describe.hpp"
 #include "observe/helm_line.hpp"
+#include "observe/refusal.hpp"
+#include "observe/settings.hpp"
 
 namespace driftgate {
 namespace {
 
 void fuzz_yaml(const std::string& text) {
   for (const Json& document : parse_yaml_documents(text, "input")) to_yaml(document);
+  parse_json_or_null(text);
 }
 
 void fuzz_script(const std::string& text) {
@@ -32,7 +47,7 @@ void fuzz_script(const std::string& text) {
   for (const ShellCommand& command : read_shell_script(text, nothing)) {
     UpgradeFlags flags;
     if (const auto line = as_helm_line(command)) apply_upgrade_flags(*line, nothing, flags);
-    assignments_of(flags.values);
+    values_of(flags.values);
   }
 }
 
@@ -57,6 +72,10 @@ void fuzz_short_texts(const std::string& text) {
   parse_duration(text);
   netpol::parse_port_range(text);
   no_proxy_entry(text, "10.0.0.1", "443");
+  url_decode(base64_decode(text).value_or(text));
+  helm_version_of_image(text);
+  helm_error_text({.err = text});
+  untagged(text);
 }
 
 void fuzz_redaction(const std::string& text) {
@@ -75,11 +94,48 @@ void fuzz_policy_file(const std::string& text) { parse_policy(text, "input"); }
 void fuzz_stored(const std::string& text) {
   const Json value = parse_yaml(text, "input");
   if (value.contains("chart")) read_record(value);
-  as_json(read_state({{"data", {{kStateKey, to_text(value)}}}}));
+  const State state = read_state({{"data", {{kStateKey, to_text(value)}}}});
+  as_json(state);
+  first_sighting(with_sightings(state.ledger, {{.chart = "app", .version = "1.0.0"}}), "app", "1.0.0");
+  pods_policy(state, Time());
 }
 
-constexpr std::array kFuzzers = {fuzz_yaml,      fuzz_script, fuzz_policies,    fuzz_index, fuzz_short_texts,
-                                 fuzz_redaction, fuzz_edits,  fuzz_policy_file, fuzz_stored};
+/// A map of paths to the files of a chart.
+void fuzz_chart(const std::string& text) {
+  const Json listing = parse_yaml(text, "input");
+  ChartFiles files;
+  for (const auto& [path, content] : map_at(listing, {})) files.by_path[path] = plain_text(content);
+  const IgnoreRules ignored(text_at(listing, {".helmignore"}));
+  for (const auto& [path, content] : files.by_path) ignored.ignores(path, false);
+  content_of(files).fingerprint();
+  const Json overrides = map_at(listing, {"overrides"});
+  const Defaults defaults = defaults_of(files);
+  hidden_defaults(overrides, Json::object(), defaults);
+  unknown_overrides(overrides, defaults.all, overrides, values_readers_of(files));
+}
+
+/// A live object with its managedFields, and two manifests.
+void fuzz_objects(const std::string& text) {
+  const std::vector<Json> versions = parse_manifest(text, "input");
+  if (versions.size() < 3) return;
+  required_references(versions[0]);
+  for (const Difference& change : object_differences(versions[1], versions[0], {})) owners_of(versions[0], change.path);
+  restore(versions[0], as_stored(versions[1]), {}, &Owner::is_outsider);
+  strategic_merge_patch(versions[1], versions[2], versions[0], {});
+  json_merge_patch(versions[1], versions[2]);
+}
+
+/// What the API server sends that is not an object.
+void fuzz_answers(const std::string& text) {
+  const ApiResponse response{.status = 422, .body = parse_json_or_null(text), .message = text};
+  read_refusal(response, {});
+  for (const Conflict& conflict : read_conflicts(response)) tidy_server_field(conflict.field);
+  Schema::of_kind(parse_definitions(text), "", "v1", "Pod").field("spec").element().list_keys();
+}
+
+constexpr std::array kFuzzers = {fuzz_yaml,        fuzz_script,    fuzz_policies, fuzz_index,
+                                 fuzz_short_texts, fuzz_redaction, fuzz_edits,    fuzz_policy_file,
+                                 fuzz_stored,      fuzz_chart,     fuzz_objects,  fuzz_answers};
 
 }  // namespace
 }  // namespace driftgate

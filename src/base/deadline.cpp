@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/error.hpp"
+#include "base/log.hpp"
 
 namespace driftgate {
 namespace {
+
+constexpr std::chrono::seconds kWatchdogsPatience{3};
 
 std::atomic<bool> stop_signalled = false;
 
@@ -24,6 +29,22 @@ void Deadline::check(const std::string& doing) const {
   if (stop_requested()) throw Error("stopped by a signal while " + doing, "Run it again.");
   if (left().count() == 0) throw Error("timed out while " + doing, "Check that it answers, or raise --timeout.");
 }
+
+Watchdog::Watchdog(const Deadline& deadline)
+    : thread_([deadline](const std::stop_token& dismissed) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        const auto is_dismissed_within = [&](std::chrono::milliseconds time) {
+          return std::condition_variable_any().wait_for(lock, dismissed, time,
+                                                        [&] { return dismissed.stop_requested(); });
+        };
+        while (deadline.left().count() > 0 && !stop_requested()) {
+          if (is_dismissed_within(std::chrono::milliseconds(200))) return;
+        }
+        if (is_dismissed_within(kWatchdogsPatience)) return;
+        log_error("gave up on work that does not end by --timeout or on a signal. Check the files that it reads.");
+        std::_Exit(1);
+      }) {}
 
 void stop_on_signals() {
   struct sigaction action = {};

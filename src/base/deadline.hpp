@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <string>
+#include <thread>
 
 namespace driftgate {
 
@@ -16,6 +17,16 @@ class Deadline {
 
  private:
   std::chrono::steady_clock::time_point end_;
+};
+
+/// While it lives, it ends the program with status 1 a few seconds after the deadline or a stop signal. That is for
+/// work which goes by no Deadline: a file system that hangs, or a computation that nobody thought could take long.
+class Watchdog {
+ public:
+  explicit Watchdog(const Deadline& deadline);
+
+ private:
+  std::jthread thread_;
 };
 
 /// Makes SIGTERM, SIGINT and SIGHUP end every Deadline, so that child processes and files are cleaned up.

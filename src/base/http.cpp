@@ -43,6 +43,9 @@ class Transfer {
     set(CURLOPT_USERAGENT, "driftgate");
     set(CURLOPT_ACCEPT_ENCODING, request.url.ends_with("gz") ? nullptr : "gzip");
     set(CURLOPT_NOSIGNAL, 1L);
+#if LIBCURL_VERSION_NUM >= 0x075700
+    set(CURLOPT_QUICK_EXIT, 1L);  // Else giving up a request waits for a name server that does not answer.
+#endif
     set(CURLOPT_CONNECTTIMEOUT, kConnectSeconds);
     set(CURLOPT_LOW_SPEED_LIMIT, 1L);
     set(CURLOPT_LOW_SPEED_TIME, kStallSeconds);

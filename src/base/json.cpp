@@ -80,7 +80,26 @@ std::string to_text(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
+size_t past_json_string(std::string_view json, size_t quote) {
+  for (size_t end = json.find('"', quote + 1); end != std::string_view::npos; end = json.find('"', end + 1)) {
+    if ((end - json.find_last_not_of('\\', end - 1)) % 2 == 1) return end + 1;
+  }
+  return json.size();
+}
+
+bool is_nested_too_deep(std::string_view json) {
+  size_t depth = 0;
+  for (size_t i = 0; i < json.size() && depth <= kDeepestNesting;) {
+    const char c = json[i];
+    if (c == '{' || c == '[') ++depth;
+    if ((c == '}' || c == ']') && depth > 0) --depth;
+    i = c == '"' ? past_json_string(json, i) : i + 1;
+  }
+  return depth > kDeepestNesting;
+}
+
 Json parse_json(std::string_view text, const std::string& what) {
+  if (is_nested_too_deep(text)) throw Error(what + " is nested more than 200 levels deep");
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
@@ -91,6 +110,7 @@ Json parse_json(std::string_view text, const std::string& what) {
 }
 
 Json parse_json_or_null(std::string_view text) {
+  if (is_nested_too_deep(text)) return nullptr;
   Json parsed = Json::parse(text, nullptr, false);
   return parsed.is_discarded() ? Json() : parsed;
 }

@@ -31,9 +31,14 @@ bool is_blank(const Json& value);
 std::string plain_text(const Json& value);
 /// Never throws: invalid UTF-8 is replaced.
 std::string to_text(const Json& value, int indent = -1);
+/// Copying or printing a value recurses, so none is made that could overflow the stack.
+inline constexpr size_t kDeepestNesting = 200;
+bool is_nested_too_deep(std::string_view json);
+/// The place just past the JSON string that starts at `quote`.
+size_t past_json_string(std::string_view json, size_t quote);
 /// Throws an Error that names `what`, and never quotes the text, which may be secret.
 Json parse_json(std::string_view text, const std::string& what);
-/// Null where `text` is not JSON.
+/// Null where `text` is not JSON, or is nested too deep.
 Json parse_json_or_null(std::string_view text);
 
 /// The text, or null where it is empty.

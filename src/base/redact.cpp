@@ -52,6 +52,15 @@ class Censor {
       // A password may have a slash in it; a path may have an @, as in oci://host/chart@sha256:...
       const size_t sign = rest.rfind('@');
       if (sign != kNowhere && !rest.substr(sign).starts_with("@sha256:")) hide(start, start + sign);
+      // A signed URL, whatever its parameters are called.
+      for (size_t from = rest.find('?'), to = 0; from != kNowhere; from = to) {
+        to = rest.find('&', from + 1);
+        const size_t end = std::min(to, rest.size());
+        const size_t value = std::min(rest.find('=', from), end) == end ? from + 1 : rest.find('=', from) + 1;
+        if (may_hold_a_token(replace_all(std::string(rest.substr(value, end - value)), "-", "_"))) {
+          hide(start + value, start + end);
+        }
+      }
     }
   }
 
@@ -111,13 +120,14 @@ class Censor {
   }
 
   /// Looks at each word: as the name in `password: x`, and as a secret in its own right.
-  void hide_by_words() {
+  void hide_by_words(const std::set<std::string>& objects) {
     const auto in_word = [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '+'; };
     for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
       for (end = start; end < text_.size() && in_word(text_[end]);) ++end;
       const std::string_view word = text_.substr(start, end - start);
       if (looks_random(word) && !text_.substr(0, start).ends_with("@sha256:")) hide(start, end);
-      if (introduces_secret(word, start)) hide_assigned_value(word, end);
+      const auto ends_here = [&](const std::string& object) { return text_.substr(0, end).ends_with(object); };
+      if (introduces_secret(word, start) && std::ranges::none_of(objects, ends_here)) hide_assigned_value(word, end);
     }
   }
 
@@ -193,6 +203,13 @@ bool names_a_secret(std::string_view name) {
          is_one_of(word, {"pin", "sig"});
 }
 
+bool may_hold_a_token(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return !is_alphanumeric(c) && c != '_'; }, ' ');
+  return std::ranges::any_of(split_words(text), [](const std::string& word) {
+    return word.size() >= kShortestIssuedToken && word.find_first_of("0123456789") != kNowhere;
+  });
+}
+
 void Redactor::learn(const std::string& secret) {
   const std::string bare = trim(secret);
   if (bare.size() < 3 || is_one_of(bare, {"true", "false"})) return;
@@ -205,7 +222,10 @@ void Redactor::learn(const std::string& secret) {
 }
 
 void Redactor::learn_object(const Json& object) {
-  if (text_at(object, {"kind"}) != "Secret") return;
+  const std::string kind = text_at(object, {"kind"});
+  const std::string name = text_at(object, {"metadata", "name"});
+  if (!kind.empty() && names_a_secret(name)) objects_.insert(kind + " " + name);
+  if (kind != "Secret") return;
   for (const auto& [key, value] : map_at(object, {"stringData"})) learn(plain_text(value));
   for (const auto& [key, value] : map_at(object, {"data"})) {
     if (!value.is_null()) learn(base64_decode(plain_text(value)).value_or(plain_text(value)));
@@ -237,7 +257,7 @@ std::string Redactor::scrub(std::string_view text) const {
   censor.hide_inline_credentials();
   censor.hide_values_below_names();
   censor.hide_private_keys();
-  censor.hide_by_words();
+  censor.hide_by_words(objects_);
   return censor.result();
 }
 

@@ -13,12 +13,15 @@ inline constexpr std::string_view kRedacted = "(redacted)";
 /// Whether a value under this key or variable name may be a credential, or a hash of one.
 bool names_a_secret(std::string_view name);
 
+/// Whether the text has a longish word with a digit in it. Too eager for prose, but right for a value of unknown use.
+bool may_hold_a_token(std::string text);
+
 /// Knows the secrets that a run has seen, and takes them out of text that is about to be shown.
 class Redactor {
  public:
   /// Also learns the forms that repeat it: base64, URL- and JSON-escaped, and each of its lines.
   void learn(const std::string& secret);
-  /// A Secret's `data` and `stringData`. Other objects teach nothing.
+  /// A Secret's `data` and `stringData`. Of any object, that its name introduces no secret.
   void learn_object(const Json& object);
   /// Values that an operator supplied: every string, except under keys known to be harmless.
   void learn_overrides(const Json& values);
@@ -35,6 +38,7 @@ class Redactor {
   void learn_values(const Json& values, std::string_view key, bool under_secret_key, bool from_operator);
 
   std::set<std::string> secrets_;
+  std::set<std::string> objects_;  ///< Such as "Secret api-token", after which a message gives its cause.
 };
 
 }  // namespace driftgate

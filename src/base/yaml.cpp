@@ -5,6 +5,7 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <sstream>
@@ -15,9 +16,26 @@
 namespace driftgate {
 namespace {
 
-constexpr size_t kDeepestNesting = 200;
 /// What aliases may add, counting a value as 16 bytes and a string as its length besides.
 constexpr size_t kMostAliasedBytes = size_t{16} << 20U;
+
+/// The scalar in UTF-8; nothing where it is in another encoding. yaml-cpp turns the escapes \N and \_ into Latin-1.
+std::optional<std::string> scalar_as_utf8(const std::string& text) {
+  std::string mended;
+  int owed = 0;
+  for (const char c : text) {
+    const int leading_ones = std::countl_one(static_cast<unsigned char>(c));
+    if (owed == 0 && (c == '\x85' || c == '\xA0')) {
+      mended += '\xC2';
+    } else if ((leading_ones == 1) != (owed > 0) || leading_ones > 4) {
+      return std::nullopt;
+    } else {
+      owed = owed > 0 ? owed - 1 : std::max(leading_ones - 1, 0);
+    }
+    mended += c;
+  }
+  return owed == 0 ? std::optional(std::move(mended)) : std::nullopt;
+}
 
 /// Builds JSON from yaml-cpp's events. Its node tree loses quoting, keeps the wrong duplicate key
 /// and has no limits.
@@ -51,7 +69,11 @@ class JsonBuilder : public YAML::EventHandler {
   }
 
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
-                const std::string& text) override {
+                const std::string& bytes) override {
+    const auto converted = scalar_as_utf8(bytes);
+    if (!converted)
+      throw Error(name_ + ":" + std::to_string(mark.line + 1) + ": the text is not UTF-8", "Save it as UTF-8.");
+    const std::string& text = *converted;
     const bool plain = tag == "?" || tag.ends_with(":int") || tag.ends_with(":bool") || tag.ends_with(":float") ||
                        tag.ends_with(":null");
     Json value = plain ? resolve_plain_scalar(text) : Json(text);
@@ -122,7 +144,7 @@ class JsonBuilder : public YAML::EventHandler {
   void add(const YAML::Mark& mark, YAML::anchor_t anchor, Node node) {
     if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
     if (open_.empty()) {
-      if (!node.value.is_null()) documents_.push_back(std::move(node.value));
+      documents_.push_back(std::move(node.value));
       return;
     }
     Frame& parent = open_.back();
@@ -183,6 +205,11 @@ std::vector<Json> read_documents(std::string_view bytes, const std::string& name
   return builder.take_documents();
 }
 
+std::vector<Json> without_empty_documents(std::vector<Json> documents) {
+  std::erase(documents, nullptr);
+  return documents;
+}
+
 std::optional<Json> resolve_number(const std::string& text) {
   if (text.find_first_of("0123456789+-.") != 0) return std::nullopt;
   const std::string number = replace_all(text, "_", "");
@@ -214,12 +241,16 @@ Json resolve_plain_scalar(const std::string& text) {
   return resolve_number(text).value_or(Json(text));
 }
 
-std::vector<Json> parse_yaml_documents(std::string_view text, const std::string& name) {
+std::vector<Json> parse_yaml_stream(std::string_view text, const std::string& name) {
   return read_documents(text, name, nullptr);
 }
 
+std::vector<Json> parse_yaml_documents(std::string_view text, const std::string& name) {
+  return without_empty_documents(parse_yaml_stream(text, name));
+}
+
 Json parse_yaml(std::string_view text, const std::string& name, YamlLines* lines) {
-  std::vector<Json> documents = read_documents(text, name, lines);
+  std::vector<Json> documents = without_empty_documents(read_documents(text, name, lines));
   if (documents.size() > 1) {
     throw Error(name + " has " + std::to_string(documents.size()) + " YAML documents", "Keep one.");
   }

@@ -20,6 +20,9 @@ struct YamlLines {
 /// Errors start with `name` and the line.
 std::vector<Json> parse_yaml_documents(std::string_view text, const std::string& name);
 
+/// The same, with null for each empty document.
+std::vector<Json> parse_yaml_stream(std::string_view text, const std::string& name);
+
 /// A file of one document; null where it has none.
 Json parse_yaml(std::string_view text, const std::string& name, YamlLines* lines = nullptr);
 

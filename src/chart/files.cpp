@@ -8,6 +8,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/memo.hpp"
 #include "base/yaml.hpp"
 #include "chart/ignore.hpp"
 
@@ -37,6 +38,9 @@ class ChartLoader {
     } catch (const Error& error) {
       throw unreadable(error.cause());
     }
+    // Archives within archives may hold little but padding, which takes as long to unpack as files do.
+    unzipped_ += tar.size();
+    if (unzipped_ > kLargestUnpackedChart) throw unreadable("it unpacks to more than 100 MiB");
     const std::unique_ptr<archive, decltype(&archive_read_free)> reader(archive_read_new(), archive_read_free);
     archive_read_support_format_tar(reader.get());
     if (archive_read_open_memory(reader.get(), tar.data(), tar.size()) != ARCHIVE_OK) throw unreadable("it is not tar");
@@ -94,6 +98,7 @@ class ChartLoader {
 
   std::string name_;
   size_t room_ = kLargestUnpackedChart;
+  size_t unzipped_ = 0;
 };
 
 }  // namespace
@@ -101,8 +106,12 @@ class ChartLoader {
 Json ChartFiles::yaml(const std::string& path) const {
   const auto file = by_path.find(path);
   if (file == by_path.end()) return nullptr;
-  const std::vector<Json> documents = parse_yaml_documents(file->second, "the chart's " + path);
-  return documents.empty() ? Json() : documents.front();
+  // Many checks read a chart's values, which take far longer to parse than to copy.
+  static Memo<Json> parsed(16, std::chrono::hours(1));
+  return parsed.get(path + sha256_hex(file->second), [&] {
+    std::vector<Json> documents = parse_yaml_documents(file->second, "the chart's " + path);
+    return documents.empty() ? Json() : std::move(documents.front());
+  });
 }
 
 Json ChartFiles::metadata() const {

@@ -3,6 +3,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/memo.hpp"
+#include "chart/fingerprint.hpp"
 #include "chart/registry.hpp"
 #include "helm/program.hpp"
 #include "model/version.hpp"
@@ -117,7 +118,8 @@ std::string Repository::pull(const std::string& reference, const std::string& ve
 
 const Published& Repository::keep(const IndexEntry& entry, std::string archive) {
   ChartFiles files = read_chart_archive(archive, source_.chart + " " + entry.version);
-  return fetched_[cache_key(entry)] = {entry, std::move(archive), std::move(files)};
+  Content content = content_of(files);
+  return fetched_[cache_key(entry)] = {entry, std::move(archive), std::move(files), std::move(content)};
 }
 
 const Published& Repository::fetch(const IndexEntry& entry) {

@@ -9,6 +9,7 @@
 #include "chart/access.hpp"
 #include "chart/files.hpp"
 #include "chart/index.hpp"
+#include "model/content.hpp"
 
 namespace driftgate {
 
@@ -29,6 +30,7 @@ struct Published {
   IndexEntry entry;
   std::string archive;
   ChartFiles files;
+  Content content;
 
   bool matches_digest() const;
 };

@@ -21,6 +21,7 @@ TargetChart local_chart(const std::string& chart) {
   TargetChart target{.files = is_directory(path) ? read_chart_folder(path) : read_chart_archive(read_file(path), chart),
                      .path = path};
   target.version = target.files.version();
+  target.content = content_of(target.files);
   return target;
 }
 
@@ -39,7 +40,7 @@ std::vector<Collision> collisions_among(Repository& repository, const std::vecto
   }
   for (size_t i = 1; i < std::min(entries.size(), kMostRivals); ++i) {
     const Published& rival = repository.fetch(entries[i]);
-    const ContentChange change = compare_content(content_of(chosen.files), content_of(rival.files));
+    const ContentChange change = compare_content(chosen.content, rival.content);
     const bool is_tie = !is_same_version(rival.entry.version, chosen.entry.version);
     if (is_tie || !change.empty()) {
       found.push_back({is_tie ? Kind::kTie : Kind::kListedTwice, change, rival.entry.version});
@@ -71,6 +72,7 @@ std::optional<TargetChart> published_target(Repository& repository, const Target
   const Published& chosen = repository.fetch(entries.front());
   TargetChart target{.version = chosen.entry.version,
                      .files = chosen.files,
+                     .content = chosen.content,
                      .download = std::make_shared<TemporaryFolder>(),
                      .collisions = collisions_among(repository, entries)};
   target.path = target.download->path() / "chart.tgz";

@@ -21,6 +21,7 @@ struct TargetRequest {
 struct TargetChart {
   std::string version;
   ChartFiles files;
+  Content content;
   std::string path;                           ///< For helm.
   std::shared_ptr<TemporaryFolder> download;  ///< Null for a local chart.
   std::vector<Collision> collisions;          ///< Those that the repository alone shows.

@@ -9,7 +9,6 @@
 #include "base/redact.hpp"
 #include "base/time.hpp"
 #include "base/url.hpp"
-#include "base/yaml.hpp"
 #include "cli/completion.hpp"
 #include "cli/terminal.hpp"
 #include "helm/values_arguments.hpp"
@@ -278,9 +277,7 @@ class OptionParser {
     }
     if (name == "--values") {
       for (const std::string& path : split(value, ',')) {
-        const Json values = parse_yaml(request.values_files[path] = read_file(path), path);
-        if (!values.is_null() && !values.is_object())
-          throw Error(path + " is not a map of values", "Correct the file.");
+        read_values_file(request.values_files[path] = read_file(path), path);
       }
     } else if (name.starts_with("--set")) {
       assignments_of({{name, value}});

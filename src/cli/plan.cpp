@@ -28,6 +28,7 @@ class PlanRun {
                       : options.timeout) {}
 
   int run() {
+    std::optional<Watchdog> watchdog(whole_run_);
     try {
       policy_ = load_policy(options_);
     } catch (const Error& error) {
@@ -39,9 +40,9 @@ class PlanRun {
     }
     try {
       Session session(options_, planning_);
-      report_.releases = plan_each_release(session, options_, [&](Cluster& cluster, const Settings& settings) {
-        return plan_release(session, cluster, settings);
-      });
+      report_.releases = plan_each_release(
+          session, options_, whole_run_,
+          [&](Cluster& cluster, const Settings& settings) { return plan_release(session, cluster, settings); });
     } catch (const Error& error) {
       report_.releases.push_back(
           {.subject = {.namespace_name = options_.request.namespace_name, .name = options_.request.release},
@@ -51,6 +52,7 @@ class PlanRun {
     }
     publisher_.push_metrics(report_, whole_run_);
     const bool written = write_files();
+    watchdog.reset();  // A pager may take as long as it likes.
     print(render_report(report_, options_));
     if (options_.guard) return guard_exit_code();
     if (report_.releases.empty()) return written ? kExitOk : kExitError;  // A shard that no release falls in.
@@ -83,14 +85,15 @@ class PlanRun {
 
   /// Runs on several threads.
   Plan plan_release(const Session& session, Cluster& cluster, const Settings& settings) {
-    Snapshot snapshot = session.observe(cluster, settings, policy_);
+    Snapshot snapshot = observe(cluster, session.request(), settings, policy_);
     if (policy_error_) {
       snapshot = {.subject = snapshot.subject,
                   .taken_at = snapshot.taken_at,
                   .state = snapshot.state,
+                  .policy = policy_,
                   .errors = {*policy_error_}};
     }
-    Plan plan = judge(snapshot, policy_);
+    Plan plan = judge(snapshot, snapshot.policy);
     if (report_.carried_out) {
       cluster.api().set_deadline(whole_run_);
       move_switch(cluster, settings, snapshot, plan);
@@ -131,7 +134,8 @@ class PlanRun {
     // A mistyped --release is to leave nothing behind.
     if (plan.subject.name.empty() || (plan.subject.revision == 0 && !plan.subject.upgrader)) return;
     try {
-      publisher_.publish(cluster.api(), snapshot, policy_, plan, report_.generated_at);
+      publisher_.publish(cluster.api(), snapshot, plan, report_.generated_at,
+                         cluster.api().connection().is_pods_own && !policy_error_);
     } catch (const Error& error) {
       fail(plan, snapshot, error);
     }

@@ -9,6 +9,7 @@
 #include "gate/events.hpp"
 #include "gate/store.hpp"
 #include "judge/remember.hpp"
+#include "model/pods_policy.hpp"
 #include "report/html.hpp"
 #include "report/json.hpp"
 #include "report/markdown.hpp"
@@ -77,13 +78,14 @@ Publisher::Publisher(const Options& options) : for_slack_(options.webhook_format
   });
 }
 
-void Publisher::publish(ApiClient& api, const Snapshot& snapshot, const Policy& policy, Plan& plan, Time now) const {
+void Publisher::publish(ApiClient& api, const Snapshot& snapshot, Plan& plan, Time now, bool with_policy) const {
   std::vector<Json> news;
   std::vector<Json> outbox;
   const auto update = [&](State& state) {
     state.ledger = updated_ledger(state.ledger, snapshot.chart_facts);
+    if (with_policy) store_pods_policy(state, snapshot.policy, now);
     news.clear();
-    for (const Occasion& occasion : remember(state, plan, policy, now))
+    for (const Occasion& occasion : remember(state, plan, snapshot.policy, now))
       news.push_back(notice_json(plan, occasion, now));
     plan.history = state.memory.history;
     // Stored before it is sent, so that a run that dies between the two loses nothing.

@@ -20,7 +20,8 @@ class Publisher {
   bool is_misconfigured() const { return misconfigured_; }
 
   /// Stores the report, and announces what is news. Throws where the state cannot be written.
-  void publish(ApiClient& api, const Snapshot& snapshot, const Policy& policy, Plan& plan, Time now) const;
+  /// `with_policy` stores the Snapshot's policy too, for commands typed by hand.
+  void publish(ApiClient& api, const Snapshot& snapshot, Plan& plan, Time now, bool with_policy) const;
   /// A failure is only logged: the metrics' age raises its own alert.
   void push_metrics(const Report& report, const Deadline& deadline) const;
 

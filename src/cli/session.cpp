@@ -31,16 +31,9 @@ const Settings& Session::only_release() {
   return releases_.front();
 }
 
-Snapshot Session::observe(Cluster& cluster, const Settings& settings, const Policy& policy) const {
-  Request request = request_;
-  for (const RequiredFlow& flow : policy.flows) {
-    for (const netpol::Endpoint* end : {&flow.from, &flow.to}) request.flow_namespaces.push_back(end->namespace_name);
-  }
-  return driftgate::observe(cluster, request, settings);
-}
-
 Plan Session::plan(const Settings& settings, const Policy& policy) {
-  return judge(observe(cluster_, settings, policy), policy);
+  const Snapshot snapshot = observe(cluster_, request_, settings, policy);
+  return judge(snapshot, snapshot.policy);
 }
 
 Policy load_policy(const Options& options) {

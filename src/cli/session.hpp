@@ -23,8 +23,6 @@ class Session {
   /// Throws where the options mean several, or one whose name is unknown.
   const Settings& only_release();
 
-  /// Safe on several threads, each with a Cluster of its own.
-  Snapshot observe(Cluster& cluster, const Settings& settings, const Policy& policy) const;
   Plan plan(const Settings& settings, const Policy& policy);
 
  private:

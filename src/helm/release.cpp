@@ -18,8 +18,8 @@ struct RecordStore {
   /// Metadata alone, the newest first.
   std::vector<Json> list(const std::string& selector) const {
     std::vector<Json> holders =
-        api.list(api_path("v1", driver + "s", namespace_name) + "?labelSelector=" + url_encode(selector),
-                 "Helm's release records in " + namespace_name, true);
+        api.list({api_path("v1", driver + "s", namespace_name) + "?labelSelector=" + url_encode(selector),
+                  "Helm's release records in " + namespace_name, true});
     std::ranges::sort(holders, std::greater(), [](const Json& holder) {
       return parse_integer(text_at(holder, {"metadata", "labels", "version"})).value_or(0);
     });

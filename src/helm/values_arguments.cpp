@@ -1,5 +1,8 @@
 #include "helm/values_arguments.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/yaml.hpp"
@@ -114,7 +117,8 @@ class AssignmentReader {
 Json& place_of(Json& values, std::string_view key) {
   constexpr int64_t kLargestIndex = 65536;  // Helm's own limit.
   Json* place = &values;
-  while (!key.empty()) {
+  for (size_t depth = 0; !key.empty(); ++depth) {
+    if (depth == kDeepestNesting) throw Error("a key of --set is nested more than 200 levels deep", "Correct it.");
     if (take_char(key, '[')) {
       const int64_t index = parse_integer(take_until(key, "]", false)).value_or(-1);
       if (!take_char(key, ']') || index < 0 || index > kLargestIndex) {
@@ -148,10 +152,30 @@ std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources)
   return reader.take();
 }
 
+Json read_values_file(std::string_view text, const std::string& name) {
+  Json values = Json::object();
+  for (const Json& document : parse_yaml_documents(text, name)) {
+    if (!document.is_object()) throw Error(name + " is not a map of values", "Correct the file.");
+    values = overlaid(values, document);
+  }
+  return values;
+}
+
+void require_readable_by_helm_3(const std::vector<ValuesSource>& sources) {
+  for (const ValuesSource& source : sources) {
+    if (source.flag != "--values") continue;
+    const std::vector<Json> documents = parse_yaml_stream(source.text, source.name);
+    if (documents.size() > 1 && !std::all_of(documents.begin() + 1, documents.end(), std::mem_fn(&Json::empty))) {
+      throw Error(source.name + " has values after its first YAML document, which Helm 3 ignores",
+                  "Make it one document: take out the lines with `---`.");
+    }
+  }
+}
+
 Json values_of(const std::vector<ValuesSource>& sources) {
   Json values = Json::object();
   for (const ValuesSource& source : sources) {
-    if (source.flag == "--values") values = overlaid(values, map_at(parse_yaml(source.text, "a values file"), {}));
+    if (source.flag == "--values") values = overlaid(values, read_values_file(source.text, source.name));
   }
   for (const Assignment& assignment : assignments_of(sources)) place_of(values, assignment.key) = assignment.value;
   return values;
@@ -175,7 +199,7 @@ void add_values_arguments(const std::vector<ValuesSource>& sources, Command& com
 
 void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& redactor) {
   for (const ValuesSource& source : sources) {
-    if (source.flag == "--values") redactor.learn_overrides(parse_yaml(source.text, "a values file"));
+    if (source.flag == "--values") redactor.learn_overrides(read_values_file(source.text, source.name));
   }
   for (const Assignment& assignment : assignments_of(sources)) {
     redactor.learn_overrides({{last_name_in(assignment.key), assignment.value}});

@@ -26,4 +26,9 @@ void add_values_arguments(const std::vector<ValuesSource>& sources, Command& com
 
 void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& redactor);
 
+/// Each document is laid over those before it, as in Helm 4.
+Json read_values_file(std::string_view text, const std::string& name);
+/// Throws where Helm 3 would pass over part of a file without a word.
+void require_readable_by_helm_3(const std::vector<ValuesSource>& sources);
+
 }  // namespace driftgate

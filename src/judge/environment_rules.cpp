@@ -22,22 +22,14 @@ CopiesByName variables_of_container(const Json& workload, const std::string& nam
   return copies;
 }
 
-/// A key that is passed through under a name of no note, which the redactor has no other way to know.
-bool holds_token_like_word(std::string value) {
-  constexpr size_t kShortestToken = 12;
-  std::ranges::replace_if(value, [](char c) { return !is_alphanumeric(c) && c != '_'; }, ' ');
-  return std::ranges::any_of(split_words(value), [](const std::string& word) {
-    return word.size() >= kShortestToken && word.find_first_of("0123456789") != std::string::npos;
-  });
-}
-
 std::string shown_variable(const Snapshot& snapshot, const Json& variable) {
   for (const auto& [kind, source] : map_at(variable, {"valueFrom"})) {
     return "from " + kind + " " +
            trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"}));
   }
   const std::string value = text_at(variable, {"value"});
-  if (holds_token_like_word(value)) return to_text(std::string(kRedacted));
+  // A variable that is set twice was often passed through under a name of no note.
+  if (may_hold_a_token(value)) return to_text(std::string(kRedacted));
   return shorten(to_text(snapshot.redactor.scrub_value(value, text_at(variable, {"name"}))), 120);
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <list>
 
 #include "judge/policy_patch.hpp"
 #include "judge/relabelling.hpp"
@@ -50,15 +49,11 @@ void report_relabelling(const Snapshot& snapshot, const Networks& networks, Rule
 
 }  // namespace
 
-void judge_flows(const Snapshot& snapshot, const Networks& networks, Findings& findings) {
+void judge_flows(const Snapshot& snapshot, const Networks& networks, const PolicyPatches& patches, Findings& findings) {
   // What a patch opened or closed is that patch's finding.
-  std::list<PolicyPatch> patches;
   netpol::Intents opened;
   netpol::Intents closed;
-  for (const ReleaseObject& object : snapshot.objects) {
-    if (!object.ref.is("networking.k8s.io", "NetworkPolicy")) continue;
-    if (std::ranges::none_of(find_patches(snapshot, object), &Patch::is_in_spec)) continue;
-    const PolicyPatch& patch = patches.emplace_back(snapshot, networks, object);
+  for (const auto& [object, patch] : patches) {
     std::ranges::copy(patch.opened(), std::back_inserter(opened));
     std::ranges::copy(patch.closed(), std::back_inserter(closed));
   }

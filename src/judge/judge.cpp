@@ -44,11 +44,12 @@ Findings run_rules(const Snapshot& snapshot, const Policy& policy, bool with_con
   if (with_connections) networks = Networks{network_of(snapshot, live_version), network_of(snapshot, after_version)};
   Findings findings;
   judge_failures(snapshot, findings);
-  judge_patches(snapshot, networks, findings);
+  const PolicyPatches patches = policy_patches(snapshot, networks);
+  judge_patches(snapshot, patches, findings);
   if (networks) {
     judge_required_flows(snapshot, *networks, policy, findings);
     judge_isolation(snapshot, *networks, findings);
-    judge_flows(snapshot, *networks, findings);
+    judge_flows(snapshot, *networks, patches, findings);
   }
   judge_preflight(snapshot, findings);
   judge_chart(snapshot, networks, policy, findings);

@@ -62,19 +62,19 @@ void join_spec_patches(const ReleaseObject& object, std::vector<Patch>& patches)
   patches.push_back(std::move(whole));
 }
 
-void judge_object(const Snapshot& snapshot, const std::optional<Networks>& networks, const ReleaseObject& object,
+void judge_object(const Snapshot& snapshot, const PolicyPatches& policies, const ReleaseObject& object,
                   Findings& findings) {
   std::vector<Conflict> unexplained = object.upgrade->conflicts;
   if (object.rollback) std::ranges::copy(object.rollback->conflicts, std::back_inserter(unexplained));
   std::vector<Patch> patches = find_patches(snapshot, object);
-  const bool by_connections = networks && PolicyPatch::applies_to(snapshot, object);
+  const bool by_connections = policies.contains(&object) && PolicyPatch::applies_to(snapshot, object);
   if (by_connections) join_spec_patches(object, patches);
 
   for (const Patch& patch : patches) {
     Fate fate = fate_of(object, patch);
     // A refused upgrade leaves the object as it is, which says nothing about the patch.
     if (object.upgrade->refusal && fate.conflicts.empty()) continue;
-    if (by_connections && patch.is_in_spec()) overrule(fate, PolicyPatch(snapshot, *networks, object).fate());
+    if (by_connections && patch.is_in_spec()) overrule(fate, policies.at(&object).fate());
     findings.push_back(patch_finding(snapshot, object, patch, fate));
     std::erase_if(unexplained, [&](const Conflict& conflict) {
       return !fate.conflicts.empty() && overlaps_server_field(patch.change.path, conflict.field);
@@ -88,9 +88,9 @@ void judge_object(const Snapshot& snapshot, const std::optional<Networks>& netwo
 
 }  // namespace
 
-void judge_patches(const Snapshot& snapshot, const std::optional<Networks>& networks, Findings& findings) {
+void judge_patches(const Snapshot& snapshot, const PolicyPatches& policies, Findings& findings) {
   for (const ReleaseObject& object : snapshot.objects) {
-    if (object.upgrade) judge_object(snapshot, networks, object, findings);
+    if (object.upgrade) judge_object(snapshot, policies, object, findings);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "judge/patches.hpp"
 #include "judge/relabelling.hpp"
 
 namespace driftgate {
@@ -116,6 +117,18 @@ ConnectionFate PolicyPatch::fate() const {
   for (ConnectionChange& change : fate.kept)
     change.kind = change.kind == Change::kCut ? Change::kKeptOpen : Change::kKeptClosed;
   return fate;
+}
+
+PolicyPatches policy_patches(const Snapshot& snapshot, const std::optional<Networks>& networks) {
+  PolicyPatches patches;
+  if (!networks) return patches;
+  for (const ReleaseObject& object : snapshot.objects) {
+    if (object.ref.is("networking.k8s.io", "NetworkPolicy") &&
+        std::ranges::any_of(find_patches(snapshot, object), &Patch::is_in_spec)) {
+      patches.try_emplace(&object, snapshot, *networks, object);
+    }
+  }
+  return patches;
 }
 
 }  // namespace driftgate

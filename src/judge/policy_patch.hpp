@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 
@@ -46,5 +47,10 @@ class PolicyPatch {
   netpol::Intents opened_;
   netpol::Intents closed_;
 };
+
+using PolicyPatches = std::map<const ReleaseObject*, PolicyPatch>;
+
+/// One for each policy whose spec is patched; none without `networks`.
+PolicyPatches policy_patches(const Snapshot& snapshot, const std::optional<Networks>& networks);
 
 }  // namespace driftgate

@@ -107,7 +107,7 @@ void amend_remedies(const Snapshot& snapshot, const std::optional<Networks>& net
   const Snapshot& fresh = *snapshot.chart_facts.values.with_new_defaults;
   Findings remaining;
   judge_failures(fresh, remaining);
-  judge_patches(fresh, networks, remaining);
+  judge_patches(fresh, policy_patches(fresh, networks), remaining);
   if (networks) {
     judge_isolation(fresh, *networks, remaining);
     judge_required_flows(fresh, *networks, policy, remaining);

@@ -34,6 +34,14 @@ std::string cure_for(const ApiResponse& response) {
   return "Check the health of the API server and its webhooks, and try again.";
 }
 
+/// A page of whole pods takes about 10 MB once it is parsed.
+ApiRequest page_of(const ListRequest& list, const std::string& token = "") {
+  return {.path = list.path + (contains(list.path, "?") ? "&" : "?") +
+                  (list.metadata_only ? "limit=500" : "limit=200") +
+                  (token.empty() ? "" : "&continue=" + url_encode(token)),
+          .metadata_only = list.metadata_only};
+}
+
 }  // namespace
 
 bool ApiResponse::lacks_right() const {
@@ -48,13 +56,11 @@ Error ApiResponse::error(const std::string& doing) const {
 ApiClient::ApiClient(Connection connection, const Deadline& deadline)
     : connection_(std::move(connection)), deadline_(deadline), http_(connection_.http) {}
 
-ApiClient ApiClient::sibling(const std::string& user) const {
-  Connection connection = connection_;
-  if (!user.empty()) {
-    connection.impersonated_user = user;
-    connection.impersonated_groups.clear();
-  }
-  return {std::move(connection), deadline_};
+ApiClient ApiClient::acting_as(const std::string& user) const {
+  ApiClient other = *this;
+  other.connection_.impersonated_user = user;
+  other.connection_.impersonated_groups.clear();
+  return other;
 }
 
 HttpRequest ApiClient::to_http(const ApiRequest& request) const {
@@ -96,41 +102,50 @@ Json ApiClient::get(const std::string& path, const std::string& what) {
   return std::move(response.body);
 }
 
-std::vector<Json> ApiClient::list(const std::string& path, const std::string& what, bool metadata_only) {
+std::vector<Json> ApiClient::list(const ListRequest& request) {
   std::vector<Json> items;
-  if (const auto failure = read_pages(path, metadata_only, items)) throw failure->error("list " + what);
+  if (const auto failure = read_pages(request, send(page_of(request)), items)) {
+    throw failure->error("list " + request.what);
+  }
   return items;
 }
 
-std::optional<std::vector<Json>> ApiClient::list_if_allowed(const std::string& path, const std::string& what) {
-  std::vector<Json> items;
-  const auto failure = read_pages(path, false, items);
-  if (failure && !failure->lacks_right()) throw failure->error("list " + what);
-  return failure ? std::nullopt : std::optional(std::move(items));
+std::vector<std::optional<std::vector<Json>>> ApiClient::list_if_allowed(const std::vector<ListRequest>& requests) {
+  std::vector<HttpRequest> first_pages;
+  first_pages.reserve(requests.size());
+  for (const ListRequest& request : requests) first_pages.push_back(to_http(page_of(request)));
+  std::vector<std::optional<std::vector<Json>>> lists;
+  // Only one page is parsed at a time.
+  for (HttpResponse& answer : http_.send_all(first_pages, deadline_)) {
+    const ListRequest& request = requests[lists.size()];
+    std::vector<Json> items;
+    const auto failure = read_pages(request, to_api_response(std::move(answer), false, connection_.server), items);
+    if (failure && !failure->lacks_right()) throw failure->error("list " + request.what);
+    lists.push_back(failure ? std::nullopt : std::optional(std::move(items)));
+  }
+  return lists;
 }
 
-std::optional<ApiResponse> ApiClient::read_pages(const std::string& path, bool metadata_only,
+std::optional<ApiResponse> ApiClient::read_pages(const ListRequest& request, ApiResponse page,
                                                  std::vector<Json>& items) {
-  const std::string first_page = path + (contains(path, "?") ? "&" : "?") + "limit=500";
-  std::string token;
   for (int restarts = 0;;) {
-    ApiResponse page = send({.path = token.empty() ? first_page : first_page + "&continue=" + url_encode(token),
-                             .metadata_only = metadata_only});
+    std::string token;
     if (page.status == 410 && restarts++ < kMostListRestarts) {
       items.clear();
-      token.clear();
-      continue;
+    } else {
+      if (!page.ok()) return page;
+      const std::string kind = text_at(page.body, {"kind"});
+      if (!kind.ends_with("List")) return ApiResponse{.message = "the answer is not a list"};
+      for (Json& item : page.body["items"]) {
+        item["apiVersion"] = text_at(page.body, {"apiVersion"});
+        item["kind"] = kind.substr(0, kind.size() - 4);
+        if (!request.filter || request.filter(item)) items.push_back(std::move(item));
+      }
+      token = text_at(page.body, {"metadata", "continue"});
+      if (token.empty()) return std::nullopt;
     }
-    if (!page.ok()) return page;
-    const std::string kind = text_at(page.body, {"kind"});
-    if (!kind.ends_with("List")) return ApiResponse{.message = "the answer is not a list"};
-    for (Json& item : page.body["items"]) {
-      item["apiVersion"] = text_at(page.body, {"apiVersion"});
-      item["kind"] = kind.substr(0, kind.size() - 4);
-      items.push_back(std::move(item));
-    }
-    token = text_at(page.body, {"metadata", "continue"});
-    if (token.empty()) return std::nullopt;
+    page = {};
+    page = send(page_of(request, token));
   }
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +39,17 @@ struct ApiResponse {
   Error error(const std::string& doing) const;
 };
 
+/// Sees each item of a list as its page arrives, so that a long list need not fit in memory: false drops the item, and
+/// it may cut down one that stays.
+using ItemFilter = std::function<bool(Json& item)>;
+
+struct ListRequest {
+  std::string path;
+  std::string what;  ///< Completes "cannot list ...".
+  bool metadata_only = false;
+  ItemFilter filter;
+};
+
 /// For one thread at a time.
 class ApiClient {
  public:
@@ -46,8 +59,10 @@ class ApiClient {
   const Deadline& deadline() const { return deadline_; }
   void set_deadline(const Deadline& deadline) { deadline_ = deadline; }
 
-  /// The same cluster over connections of its own, as `user` if one is given.
-  ApiClient sibling(const std::string& user = "") const;
+  /// For another thread: the same cluster and identity over a connection of its own.
+  ApiClient sibling() const { return {connection_, deadline_}; }
+  /// For this thread: impersonates `user` over the same connection.
+  ApiClient acting_as(const std::string& user) const;
 
   /// Concurrently. Throws only at the deadline.
   std::vector<ApiResponse> send_all(const std::vector<ApiRequest>& requests);
@@ -55,18 +70,17 @@ class ApiClient {
 
   /// Null where the object does not exist. Throws "cannot read <what>".
   Json get(const std::string& path, const std::string& what);
-  /// The items of every page, each with its apiVersion and kind. Throws "cannot list <what>".
-  std::vector<Json> list(const std::string& path, const std::string& what, bool metadata_only = false);
-
-  /// The same, but nothing where the caller lacks the right.
-  std::optional<std::vector<Json>> list_if_allowed(const std::string& path, const std::string& what);
+  /// The items of every page, each with its apiVersion and kind.
+  std::vector<Json> list(const ListRequest& request);
+  /// The same for several lists at once, but nothing for one that the caller has no right to.
+  std::vector<std::optional<std::vector<Json>>> list_if_allowed(const std::vector<ListRequest>& requests);
 
   /// The name by which the server knows the caller.
   std::string whoami();
 
  private:
   /// Returns the first answer that is not a page, if there is one.
-  std::optional<ApiResponse> read_pages(const std::string& path, bool metadata_only, std::vector<Json>& items);
+  std::optional<ApiResponse> read_pages(const ListRequest& request, ApiResponse page, std::vector<Json>& items);
   HttpRequest to_http(const ApiRequest& request) const;
 
   Connection connection_;

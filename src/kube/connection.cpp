@@ -35,7 +35,8 @@ Connection in_cluster_connection() {
     return {.server = "https://" + (contains(host, ":") ? "[" + host + "]" : host) + ":" + port,
             .http = {.ca_pem = read_file(folder / "ca.crt"), .proxy = ""},
             .token = trim(read_file(folder / "token")),
-            .default_namespace = trim(read_file(folder / "namespace"))};
+            .default_namespace = trim(read_file(folder / "namespace")),
+            .is_pods_own = true};
   } catch (const Error& error) {
     throw Error(error.cause(), "Mount the ServiceAccount's token: set automountServiceAccountToken: true on the pod.");
   }

@@ -20,7 +20,8 @@ struct Connection {
   std::string impersonated_user;
   Strings impersonated_groups;
   std::string default_namespace = "default";
-  std::string user_name;  ///< The kubeconfig's name for the identity.
+  std::string user_name;     ///< The kubeconfig's name for the identity.
+  bool is_pods_own = false;  ///< By the pod's ServiceAccount, and no kubeconfig.
 };
 
 /// Chooses as kubectl does: --kubeconfig, $KUBECONFIG, ~/.kube/config, then the pod's ServiceAccount.

@@ -3,7 +3,11 @@
 namespace driftgate {
 
 void Discovery::load(const std::set<std::string>& api_versions) {
-  const std::scoped_lock lock(known_->mutex);
+  if (auto failure = try_to_load(api_versions)) throw std::move(*failure);
+}
+
+std::optional<Error> Discovery::try_to_load(const std::set<std::string>& api_versions) {
+  std::unique_lock lock(known_->mutex);
   Strings missing;
   std::vector<ApiRequest> requests;
   for (const std::string& api_version : api_versions) {
@@ -11,16 +15,24 @@ void Discovery::load(const std::set<std::string>& api_versions) {
     missing.push_back(api_version);
     requests.push_back({.path = api_path(api_version, "", "")});
   }
-  if (requests.empty()) return;
+  if (requests.empty()) return std::nullopt;
+  // An aggregated API that hangs must not hold up the releases that do not use it.
+  lock.unlock();
   const std::vector<ApiResponse> responses = api_.send_all(requests);
+  lock.lock();
+  std::optional<Error> failure;
   for (size_t i = 0; i < missing.size(); ++i) {
-    if (!responses[i].ok() && responses[i].status != 404) throw responses[i].error("discover the API " + missing[i]);
+    if (!responses[i].ok() && responses[i].status != 404) {
+      failure = responses[i].error("discover the API " + missing[i]);
+      continue;
+    }
     auto& kinds = known_->resources[missing[i]];
     for (const Json& resource : list_at(responses[i].body, {"resources"})) {
       const std::string plural = text_at(resource, {"name"});
       if (!contains(plural, "/")) kinds[text_at(resource, {"kind"})] = {plural, flag_at(resource, {"namespaced"})};
     }
   }
+  return failure;
 }
 
 std::optional<Resource> Discovery::find(const std::string& api_version, const std::string& kind) {

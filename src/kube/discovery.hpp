@@ -26,6 +26,8 @@ class Discovery {
 
   /// Fetches these together. Throws where the server cannot say.
   void load(const std::set<std::string>& api_versions);
+  /// The same, but it returns that failure.
+  std::optional<Error> try_to_load(const std::set<std::string>& api_versions);
   /// Nothing where the kind is not served.
   std::optional<Resource> find(const std::string& api_version, const std::string& kind);
 

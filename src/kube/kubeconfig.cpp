@@ -64,7 +64,20 @@ class Kubeconfig {
   std::map<std::string, std::map<std::string, KubeconfigEntry>> entries_;
 };
 
-void run_credential_plugin(const KubeconfigEntry& user, const Deadline& deadline, Connection& connection) {
+/// The cluster as a credential plugin is told of it.
+Json cluster_info(const KubeconfigEntry& cluster, const Connection& connection) {
+  Json info = {{"server", connection.server}, {"certificate-authority-data", base64_encode(connection.http.ca_pem)}};
+  for (const char* key : {"tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
+    if (cluster.fields.contains(key)) info[key] = cluster.fields[key];
+  }
+  for (const Json& named : list_at(cluster.fields, {"extensions"})) {
+    if (text_at(named, {"name"}) == "client.authentication.k8s.io/exec") info["config"] = at(named, {"extension"});
+  }
+  return info;
+}
+
+void run_credential_plugin(const KubeconfigEntry& user, const KubeconfigEntry& cluster, const Deadline& deadline,
+                           Connection& connection) {
   const Json& exec = at(user.fields, {"exec"});
   const std::string name = text_at(exec, {"command"});
   const auto program = find_program(contains(name, "/") ? (user.folder / name).string() : name);
@@ -75,10 +88,7 @@ void run_credential_plugin(const KubeconfigEntry& user, const Deadline& deadline
 
   Json request = {{"apiVersion", at(exec, {"apiVersion"})}, {"kind", "ExecCredential"}};
   request["spec"]["interactive"] = false;
-  if (flag_at(exec, {"provideClusterInfo"})) {
-    request["spec"]["cluster"] = {{"server", connection.server},
-                                  {"certificate-authority-data", base64_encode(connection.http.ca_pem)}};
-  }
+  if (flag_at(exec, {"provideClusterInfo"})) request["spec"]["cluster"] = cluster_info(cluster, connection);
   Command command{.program = *program, .arguments = strings_at(exec, {"args"})};
   for (const Json& variable : list_at(exec, {"env"})) {
     command.environment[text_at(variable, {"name"})] = Kubeconfig::name_at(variable, "value");
@@ -93,13 +103,15 @@ void run_credential_plugin(const KubeconfigEntry& user, const Deadline& deadline
     connection.http.client_key_pem = text_at(status, {"clientKeyData"});
   }
   if (result.status != 0 || (connection.token.empty() && connection.http.client_key_pem.empty())) {
-    throw Error(
-        "the credential plugin " + name + " gave no credentials: " + shorten(Redactor().scrub(trim(result.err)), 300),
-        "Sign in first, for instance by running kubectl once.");
+    Redactor redactor;
+    redactor.learn_defaults(at(exec, {"env"}));
+    throw Error("the credential plugin " + name + " did not sign in: " + shorten(redactor.scrub(trim(result.err)), 300),
+                "Sign in first, for instance by running kubectl once.");
   }
 }
 
-void read_user(const KubeconfigEntry& user, const Deadline& deadline, Connection& connection) {
+void read_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster, const Deadline& deadline,
+               Connection& connection) {
   connection.http.client_certificate_pem = user.pem("client-certificate");
   connection.http.client_key_pem = user.pem("client-key");
   connection.impersonated_user = user.text("as");
@@ -108,7 +120,14 @@ void read_user(const KubeconfigEntry& user, const Deadline& deadline, Connection
       trim(user.text("tokenFile").empty() ? user.text("token") : read_file(user.folder / user.text("tokenFile")));
   if (connection.token.empty()) connection.token = text_at(user.fields, {"auth-provider", "config", "id-token"});
   if (connection.token.empty() && at(user.fields, {"exec"}).is_object()) {
-    run_credential_plugin(user, deadline, connection);
+    run_credential_plugin(user, cluster, deadline, connection);
+  }
+  // Else the server would take the caller for nobody, and complain of a missing right.
+  const std::string provider = text_at(user.fields, {"auth-provider", "name"});
+  if (connection.token.empty() && connection.http.client_key_pem.empty() && !provider.empty()) {
+    throw Error(
+        "the kubeconfig signs in with the auth-provider " + provider + ", and holds no id-token",
+        "Fetch the kubeconfig again, or convert it to a credential plugin, as kubectl has required since 1.26.");
   }
 }
 
@@ -128,7 +147,8 @@ Connection read_kubeconfig(const Strings& files, const std::string& context, con
   if (const std::string home = Kubeconfig::name_at(chosen, "namespace"); !home.empty()) {
     connection.default_namespace = home;
   }
-  if (!connection.user_name.empty()) read_user(config.entry("user", connection.user_name), deadline, connection);
+  if (!connection.user_name.empty())
+    read_user(config.entry("user", connection.user_name), cluster, deadline, connection);
   return connection;
 }
 

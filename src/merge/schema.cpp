@@ -5,14 +5,6 @@
 namespace driftgate {
 namespace {
 
-/// The place just past the JSON string that starts at `quote`.
-size_t past_string(std::string_view text, size_t quote) {
-  for (size_t end = text.find('"', quote + 1); end != std::string_view::npos; end = text.find('"', end + 1)) {
-    if ((end - text.find_last_not_of('\\', end - 1)) % 2 == 1) return end + 1;
-  }
-  return text.size();
-}
-
 /// The document's `components` with every description emptied. The rest is most of the document, and parsing
 /// it would be most of the work of a run.
 std::string bare_components(std::string_view document) {
@@ -27,7 +19,7 @@ std::string bare_components(std::string_view document) {
       if (inside && c == '}' && depth == 1) break;
       continue;
     }
-    const std::string_view word = document.substr(i, past_string(document, i) - i);
+    const std::string_view word = document.substr(i, past_json_string(document, i) - i);
     i += word.size();
     inside = inside || (depth == 1 && word == R"("components")");
     if (inside) kept += kept.ends_with(R"("description":)") ? R"("")" : word;

@@ -30,16 +30,6 @@ void collect_objects(Json value, std::vector<Json>& objects) {
   }
 }
 
-size_t nesting_depth(const std::string& json) {
-  size_t depth = 0;
-  size_t deepest = 0;
-  for (const char c : json) {
-    if (c == '{' || c == '[') deepest = std::max(deepest, ++depth);
-    if ((c == '}' || c == ']') && depth > 0) --depth;
-  }
-  return deepest;
-}
-
 /// Objects one after another, as jq prints them. Nothing where the text is not that.
 std::optional<std::vector<Json>> json_stream(const std::string& text) {
   if (trim(text).find_first_of("{[") != 0) return std::nullopt;
@@ -56,10 +46,9 @@ std::optional<std::vector<Json>> json_stream(const std::string& text) {
 }  // namespace
 
 std::vector<Json> objects_in_file(std::string_view text, const std::string& name) {
-  constexpr size_t kDeepestJson = 200;
   const std::string utf8 = to_utf8(text);
   // The YAML reader refuses deep nesting, which would overflow the stack here.
-  auto documents = nesting_depth(utf8) > kDeepestJson ? std::nullopt : json_stream(utf8);
+  auto documents = is_nested_too_deep(utf8) ? std::nullopt : json_stream(utf8);
   if (!documents) documents = parse_yaml_documents(text, name);
   std::vector<Json> objects;
   for (Json& document : *documents) collect_objects(std::move(document), objects);

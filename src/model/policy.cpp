@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/yaml.hpp"
 #include "embedded/default_policy.hpp"
 #include "merge/path.hpp"
 #include "model/config_reader.hpp"
@@ -84,6 +85,10 @@ bool PolicyRule::matches(const Finding& finding) const {
 
 Policy default_policy() { return lay_over({}, embedded::default_policy, "the built-in policy"); }
 
-Policy parse_policy(std::string_view text, const std::string& file) { return lay_over(default_policy(), text, file); }
+Policy parse_policy(std::string_view text, const std::string& file) {
+  Policy policy = lay_over(default_policy(), text, file);
+  policy.file = map_at(parse_yaml(text, file), {});
+  return policy;
+}
 
 }  // namespace driftgate

@@ -25,6 +25,7 @@ struct Policy {
   std::vector<PolicyRule> rules;  ///< The first that matches wins.
   std::vector<RequiredFlow> flows;
   std::optional<std::chrono::milliseconds> remind_after;  ///< How often a standing hold is announced; unset for never.
+  Json file;                                              ///< What was laid over the default policy; null for nothing.
 };
 
 /// policies/default.yaml.

@@ -27,7 +27,10 @@ class ReferenceCollector {
     add({{"scheduling.k8s.io/v1", "PriorityClass", "", text_at(pod, {"priorityClassName"})},
          "",
          prefix + "priorityClassName"});
-    for (const PlacedContainer& container : placed_containers(object_)) add_environment(container);
+    for (const PlacedContainer& container : placed_containers(object_)) {
+      add_environment(container);
+      for (const Json& mount : list_at(*container.spec, {"volumeMounts"})) mounted_.push_back(text_at(mount, {"name"}));
+    }
     for (const Json& volume : list_at(pod, {"volumes"})) {
       add_volume(volume, prefix + "volumes[name=" + text_at(volume, {"name"}) + "]");
     }
@@ -76,6 +79,8 @@ class ReferenceCollector {
     }
     std::vector<Json> sources = list_at(volume, {"projected", "sources"});
     sources.push_back(volume);
+    // The kubelet passes over a volume that no container mounts. The scheduler waits for its claim all the same.
+    if (!is_listed(text_at(volume, {"name"}), mounted_)) sources.clear();
     for (const Json& source : sources) {
       add_source("Secret", at(source, {"secret"}), path);
       add_source("ConfigMap", at(source, {"configMap"}), path);
@@ -85,6 +90,7 @@ class ReferenceCollector {
 
   const Json& object_;
   std::string home_;
+  Strings mounted_;
   std::vector<Reference> found_;
 };
 

@@ -9,6 +9,7 @@
 #include "merge/schema.hpp"
 #include "model/chart_facts.hpp"
 #include "model/manifests.hpp"
+#include "model/policy.hpp"
 #include "model/preflight_facts.hpp"
 #include "model/state.hpp"
 #include "model/upgrade.hpp"
@@ -118,6 +119,7 @@ struct Snapshot {
   ChartFacts chart_facts;
   PreflightFacts preflight;
   State state;
+  Policy policy;      ///< The one to judge by.
   Redactor redactor;  ///< For values from objects, which the judge compares whole and shows scrubbed.
   Strings notes;      ///< Things to know that are not findings.
   std::vector<Skipped> skipped;

@@ -22,6 +22,7 @@ State stored_state(Json stored) {
   if (!at(stored, {"hold"}).is_null()) state.hold = stored_signature(stored["hold"]);
   if (!at(stored, {"resumed"}).is_null()) state.resumed = stored_signature(stored["resumed"]);
   state.ledger = at(stored, {"ledger"});
+  state.policy = at(stored, {"policy"});
   state.memory = read_memory(stored);
   const Json known = as_json(state);
   for (const auto& [key, value] : map_at(known, {})) stored.erase(key);
@@ -74,6 +75,7 @@ Json as_json(const State& state) {
   stored["hold"] = state.hold ? as_json(*state.hold) : Json();
   stored["resumed"] = state.resumed ? as_json(*state.resumed) : Json();
   if (!state.ledger.is_null()) stored["ledger"] = state.ledger;
+  if (!state.policy.is_null()) stored["policy"] = state.policy;
   return stored;
 }
 

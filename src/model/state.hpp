@@ -18,6 +18,7 @@ struct State {
   std::optional<Signature> hold;
   std::optional<Signature> resumed;  ///< The end of the last hold by hand.
   Json ledger;                       ///< First sightings of chart versions; see chart_facts.hpp.
+  Json policy;                       ///< See pods_policy.hpp.
   Memory memory;
   Json other_fields;  ///< Written by a later version, and kept.
 };

@@ -24,6 +24,7 @@ bool discards_overrides(ValuesMode mode, const Json& given);
 struct ValuesSource {
   std::string flag;  ///< "--values", "--set", "--set-string", "--set-json" or "--set-literal".
   std::string text;  ///< The file's content, or the flag's argument.
+  std::string name;  ///< The file's path.
 
   bool operator==(const ValuesSource&) const = default;
 };

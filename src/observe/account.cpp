@@ -91,9 +91,7 @@ AccountProbe::AccountProbe(ApiClient& api, const std::string& caller, std::strin
   may_review_ = flag_at(answers[1].body, {"status", "allowed"});
   // Under --as, another impersonation would use the rights of whoever is behind it.
   if (!flag_at(answers[0].body, {"status", "allowed"}) || !api.connection().impersonated_user.empty()) return;
-  Connection connection = api.connection();
-  connection.impersonated_user = user_;
-  impersonating_ = std::make_unique<ApiClient>(std::move(connection), api.deadline());
+  impersonating_ = std::make_unique<ApiClient>(api.acting_as(user_));
   as_user_ = impersonating_.get();
 }
 
@@ -126,14 +124,18 @@ void AccountProbe::add_outside_bindings(const Snapshot& snapshot, Rights& rights
     places.insert(object.ref.namespace_name);
     if (object.ref.namespace_name.empty()) places.insert(snapshot.subject.namespace_name);
   }
+  std::vector<ListRequest> requests;
+  requests.reserve(places.size());
   for (const std::string& place : places) {
-    const auto bindings = api_.list_if_allowed(
-        api_path(std::string(kRbacApiGroup) + "/v1", place.empty() ? "clusterrolebindings" : "rolebindings", place),
-        "role bindings");
+    requests.push_back(
+        {.path = api_path(std::string(kRbacApiGroup) + "/v1", place.empty() ? "clusterrolebindings" : "rolebindings",
+                          place),
+         .what = "role bindings",
+         .filter = [&](const Json& binding) { return changed.contains(role_of_binding(binding).identity()); }});
+  }
+  for (const auto& bindings : api_.list_if_allowed(requests)) {
     if (!bindings) rights.doubt_bindings();
-    for (const Json& binding : bindings.value_or(std::vector<Json>())) {
-      if (changed.contains(role_of_binding(binding).identity())) rights.put(reference_to(binding), binding);
-    }
+    for (const Json& binding : bindings.value_or(std::vector<Json>())) rights.put(reference_to(binding), binding);
   }
 }
 

@@ -98,8 +98,8 @@ class AgendaWriter {
     if (!most || *most <= 0 || snapshot_.last_revision < *most) return;
     ObjectRef record = next_record(snapshot_);
     const auto records = cluster_.api().list(
-        cluster_.collection_of(record) + "?labelSelector=" + url_encode("owner=helm,name=" + snapshot_.subject.name),
-        "Helm's release records", true);
+        {cluster_.collection_of(record) + "?labelSelector=" + url_encode("owner=helm,name=" + snapshot_.subject.name),
+         "Helm's release records", true});
     std::map<int64_t, std::string> prunable;
     for (const Json& stored : records) {
       const int64_t revision = parse_integer(text_at(stored, {"metadata", "labels", "version"})).value_or(0);

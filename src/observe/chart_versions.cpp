@@ -45,9 +45,8 @@ class InstalledComparer {
   InstalledComparer(ApiClient& api, const Release& release, std::optional<Sighting> first)
       : api_(api), release_(release), first_(std::move(first)) {}
 
-  DarkChange compare(const ChartFiles& published) const {
+  DarkChange compare(const ChartFiles& published, const Content& content) const {
     const Json& chart = release_.deployed.chart;
-    const Content content = content_of(published);
     DarkChange dark{
         compare_content(recordable_content_of(read_recorded_chart(chart)), recordable_content_of(published)),
         content.fingerprint()};
@@ -87,7 +86,7 @@ void observe_installed(ApiClient& api, const Release& release, const Charts& cha
   const Published* nearest = nullptr;
   DarkChange dark;
   for (const Published& published : charts.installed) {
-    DarkChange found = comparer.compare(published.files);
+    DarkChange found = comparer.compare(published.files, published.content);
     const auto distance = [](const DarkChange& of) {
       return std::pair(of.change.working.size(), of.change.inert.size());
     };
@@ -99,7 +98,7 @@ void observe_installed(ApiClient& api, const Release& release, const Charts& cha
   if (!dark.not_compared.empty()) snapshot.skipped.push_back({"part of " + check, join(dark.not_compared, "; ")});
   if (dark.change.working.empty()) {
     snapshot.chart_facts.sightings.push_back(
-        {subject.chart, subject.installed, snapshot.taken_at, content_of(nearest->files), true});
+        {subject.chart, subject.installed, snapshot.taken_at, nearest->content, true});
   }
   if (!dark.change.empty()) snapshot.chart_facts.dark = std::move(dark);
 }
@@ -107,8 +106,7 @@ void observe_installed(ApiClient& api, const Release& release, const Charts& cha
 void observe_target_version(const TargetChart& target, Snapshot& snapshot) {
   ChartFacts& facts = snapshot.chart_facts;
   facts.collisions = target.collisions;
-  const Sighting now{text_at(target.files.metadata(), {"name"}), target.version, snapshot.taken_at,
-                     content_of(target.files)};
+  const Sighting now{text_at(target.files.metadata(), {"name"}), target.version, snapshot.taken_at, target.content};
   const auto first = first_sighting(snapshot.state.ledger, now.chart, now.version);
   // An archive that is not the one promised is no measure for later ones.
   const auto is_suspect = [](const Collision& collision) { return collision.kind != Collision::Kind::kTie; };

@@ -63,7 +63,7 @@ void add_values(const HelmLine::Flag& flag, const FileLookup& files, std::vector
   if (flag.name != "--values" && flag.name != "--set-file") return values.push_back({flag.name, flag.value.text});
   for (const std::string& item : split(flag.value.text, ',')) {
     if (flag.name == "--values") {
-      values.push_back({flag.name, content_of_file(flag.name, item, files)});
+      values.push_back({flag.name, content_of_file(flag.name, item, files), item});
     } else {
       const size_t path = item.find('=') + 1;
       values.push_back({"--set-literal", item.substr(0, path) + content_of_file(flag.name, item.substr(path), files)});

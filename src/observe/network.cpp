@@ -9,7 +9,6 @@ namespace {
 using Namespaces = std::set<std::string>;
 using Kind = std::pair<const char*, const char*>;
 
-constexpr std::string_view kNetworking = "networking.k8s.io/v1";
 constexpr size_t kMostPeerNamespaces = 20;
 constexpr auto kWorkloadKinds = std::to_array<Kind>({{"apps/v1", "deployments"},
                                                      {"apps/v1", "statefulsets"},
@@ -45,14 +44,54 @@ void add_peer_namespaces(const netpol::Policy& policy, const netpol::Facts& fact
   }
 }
 
+/// A template stands for its pods, which may be older than it.
+bool is_pod_to_pass_over(const Json& object) {
+  const auto has_template = [](const Json& owner) {
+    return is_one_of(text_at(owner, {"kind"}), {"ReplicaSet", "StatefulSet", "DaemonSet"});
+  };
+  return text_at(object, {"kind"}) == "Pod" &&
+         (is_one_of(text_at(object, {"status", "phase"}), {"Succeeded", "Failed"}) ||
+          std::ranges::any_of(list_at(object, {"metadata", "ownerReferences"}), has_template));
+}
+
+/// Keeps of an item only what bears on connections.
+bool cut_down_for_connections(Json& object) {
+  if (is_pod_to_pass_over(object)) return false;
+  Json kept = {{"apiVersion", object["apiVersion"]}, {"kind", object["kind"]}};
+  for (const char* key : {"name", "namespace", "labels"}) kept["metadata"][key] = at(object, {"metadata", key});
+  if (const Json& pod = pod_template(object); pod.is_null()) {
+    kept["spec"] = at(object, {"spec"});
+  } else {
+    Json& bare = kept["spec"]["template"];
+    bare["metadata"]["labels"] = at(pod, {"metadata", "labels"});
+    bare["spec"] = {{"hostNetwork", flag_at(pod, {"spec", "hostNetwork"})}, {"containers", Json::array()}};
+    for (const Json& container : containers_of(pod)) {
+      bare["spec"]["containers"].push_back({{"ports", at(container, {"ports"})}});
+    }
+  }
+  object = std::move(kept);
+  return true;
+}
+
+ListRequest list_of(const std::string& api_version, const std::string& plural, const std::string& namespace_name) {
+  return {.path = api_path(api_version, plural, namespace_name),
+          .what = plural == "networkpolicies" ? "NetworkPolicies" : plural,
+          .filter = cut_down_for_connections};
+}
+
+ListRequest policies_in(const std::string& namespace_name) {
+  return list_of("networking.k8s.io/v1", "networkpolicies", namespace_name);
+}
+
 class SurroundingsReader {
  public:
   SurroundingsReader(Cluster& cluster, const std::set<std::string>& left_out, std::vector<Skipped>& skipped)
       : cluster_(cluster), left_out_(left_out), skipped_(skipped) {}
 
   Surroundings read(const Namespaces& concerned) {
-    const bool sees_namespaces = add_all(api_path("v1", "namespaces", ""), "namespaces");
-    const bool sees_policies = add_policies("");
+    const std::vector<bool> sees = add_all({list_of("v1", "namespaces", ""), policies_in("")});
+    const bool sees_namespaces = sees[0];
+    const bool sees_policies = sees[1];
     for (const std::string& name : concerned) {
       if (sees_policies || add_policies(name)) found_.readable.insert(name);
     }
@@ -79,32 +118,22 @@ class SurroundingsReader {
   }
 
  private:
-  /// False where it may not be listed.
-  bool add_all(const std::string& path, const std::string& what) {
-    const auto items = cluster_.api().list_if_allowed(path, what);
-    if (!items) return false;
-    for (const Json& item : *items) add(item);
-    return true;
+  /// For each list, whether the caller may see it.
+  std::vector<bool> add_all(const std::vector<ListRequest>& requests) {
+    std::vector<bool> seen;
+    for (const auto& items : cluster_.api().list_if_allowed(requests)) {
+      seen.push_back(items.has_value());
+      if (items) std::ranges::for_each(*items, [&](const Json& item) { add(item); });
+    }
+    return seen;
   }
 
   void add(const Json& object) {
-    const ObjectRef ref = reference_to(object);
     if (is_network_policy(object)) peer_sources_.push_back(netpol::parse_policy(object, ""));
-    if (left_out_.contains(ref.identity())) return;
-    if (ref.kind == "Pod") {
-      // A template stands for its pods, which may be older than it.
-      const auto has_template = [](const Json& owner) {
-        return is_one_of(text_at(owner, {"kind"}), {"ReplicaSet", "StatefulSet", "DaemonSet"});
-      };
-      const bool ended = is_one_of(text_at(object, {"status", "phase"}), {"Succeeded", "Failed"});
-      if (ended || std::ranges::any_of(list_at(object, {"metadata", "ownerReferences"}), has_template)) return;
-    }
-    found_.objects.add(object, "");
+    if (!left_out_.contains(reference_to(object).identity())) found_.objects.add(object, "");
   }
 
-  bool add_policies(const std::string& namespace_name) {
-    return add_all(api_path(std::string(kNetworking), "networkpolicies", namespace_name), "NetworkPolicies");
-  }
+  bool add_policies(const std::string& namespace_name) { return add_all({policies_in(namespace_name)}).front(); }
 
   void add_namespace(const std::string& name) {
     const ApiResponse response = cluster_.api().send({.path = api_path("v1", "namespaces", "", name)});
@@ -112,12 +141,19 @@ class SurroundingsReader {
   }
 
   void add_workloads(const std::string& namespace_name) {
+    std::vector<ListRequest> requests;
+    requests.reserve(kWorkloadKinds.size());
     for (const auto& [api_version, plural] : kWorkloadKinds) {
-      if (!add_all(api_path(api_version, plural, namespace_name), plural)) hidden_workloads_.insert(namespace_name);
+      requests.push_back(list_of(api_version, plural, namespace_name));
     }
+    const std::vector<bool> seen = add_all(requests);
+    if (std::ranges::count(seen, false) > 0) hidden_workloads_.insert(namespace_name);
   }
 
   void note_other_policies(const std::string& home) {
+    std::set<std::string> api_versions;
+    for (const auto& [api_version, kind] : kOtherPolicyKinds) api_versions.insert(api_version);
+    cluster_.discovery().try_to_load(api_versions);
     for (const auto& [api_version, kind] : kOtherPolicyKinds) {
       std::optional<Resource> resource;
       try {
@@ -173,10 +209,12 @@ Surroundings read_surroundings(Cluster& cluster, const Namespaces& namespaces, c
   return found;
 }
 
-void observe_network(Cluster& cluster, bool always, const Strings& more_namespaces, Snapshot& snapshot) {
-  if (!always && std::ranges::none_of(snapshot.objects, changes_connections)) return;
+void observe_network(Cluster& cluster, bool always, Snapshot& snapshot) {
+  if (!always && snapshot.policy.flows.empty() && std::ranges::none_of(snapshot.objects, changes_connections)) return;
   Namespaces namespaces = {snapshot.subject.namespace_name};
-  namespaces.insert(more_namespaces.begin(), more_namespaces.end());
+  for (const RequiredFlow& flow : snapshot.policy.flows) {
+    namespaces.insert({flow.from.namespace_name, flow.to.namespace_name});
+  }
   namespaces.erase("");
   std::set<std::string> own;
   for (const ReleaseObject& object : snapshot.objects) {

@@ -14,7 +14,7 @@ namespace driftgate {
 Surroundings read_surroundings(Cluster& cluster, const std::set<std::string>& namespaces,
                                const std::set<std::string>& left_out, std::vector<Skipped>& skipped);
 
-/// Sets the Snapshot's surroundings, if a patch or the upgrade bears on connections, or if `always`.
-void observe_network(Cluster& cluster, bool always, const Strings& more_namespaces, Snapshot& snapshot);
+/// Sets the Snapshot's surroundings, if a patch, the upgrade or the policy bears on connections, or if `always`.
+void observe_network(Cluster& cluster, bool always, Snapshot& snapshot);
 
 }  // namespace driftgate

@@ -4,8 +4,9 @@
 
 #include "base/log.hpp"
 #include "chart/defaults.hpp"
-#include "chart/fingerprint.hpp"
+#include "helm/values_arguments.hpp"
 #include "merge/difference.hpp"
+#include "model/pods_policy.hpp"
 #include "observe/chart.hpp"
 #include "observe/network.hpp"
 #include "observe/objects.hpp"
@@ -36,6 +37,15 @@ bool attempt(Snapshot& snapshot, const Step& step) {
     snapshot.errors.emplace_back(std::string("unexpected fault: ") + error.what(), "Please report it as a bug.");
   }
   return false;
+}
+
+/// A run by hand must not lift a pause that the CronJob's policy has set.
+void adopt_pods_policy(Snapshot& snapshot) {
+  auto stored = pods_policy(snapshot.state, snapshot.taken_at);
+  if (!stored) return;
+  snapshot.policy = std::move(*stored);
+  snapshot.subject.upgrade.settings["policy"] = {"the CronJob's",
+                                                 "ConfigMap " + state_config_map_name(snapshot.subject.name)};
 }
 
 void note_release(const Release& release, Snapshot& snapshot) {
@@ -72,8 +82,9 @@ void note_release(const Release& release, Snapshot& snapshot) {
 void take_target(const Target& target, Snapshot& snapshot) {
   const TargetChart& chart = *target.charts.target;
   snapshot.subject.target = chart.version;
-  snapshot.target_fingerprint = content_of(chart.files).fingerprint();
+  snapshot.target_fingerprint = chart.content.fingerprint();
   snapshot.redactor.learn_defaults(defaults_of(chart.files).all);
+  std::ranges::copy(target.skipped, std::back_inserter(snapshot.skipped));
   snapshot.render_refusal = target.rendering.refusal;
   snapshot.rendered = !snapshot.render_refusal;
   snapshot.renders_with_new_defaults = !snapshot.rendered && target.fresh && !target.fresh->refusal;
@@ -125,7 +136,7 @@ void observe_release(Cluster& cluster, const Request& request, const Settings& s
   const bool hides_policies = target.effects && std::ranges::any_of(*target.effects, [](const RenderEffect& effect) {
                                 return effect.object.is("networking.k8s.io", "NetworkPolicy");
                               });
-  observe_network(cluster, !request.flow_namespaces.empty() || hides_policies, request.flow_namespaces, snapshot);
+  observe_network(cluster, hides_policies, snapshot);
   if (!fresh) return;
   try {
     predict_target(cluster, settings, release, target.fresh->manifest, *fresh);
@@ -163,9 +174,8 @@ Subject subject_of(const Request& request, const Settings& settings) {
                               .settings = settings.shown},
                   .plan_flags = request.plan_flags,
                   .sign_in_flags = request.sign_in_flags};
-  const ValuesMode mode = settings.flags.values_mode;
   subject.upgrade.discards_overrides =
-      mode == ValuesMode::kReset || (mode == ValuesMode::kDefault && !settings.flags.values.empty());
+      !settings.problem && discards_overrides(settings.flags.values_mode, values_of(settings.flags.values));
   if (!settings.cron_job.is_null()) subject.upgrader = read_upgrader(settings.cron_job);
 
   std::string& flags = subject.release_flags;
@@ -181,9 +191,10 @@ Json read_state_config_map(ApiClient& api, const Subject& subject) {
   return api.get(api_path("v1", "configmaps", subject.namespace_name, name), "driftgate's state, ConfigMap " + name);
 }
 
-Snapshot observe(Cluster& cluster, const Request& request, const Settings& settings) {
+Snapshot observe(Cluster& cluster, const Request& request, const Settings& settings, const Policy& policy) {
   Snapshot snapshot{.subject = subject_of(request, settings),
                     .taken_at = current_time(),
+                    .policy = policy,
                     .redactor = settings.redactor,
                     .skipped = settings.skipped};
   Subject& subject = snapshot.subject;
@@ -191,7 +202,10 @@ Snapshot observe(Cluster& cluster, const Request& request, const Settings& setti
   if (subject.upgrader) subject.upgrader->running_job = find_running_job(cluster.api(), settings.cron_job);
   if (!subject.name.empty()) {
     log_progress("checking " + subject.namespace_name + "/" + subject.name);
-    attempt(snapshot, [&] { snapshot.state = read_state(read_state_config_map(cluster.api(), subject)); });
+    attempt(snapshot, [&] {
+      snapshot.state = read_state(read_state_config_map(cluster.api(), subject));
+      if (policy.file.is_null() && !cluster.api().connection().is_pods_own) adopt_pods_policy(snapshot);
+    });
   }
   attempt(snapshot, [&] { observe_release(cluster, request, settings, snapshot); });
   redact(snapshot);

@@ -55,7 +55,7 @@ class PreflightReader {
   std::optional<std::vector<Json>> try_list(const std::string& path, const std::string& what, bool metadata_only,
                                             const std::string& check) {
     try {
-      return cluster_.api().list(path, what, metadata_only);
+      return cluster_.api().list({path, what, metadata_only});
     } catch (const Error& error) {
       if (!check.empty()) snapshot_.skipped.push_back({check, error.cause()});
       return std::nullopt;

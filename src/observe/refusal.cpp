@@ -56,10 +56,10 @@ bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const 
 }  // namespace
 
 bool is_refusal(const ApiResponse& response) {
-  // The server reports a field that is not in the schema as its own error.
+  // The server reports a field that is not in the schema, or a value that it cannot decode, as its own error.
   if (response.status == 500)
-    return contains_any(response.message,
-                        {"failed to create typed", "merge key", "$setElementOrder", "unrecognized type"});
+    return contains_any(response.message, {"failed to create typed", "failed to convert new object", "merge key",
+                                           "$setElementOrder", "unrecognized type"});
   if (response.lacks_right() || contains(response.message, "does not support dry run")) return false;
   if (response.status == 409) return false;  // The object changed, or appeared, since it was read.
   return response.status >= 400 && response.status < 500 && response.status != 401 && response.status != 408 &&

@@ -22,8 +22,6 @@ struct Request {
   bool plain_http = false;                          ///< For an OCI registry.
   HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
   std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
-  /// Where the ends of required flows are; empty for the release's own. With any, connections always matter.
-  Strings flow_namespaces;
 
   /// To repeat in suggested commands, each with a space before it.
   std::string sign_in_flags;

@@ -91,8 +91,10 @@ class RightsObserver {
                                                                 " or to create SubjectAccessReviews"});
       return {};
     }
-    rights_ = upgrade_changes_grants(snapshot_) ? probe_->all_rights(snapshot_, namespaces_concerned())
-                                                : probe_->rights_from_release(snapshot_);
+    // For another user, one review of the rules saves a question for each object.
+    rights_ = upgrade_changes_grants(snapshot_) || !probe_->is_caller()
+                  ? probe_->all_rights(snapshot_, namespaces_concerned())
+                  : probe_->rights_from_release(snapshot_);
     if (probe_->is_caller()) {
       answer_from_predictions();
     } else if (probe_->as_user() != nullptr) {
@@ -114,11 +116,20 @@ class RightsObserver {
 
   void answer_by_dry_runs() {
     std::vector<ApiRequest> requests;
-    requests.reserve(agenda_.writes.size());
-    for (const auto& [place, write] : agenda_.writes) requests.push_back(write.dry_run);
-    auto write = agenda_.writes.begin();
+    std::vector<Need*> askers;
+    for (const auto& [place, write] : agenda_.writes) {
+      Need& need = agenda_.needs[place];
+      const auto is_allowed = [&](const RbacAccess& access) { return rights_->allows(access); };
+      if (need.written.is_null() && std::ranges::all_of(need.accesses, is_allowed)) {
+        need.answer = Need::Answer::kAllowed;
+      } else {
+        requests.push_back(write.dry_run);
+        askers.push_back(&need);
+      }
+    }
+    auto asker = askers.begin();
     for (const ApiResponse& response : probe_->as_user()->send_all(requests)) {
-      Need& need = agenda_.needs[(write++)->first];
+      Need& need = **asker++;
       // Authorization comes first, so any other objection shows that it was passed.
       if (response.ok() || response.status == 409) {
         need.answer = Need::Answer::kAllowed;

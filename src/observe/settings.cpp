@@ -4,7 +4,6 @@
 
 #include "base/files.hpp"
 #include "base/url.hpp"
-#include "base/yaml.hpp"
 #include "helm/values_arguments.hpp"
 #include "model/object.hpp"
 #include "model/version.hpp"
@@ -26,12 +25,6 @@ std::string location_in(const HelmLine& line) {
   if (line.starts_with({"repo", "add"})) return known_text(line.argument(3));
   if (line.starts_with({"registry", "login"})) return "oci://" + known_text(line.argument(2));
   return line.starts_with({"upgrade"}) ? known_text(line.flag("--repo") ? line.flag("--repo") : line.argument(2)) : "";
-}
-
-Json read_intended_values(const std::string& path) {
-  const Json values = parse_yaml(read_file(path), path);
-  if (!values.is_null() && !values.is_object()) throw Error(path + " is not a map of values", "Correct the file.");
-  return map_at(values, {});
 }
 
 class SettingsResolver {
@@ -235,6 +228,7 @@ class SettingsResolver {
     }
     take_access_of_url(location, access);
     settings_.shown[name].value = location;
+    if (contains(location, "?")) settings_.redactor.learn(location.substr(location.find('?') + 1));
     // Across namespaces, anyone who can make a CronJob could name the repository that gets driftgate's own login.
     const bool is_vouched_for = !request_.namespace_name.empty() || settings_.shown[name].source.starts_with("flag");
     add_access_of_request(request_, is_vouched_for, access);
@@ -277,7 +271,9 @@ Settings resolve_settings(ApiClient& api, const Request& request, const Json& cr
   Settings settings{.cron_job = cron_job};
   try {
     SettingsResolver(request, settings).resolve(api);
-    if (!request.intended_values.empty()) settings.intended_values = read_intended_values(request.intended_values);
+    if (!request.intended_values.empty()) {
+      settings.intended_values = read_values_file(read_file(request.intended_values), request.intended_values);
+    }
   } catch (const Error& error) {
     settings.problem = error;
   }

@@ -35,11 +35,20 @@ void settle_apply_method(const Release& release, Upgrade& upgrade) {
   upgrade.switches_to_server_side = server_side && release.deployed.apply == ApplyMethod::kClientSide;
 }
 
+Render objects_of(const Rendering& rendering) {
+  Render objects = rendering.manifest.objects;
+  for (const Hook& hook : rendering.manifest.hooks) {
+    if (hook.runs_on_upgrade()) objects.push_back(hook.object);
+  }
+  return objects;
+}
+
 }  // namespace
 
 TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Settings& settings, const Release& release,
                            Snapshot& snapshot)
-    : settings_(settings),
+    : helm_was_chosen_(!request.helm.empty()),
+      settings_(settings),
       release_(release),
       connection_(cluster.api().connection()),
       deadline_(cluster.api().deadline()),
@@ -56,23 +65,19 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
     }
     wanted = release.last().helm_major;
   }
-  static Memo<HelmProgram> identified(4, std::chrono::hours(1));
-  const std::string path = find_helm(request.helm, wanted);
-  helm_ = identified.get(path, [&] { return identify_helm(path, deadline_); });
+  helm_path_ = find_helm(request.helm, wanted);
   if (upgrade.helm_major == 0) {
-    if (request.helm.empty() && helm_.major == 3 && release.last().apply == ApplyMethod::kServerSide) {
-      throw Error("Helm 4 applied this release server-side, but " + helm_.path + " is Helm " + helm_.version,
+    const HelmProgram helm = identify();
+    if (request.helm.empty() && helm.major == 3 && release.last().apply == ApplyMethod::kServerSide) {
+      throw Error("Helm 4 applied this release server-side, but " + helm.path + " is Helm " + helm.version,
                   "Pass --helm PATH with the Helm that upgrades it.");
     }
-    upgrade.helm_major = helm_.major;
-    upgrade.helm_version = helm_.version;
-    upgrade.settings["helm"] = {helm_.version, request.helm.empty() ? "default: " + helm_.path : "flag --helm"};
-  } else if (upgrade.helm_major != helm_.major && request.helm.empty()) {
-    helm_is_acceptable_ = false;
-  } else if (upgrade.helm_major != helm_.major) {
-    snapshot.skipped.push_back({"rendering with the upgrader's Helm " + upgrade.helm_version,
-                                "--helm is Helm " + helm_.version + ", so that renders instead"});
+    upgrade.helm_major = helm.major;
+    upgrade.helm_version = helm.version;
+    upgrade.settings["helm"] = {helm.version, request.helm.empty() ? "default: " + helm.path : "flag --helm"};
   }
+  helm_major_ = upgrade.helm_major;
+  if (helm_major_ == 3) require_readable_by_helm_3(settings.flags.values);
   helm_version_ = upgrade.helm_version;
   settle_apply_method(release, upgrade);
   if (const std::string why = flags_refused(upgrade); !why.empty()) snapshot.flags_refusal = why;
@@ -81,47 +86,51 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
   }
 }
 
+HelmProgram TargetFinder::identify() const {
+  static Memo<HelmProgram> identified(4, std::chrono::hours(1));
+  return identified.get(helm_path_, [&] { return identify_helm(helm_path_, deadline_); });
+}
+
+void TargetFinder::check_helm(Target& target) const {
+  const HelmProgram helm = identify();
+  if (helm.major == helm_major_) return;
+  if (!helm_was_chosen_) {
+    const std::string major = std::to_string(helm_major_);
+    throw Error("the upgrader runs Helm " + helm_version_ + ", but " + helm.path + " is Helm " + helm.version,
+                "Put Helm " + major + " on PATH as helm" + major + ", or choose a program with --helm PATH.");
+  }
+  target.skipped.push_back({"rendering with the upgrader's Helm " + helm_version_,
+                            "--helm is Helm " + helm.version + ", so that renders instead"});
+}
+
 Rendering TargetFinder::render(const TargetChart& chart, ValuesMode mode) const {
   UpgradeFlags flags = settings_.flags;
   flags.values_mode = mode;
   return render_upgrade(
-      {helm_, connection_, release_, flags, chart.path, chart.files.yaml("values.yaml"), server_validates_}, deadline_);
+      {identify(), connection_, release_, flags, chart.path, chart.files.yaml("values.yaml"), server_validates_},
+      deadline_);
 }
 
-std::pair<Rendering, Rendering> TargetFinder::render_both_ways(const TargetChart& chart) const {
-  auto fresh = std::async(std::launch::async, [&] {
-    try {
-      return render(chart, ValuesMode::kResetThenReuse);
-    } catch (const Error& error) {
-      // It is not the upgrade that will run, so it cannot make the verdict unknown.
-      return Rendering{.refusal = Refusal{error.cause()}};
-    }
-  });
-  Rendering reused = render(chart, ValuesMode::kReuse);
-  return {std::move(reused), fresh.get()};
-}
-
+/// One helm at a time, since each takes more memory than driftgate does.
 void TargetFinder::compare_values_modes(Target& target) const {
   const TargetChart& chart = *target.charts.target;
-  std::vector<Render> reused;
-  std::vector<Render> fresh;
-  const auto add = [&](const Rendering& rendering, std::vector<Render>& renders) {
-    if (rendering.refusal) return;
-    Render& objects = renders.emplace_back(rendering.manifest.objects);
-    for (const Hook& hook : rendering.manifest.hooks) {
-      if (hook.runs_on_upgrade()) objects.push_back(hook.object);
-    }
-  };
-  std::tie(target.rendering, target.fresh) = render_both_ways(chart);
-  add(target.rendering, reused);
-  add(*target.fresh, fresh);
-  if (reused.empty() || fresh.empty()) return;
-  if (reused != fresh && may_generate_values(chart.files)) {
-    // Both again: a timestamp can agree with the later of the first two, but not with both.
-    const auto again = render_both_ways(chart);
-    add(again.first, reused);
-    add(again.second, fresh);
+  try {
+    target.fresh = render(chart, ValuesMode::kResetThenReuse);
+  } catch (const Error& error) {
+    // It is not the upgrade that will run, so it cannot make the verdict unknown.
+    target.fresh = {.refusal = Refusal{error.cause()}};
   }
+  if (target.rendering.refusal || target.fresh->refusal) return;
+  std::vector<Render> reused(1, objects_of(target.rendering));
+  std::vector<Render> fresh(1, objects_of(*target.fresh));
+  const auto render_again = [&](ValuesMode mode, std::vector<Render>& renders) {
+    if (const Rendering again = render(chart, mode); !again.refusal) renders.push_back(objects_of(again));
+  };
+  // A timestamp that is the same before and after the fresh render is the same in it too.
+  if (reused != fresh && may_generate_values(chart.files)) render_again(ValuesMode::kReuse, reused);
+  const auto identity = [](const Json& object) { return reference_to(object).identity(); };
+  const bool has_random_names = !std::ranges::equal(reused.front(), reused.back(), {}, identity, identity);
+  if (has_random_names) render_again(ValuesMode::kResetThenReuse, fresh);
   target.effects = render_effects(reused, fresh);
 }
 
@@ -129,7 +138,7 @@ Target TargetFinder::find() const {
   if (settings_.repository.empty() && settings_.chart.empty()) return {};
   const Record& deployed = release_.deployed;
   ChartSource source{settings_.repository, settings_.chart.empty() ? deployed.chart_name() : settings_.chart,
-                     settings_.access, helm_.path, helm_version_};
+                     settings_.access, helm_path_, helm_version_};
   fold_registry_into_chart(source.repository, source.chart);
   const ValuesMode mode = settings_.flags.values_mode;
   const Json given = values_of(settings_.flags.values);
@@ -141,19 +150,13 @@ Target TargetFinder::find() const {
                              deadline_)};
   const auto& chart = target.charts.target;
   if (!chart) return target;
-  if (!helm_is_acceptable_) {
-    const std::string major = settings_.helm_version.substr(settings_.helm_version.starts_with('v') ? 1 : 0, 1);
-    throw Error(
-        "the upgrader runs Helm " + settings_.helm_version + ", but " + helm_.path + " is Helm " + helm_.version,
-        "Put Helm " + major + " on PATH as helm" + major + ", or choose a program with --helm PATH.");
-  }
+  check_helm(target);
 
-  log_progress("rendering " + deployed.chart_name() + " " + chart->version + " with Helm " + helm_.version);
+  log_progress("rendering " + deployed.chart_name() + " " + chart->version + " with Helm " + identify().version);
+  target.rendering = render(*chart, mode);
   if (mode == ValuesMode::kReuse &&
       !hidden_defaults(at(deployed.chart, {"values"}), overrides, defaults_of(chart->files)).empty()) {
     compare_values_modes(target);
-  } else {
-    target.rendering = render(*chart, mode);
   }
   return target;
 }

@@ -15,6 +15,7 @@ struct Target {
   /// With --reset-then-reuse-values, where --reuse-values hides a default.
   std::optional<Rendering> fresh;
   std::optional<std::vector<RenderEffect>> effects;  ///< How the two differ, where both render.
+  std::vector<Skipped> skipped;
 };
 
 /// Chooses the chart that the next upgrade would install, and renders it.
@@ -29,17 +30,20 @@ class TargetFinder {
   Target find() const;
 
  private:
+  /// Starts helm, so it waits until that is needed.
+  HelmProgram identify() const;
+  void check_helm(Target& target) const;
   Rendering render(const TargetChart& chart, ValuesMode mode) const;
-  std::pair<Rendering, Rendering> render_both_ways(const TargetChart& chart) const;
   void compare_values_modes(Target& target) const;
 
   std::string helm_version_;  ///< The upgrader's.
+  int64_t helm_major_ = 0;
+  std::string helm_path_;
+  bool helm_was_chosen_;
   const Settings& settings_;
   const Release& release_;
   Connection connection_;
   Deadline deadline_;
-  HelmProgram helm_;
-  bool helm_is_acceptable_ = true;
   bool server_validates_ = true;
 };
 

@@ -18,15 +18,18 @@ std::string place_of(const Request& request) {
   return request.namespace_name.empty() ? "any namespace" : "namespace " + request.namespace_name;
 }
 
-std::vector<Json> upgraders_of_release(ApiClient& api, const Request& request, const std::vector<Json>& candidates) {
+FoundUpgrader found_upgrader(const Json& cron_job) { return {reference_to(cron_job), to_text(cron_job)}; }
+
+std::vector<FoundUpgrader> upgraders_of_release(ApiClient& api, const Request& request,
+                                                const std::vector<FoundUpgrader>& candidates) {
   Request unnamed = request;
   unnamed.release.clear();
-  std::vector<Json> matching;
-  std::vector<Json> unclear;
-  for (const Json& cron_job : candidates) {
-    const std::string release = resolve_settings(api, unnamed, cron_job).release;
-    if (release == request.release) matching.push_back(cron_job);
-    if (release.empty()) unclear.push_back(cron_job);
+  std::vector<FoundUpgrader> matching;
+  std::vector<FoundUpgrader> unclear;
+  for (const FoundUpgrader& candidate : candidates) {
+    const std::string release = settings_of(api, unnamed, candidate).release;
+    if (release == request.release) matching.push_back(candidate);
+    if (release.empty()) unclear.push_back(candidate);
   }
   if (matching.empty() && unclear.size() > 1) {
     throw Error("cannot tell which CronJob upgrades " + request.release, "Pass --cronjob NAME.");
@@ -34,18 +37,26 @@ std::vector<Json> upgraders_of_release(ApiClient& api, const Request& request, c
   return matching.empty() ? unclear : matching;
 }
 
-std::vector<Json> requested_cron_jobs(ApiClient& api, const Request& request) {
+std::vector<FoundUpgrader> requested_upgraders(ApiClient& api, const Request& request) {
   if (!request.cron_job.empty()) {
-    Json named = api.get(api_path("batch/v1", "cronjobs", request.namespace_name, request.cron_job),
-                         "CronJob " + request.cron_job);
+    const Json named = api.get(api_path("batch/v1", "cronjobs", request.namespace_name, request.cron_job),
+                               "CronJob " + request.cron_job);
     if (named.is_null()) {
       throw Error("there is no CronJob " + request.cron_job + " in " + place_of(request), "Check --cronjob and -n.");
     }
-    return std::vector<Json>(1, named);
+    return {found_upgrader(named)};
   }
-  std::vector<Json> found =
-      api.list(api_path("batch/v1", "cronjobs", request.namespace_name), "the CronJobs in " + place_of(request));
-  std::erase_if(found, std::not_fn(is_marked_as_upgrader));
+  const auto keep_as_text = [](Json& cron_job) {
+    const bool is_upgrader = is_marked_as_upgrader(cron_job);
+    if (is_upgrader) cron_job = to_text(cron_job);
+    return is_upgrader;
+  };
+  std::vector<FoundUpgrader> found;
+  for (const Json& text : api.list({.path = api_path("batch/v1", "cronjobs", request.namespace_name),
+                                    .what = "the CronJobs in " + place_of(request),
+                                    .filter = keep_as_text})) {
+    found.push_back(found_upgrader(parse_json_or_null(plain_text(text))));
+  }
   return request.release.empty() ? found : upgraders_of_release(api, request, found);
 }
 
@@ -65,28 +76,23 @@ bool is_running_job_of(const Json& job, const Json& cron_job) {
 }  // namespace
 
 std::vector<FoundUpgrader> find_upgraders(ApiClient& api, const Request& request) {
-  std::vector<Json> cron_jobs = requested_cron_jobs(api, request);
-  if (cron_jobs.empty() && (request.release.empty() || request.namespace_name.empty())) {
+  std::vector<FoundUpgrader> all = requested_upgraders(api, request);
+  if (all.empty() && (request.release.empty() || request.namespace_name.empty())) {
     throw Error("found no upgrader in " + place_of(request) +
                     ": no CronJob has the label app.kubernetes.io/component=auto-upgrade or the annotation "
                     "driftgate/release",
                 "Check -n, or pass --cronjob NAME; to plan without an upgrader, pass --release NAME.");
   }
-  if (cron_jobs.empty()) cron_jobs.emplace_back();
+  if (all.empty()) all.emplace_back();
 
-  std::vector<FoundUpgrader> all;
-  all.reserve(cron_jobs.size());
   std::map<std::string, int> by_namespace;
-  for (const Json& cron_job : cron_jobs) ++by_namespace[text_at(cron_job, {"metadata", "namespace"})];
-  for (Json& cron_job : cron_jobs) {
-    const bool has_neighbours = by_namespace[text_at(cron_job, {"metadata", "namespace"})] > 1;
-    all.push_back({std::move(cron_job), has_neighbours});
-  }
+  for (const FoundUpgrader& upgrader : all) ++by_namespace[upgrader.ref.namespace_name];
+  for (FoundUpgrader& upgrader : all) upgrader.has_neighbours = by_namespace[upgrader.ref.namespace_name] > 1;
   return all;
 }
 
 Settings settings_of(ApiClient& api, const Request& request, const FoundUpgrader& upgrader) {
-  Settings settings = resolve_settings(api, request, upgrader.cron_job);
+  Settings settings = resolve_settings(api, request, upgrader.cron_job());
   settings.has_neighbours = upgrader.has_neighbours;
   return settings;
 }
@@ -94,12 +100,13 @@ Settings settings_of(ApiClient& api, const Request& request, const FoundUpgrader
 std::string find_running_job(ApiClient& api, const Json& cron_job) {
   const std::string own_job = environment("DRIFTGATE_OWN_JOB");
   try {
-    for (const Json& job :
-         api.list(api_path("batch/v1", "jobs", text_at(cron_job, {"metadata", "namespace"})), "Jobs")) {
-      std::string name = text_at(job, {"metadata", "name"});
-      if (name != own_job && is_running_job_of(job, cron_job)) return name;
-    }
-    return "";
+    const std::vector<Json> running =
+        api.list({.path = api_path("batch/v1", "jobs", text_at(cron_job, {"metadata", "namespace"})),
+                  .what = "Jobs",
+                  .filter = [&](const Json& job) {
+                    return text_at(job, {"metadata", "name"}) != own_job && is_running_job_of(job, cron_job);
+                  }});
+    return running.empty() ? "" : text_at(running.front(), {"metadata", "name"});
   } catch (const Error&) {
     // Without the list, the CronJob's own status is the next best: it lacks only Jobs started by hand.
     Json::array_t active = list_at(cron_job, {"status", "active"});

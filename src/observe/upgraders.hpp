@@ -8,8 +8,12 @@
 namespace driftgate {
 
 struct FoundUpgrader {
-  Json cron_job;                ///< Null for a release that has none.
+  ObjectRef ref;                ///< Empty for a release that has none.
+  std::string listed;           ///< The CronJob as text, in which form a fleet of them takes little memory.
   bool has_neighbours = false;  ///< Its namespace has other upgraders.
+
+  /// Null for a release that has none.
+  Json cron_job() const { return parse_json_or_null(listed); }
 };
 
 /// One for each release that the request means. Throws where it means none.

@@ -24,6 +24,8 @@ TEST_CASE("a short secret is removed only as a whole word") {
 TEST_CASE("what has the look of a secret is removed without being learnt") {
   const std::vector<std::pair<const char*, const char*>> cases = {
       {"https://me:a/b@host/x", "https://(redacted)@host/x"},
+      {"https://h/?mode=verify-full&t=ab12-cd34-ef56&x", "https://h/?mode=verify-full&t=(redacted)&x"},
+      {"https://h/?ab12cd34ef56 next", "https://h/?(redacted) next"},
       {"run --token=abc now", "run --token=(redacted) now"},
       {"password: a b\nnext", "password: (redacted)\nnext"},
       {"Bearer abc", "Bearer (redacted)"},
@@ -44,6 +46,13 @@ TEST_CASE("an operator's value that is also a word of the chart leaves Helm's er
   redactor.learn("metrics");
   CHECK(redactor.scrub("metrics/templates/a.yaml:3 at <.Values.metrics.port>: metrics") ==
         "metrics/templates/a.yaml:3 at <.Values.metrics.port>: (redacted)");
+}
+
+TEST_CASE("what a message says after the name of a known object is left readable") {
+  Redactor redactor;
+  redactor.learn_object(yaml("{kind: Secret, metadata: {name: api-token}}"));
+  CHECK(redactor.scrub("cannot read Secret api-token: forbidden") == "cannot read Secret api-token: forbidden");
+  CHECK(redactor.scrub("api-token: hunter2") == "api-token: (redacted)");
 }
 
 TEST_CASE("ordinary messages and image digests are left readable") {

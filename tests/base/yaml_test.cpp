@@ -18,6 +18,8 @@ TEST_CASE("YAML is read as Helm reads it, not as yaml-cpp would") {
       {"{a: 1, <<: {a: 2}}", R"({"a":2})"},
       {"'<<': 1", R"({"<<":1})"},
       {"80: a\r\non: b\r\n", R"({"80":"a","true":"b"})"},
+      {R"("a\_b\Nc\xe9\u00e0à")", "\"a\u00a0b\u0085c\u00e9\u00e0\u00e0\""},
+      {"a: 1 # caf\xE9", R"({"a":1})"},
       {"# nothing\n", "null"},
   };
   for (const auto& [text, json] : cases) CHECK(to_text(yaml(text)) == json);
@@ -31,6 +33,7 @@ TEST_CASE("YAML that yaml-cpp would accept or hang on is refused") {
       {"a: &a [*a]", "test.yaml:1: an alias refers to the value that contains it"},
       {",", "test.yaml:1: unexpected character"},
       {"a: 1\nb: {{ .Values.b }}", "test.yaml:2: a key must be a plain value"},
+      {"a: 1\nb: caf\xE9", "test.yaml:2: the text is not UTF-8"},
       {"<<: 1", "`<<` takes a map"},
       {std::string(300, '[') + std::string(300, ']'), "nested more than 200 levels"},
       {std::string("a\0b", 3), "is not a text file"},

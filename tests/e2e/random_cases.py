@@ -1,6 +1,7 @@
 """Seeded random objects, patches and chart changes, for comparing plans with real upgrades."""
 
 import copy
+import json
 from dataclasses import dataclass
 
 from harness import objects
@@ -10,6 +11,8 @@ from harness.servers import encode
 
 ABSENT = None
 REFUSED_LABEL = "metadata.labels.refused"
+VALIDATED_KINDS = ["Deployment", "CronJob", "Service", "Role", "Widget"]
+WAYS = ["edit", "patch", "server-side apply", "client-side apply", "recreate"]
 METADATA = {"metadata.labels.team": [ABSENT, "a", "b", "c"],
             'metadata.annotations["example.test/note"]': [ABSENT, "a", "b", "c"]}
 
@@ -67,6 +70,15 @@ KINDS = [
     Kind(lambda name: objects.resource("networking.k8s.io/v1", "Ingress", name, spec={
         "defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}}),
         {"spec.ingressClassName": [ABSENT, "a", "b"]}, {"spec.rules": [{"host": f"{h}.example"} for h in "abc"]}),
+    Kind(lambda name: objects.network_policy(name, ingress=None, egress=None), {},
+         {"spec.ingress": [objects.allow("from", app, 80) for app in "abc"],
+          "spec.egress": [objects.allow("to", "store", port) for port in (81, 82, 83)]}),
+    Kind(lambda name: objects.resource("autoscaling/v2", "HorizontalPodAutoscaler", name, spec={
+        "scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": name}}),
+        {"spec.maxReplicas": [5, 6, 7], "spec.minReplicas": [2, 3]}, {}),
+    Kind(lambda name: objects.resource(f"{objects.RBAC}/v1", "RoleBinding", name, roleRef={
+        "apiGroup": objects.RBAC, "kind": "ClusterRole", "name": "view"}), {},
+        {"subjects": [{"apiGroup": objects.RBAC, "kind": "Group", "name": group} for group in "abc"]}),
     Kind(objects.widget, {"spec.size": [1, 2, 3], "spec.colour": [ABSENT, "red", "blue"]}, {}),
 ]
 
@@ -98,7 +110,7 @@ class Case:
             shipped = with_value(shipped, path, random.choice(values))
         self.shipped = without_empty_lists(shipped)
 
-        self.way = random.choice(["edit", "patch", "apply", "edit", "patch", "apply", "delete", "nothing"])
+        self.way = random.choice([*WAYS, *WAYS, "delete", "nothing"])
         patched = random.sample(sorted(choices), 0 if self.way in ("delete", "nothing") else random.choice([1, 1, 2]))
         self.edits = [self._edit(random, path, choices[path], kind.lists.get(path)) for path in patched]
 
@@ -106,7 +118,7 @@ class Case:
         for path in patched + random.sample(sorted(choices), 1):
             if random.random() < 0.5:
                 target = with_value(target, path, random.choice(choices[path]))
-        if may_be_refused and target["kind"] == "Deployment" and self.way != "delete" and random.random() < 0.2:
+        if may_be_refused and target["kind"] in VALIDATED_KINDS and self.way != "delete" and random.random() < 0.15:
             target = edited(target, Put(REFUSED_LABEL, "yes"))
         self.target = None if may_drop and random.random() < 0.08 else without_empty_lists(target)
 
@@ -123,14 +135,24 @@ class Case:
     def patch(self, release):
         if self.way == "delete":
             release.delete(self.shipped)
-        elif self.way == "edit" or (self.way == "apply" and any(isinstance(edit, Drop) for edit in self.edits)):
+        elif self.way == "edit" or (self.way == "server-side apply" and any(isinstance(e, Drop) for e in self.edits)):
             release.patch(self.shipped, *self.edits, manager="kubectl-edit")
         elif self.way == "patch":
             live = release.live(self.shipped)
             release.api.merge(self.shipped, merge_patch(live, edited(live, *self.edits)), release.namespace)
-        elif self.way == "apply":
+        elif self.way == "server-side apply":
             path = f"{release.api.path(self.shipped, release.namespace)}?fieldManager=kubectl&force=true"
             release.api.request("PATCH", path, edited(self.shipped, *self.edits), "application/apply-patch+yaml")
+        elif self.way == "client-side apply":
+            copy_kept = Put('metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"]',
+                            json.dumps(edited(self.shipped, *self.edits)))
+            release.patch(self.shipped, *self.edits, copy_kept, manager="kubectl-client-side-apply")
+        elif self.way == "recreate":
+            # As `kubectl get -o yaml`, an editor, and `kubectl replace --force`.
+            saved = edited(release.live(self.shipped), *self.edits,
+                           *(Drop(f"metadata.{key}") for key in ("uid", "resourceVersion", "managedFields")))
+            release.delete(self.shipped)
+            release.api.create(saved, release.namespace, manager="kubectl-replace")
 
     def is_kept_in(self, obj):
         if self.way == "delete":

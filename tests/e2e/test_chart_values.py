@@ -80,11 +80,12 @@ def test_the_guard_has_the_cron_jobs_settings_but_tells_no_one(template, helm):
     (gate,), (guard,) = pod["containers"], guarded["initContainers"]
     assert [variable["name"] for variable in gate["env"]] == [
         "HOME", "TMPDIR", "HTTPS_PROXY", "DRIFTGATE_REPO_USERNAME", "DRIFTGATE_REPO_PASSWORD",
-        "DRIFTGATE_REPO_CA_FILE", "HELM_DRIVER", "DRIFTGATE_WEBHOOK_URL"]
-    assert guard["env"][1:] == gate["env"][:-1]
+        "DRIFTGATE_REPO_CA_FILE", "HELM_DRIVER"]
+    assert guard["env"][1:] == gate["env"]
     assert gate["args"] == [
-        "reconcile", *guard["args"][2:], "--webhook-format=json", "--pushgateway=http://metrics.example"]
-    assert (guarded["volumes"], guarded["imagePullSecrets"]) == (pod["volumes"], [{"name": "pull"}])
+        "reconcile", *guard["args"][2:], "--webhook-url-file=/etc/driftgate/webhook/url", "--webhook-format=json",
+        "--pushgateway=http://metrics.example"]
+    assert (guarded["volumes"], guarded["imagePullSecrets"]) == (pod["volumes"][:-1], [{"name": "pull"}])
     assert pod["nodeSelector"] == {"pool": "system"}
 
 

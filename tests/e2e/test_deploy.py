@@ -117,6 +117,38 @@ def test_the_policy_webhook_and_reports_come_from_the_values(trainer):
         assert not trainer.paused
 
 
+@pytest.mark.parametrize("values, complaint", [
+    ({"webhook": {"existingSecret": "missing"}}, "cannot read"),
+    ({"repository": {"caConfigMap": "missing"}}, "ca.crt"),
+    ({"repository": {"existingSecret": "missing"}, "proxy": {"existingSecret": "missing"}}, "8888"),
+], ids=["webhook", "CA", "login and proxy"])
+def test_a_missing_secret_or_config_map_does_not_keep_the_gate_from_closing(trainer, values, complaint):
+    install_trainer(trainer)
+    trainer.patch(POLICY, OPEN_PROXY)
+    install_gate(trainer, **values)
+
+    _, outcomes = run_job(trainer, GATE)
+
+    assert trainer.paused and complaint in outcomes["driftgate"].output, outcomes["driftgate"]
+
+
+def test_a_command_typed_by_hand_judges_by_the_cron_jobs_policy(trainer):
+    install_trainer(trainer)
+    trainer.patch(POLICY, Put("metadata.labels.team", "night"))
+    install_gate(trainer, policy={"rules": [{"match": {"rule": "patch-survives"}, "action": "hold"}]})
+    run_gate(trainer)
+    assert trainer.paused
+
+    by_hand = trainer.reconcile()
+    assert (by_hand.verdict, by_hand["settings"]["policy"]["value"], trainer.paused) == ("hold", "the CronJob's", True)
+    assert trainer.reconcile("--policy", trainer.write("policy.yaml", {})).switch == ("resume", "driftgate")
+    assert trainer.plan().verdict == "hold", "a policy given by hand took the place of the CronJob's"
+
+    install_gate(trainer, policy={"rules": []})
+    run_gate(trainer)
+    assert trainer.plan().verdict == "permit"
+
+
 def test_the_repositorys_credentials_come_from_a_secret(trainer):
     with serving_folder(trainer.repository.folder, "ana:repo-pass-71c") as url:
         trainer.repository.url = url

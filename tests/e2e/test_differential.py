@@ -4,6 +4,7 @@ DRIFTGATE_ROUNDS sets how many releases of 60 objects each mode gets; the defaul
 """
 
 import collections
+import functools
 import os
 import random
 import re
@@ -13,20 +14,22 @@ import pytest
 from harness import objects
 from harness.edits import field
 from harness.program import PATCH_RULES
-from harness.servers import mutating_webhook
-from random_cases import REFUSED_LABEL, Case
+from harness.servers import admission_webhook
+from random_cases import REFUSED_LABEL, VALIDATED_KINDS, Case
 from test_fates import LETTERS, MODES
 
 CASES = 60
 ROUNDS = int(os.environ.get("DRIFTGATE_ROUNDS", "1"))
 
 
-def admit(deployment):
-    """Injects an annotation, as a service mesh does, and refuses one label."""
-    if field(deployment, REFUSED_LABEL):
-        return "that label is not allowed"
-    annotations = {**(field(deployment, "spec.template.metadata.annotations") or {}), "mesh.example/injected": "yes"}
+def inject(workload):
+    """An annotation, as a service mesh does."""
+    annotations = {**(field(workload, "spec.template.metadata.annotations") or {}), "mesh.example/injected": "yes"}
     return [{"op": "add", "path": "/spec/template/metadata/annotations", "value": annotations}]
+
+
+def validate(obj):
+    return "that label is not allowed" if field(obj, REFUSED_LABEL) else []
 
 
 def real_letter(case, release, upgrade):
@@ -49,7 +52,9 @@ def test_no_fate_is_foretold_wrongly(release, mode, seed):
     cases = [Case(dice, f"{release.namespace}-case{number:02}", not may_fail, may_fail) for number in range(CASES)]
     release.cluster.define(objects.widget_definition())
 
-    with mutating_webhook(release.cluster, release.namespace, release.folder, admit):
+    webhook = functools.partial(admission_webhook, release.cluster, release.namespace, release.folder)
+    with (webhook(inject, "Mutating", ["deployments", "statefulsets", "daemonsets"]),
+          webhook(validate, "Validating", [f"{kind.lower()}s" for kind in VALIDATED_KINDS])):
         release.helm = mode.installer
         release.install(*(case.shipped for case in cases))
         for case in cases:

@@ -13,11 +13,11 @@ from pathlib import Path
 import pytest
 
 from harness import objects
-from harness.edits import Put
+from harness.edits import Put, edited
 from harness.faults import faulty_api
 from harness.outage import OPEN_PROXY, POLICY, install_patched, publish_fix
 from harness.program import program
-from harness.tools import wait_until
+from harness.tools import run, wait_until
 
 KINDS = ["500", "reset", "cut off", "503", "stall", "429"]
 
@@ -160,7 +160,7 @@ def test_a_change_in_mid_run_stops_the_resume(release, faults, change):
     meanwhile = [{"patch": lambda: release.patch(POLICY, Put("spec.egress", [{}]), OPEN_PROXY),
                   "upgrade": lambda: release.upgrade("--reuse-values", to="1.1.0"),
                   "hold": lambda: release.driftgate("hold", "--reason", "wait")}[change]]
-    faults.after = lambda method, path: meanwhile and path.endswith("/pods?limit=500") and meanwhile.pop()()
+    faults.after = lambda method, path: meanwhile and "/pods?" in path and meanwhile.pop()()
 
     outcome = release.reconcile(env=through(faults))
 
@@ -192,3 +192,37 @@ def test_a_broken_aggregated_api_does_not_stop_a_release_that_does_not_use_it(re
         release.delete(broken)
 
     assert (plan.verdict, plan["errors"], plan["chart"]["target"]) == ("hold", [], "1.1.0")
+
+
+def test_a_fleet_that_runs_out_of_time_pauses_the_releases_that_it_did_not_reach(release, faults):
+    release.install(POLICY)
+    names = [f"upgrader{number}" for number in range(6)]
+    for name in names:
+        release.create(edited(release.upgrader(), Put("metadata.name", name),
+                              Put('metadata.annotations["driftgate/release"]', name)))
+    faults.spoil = lambda method, path: "stall" if "/secrets?" in path else None
+
+    outcome = release.reconcile("--timeout", "8s", "--jobs", "1", env=through(faults))
+
+    assert "time ran out before" in outcome.report["releases"][-1]["errors"][0]["cause"]
+    assert [release.live(objects.cron_job(name), "spec.suspend") for name in names] == [True] * len(names)
+
+
+def test_a_name_server_that_never_answers_leaves_time_to_pause(release):
+    install_patched(release)
+    # No question leaves the process: this stands in for the resolver, which numeric addresses never reach.
+    source = release.write("resolver.c", "#include <unistd.h>\nint getaddrinfo(void) { for (;;) pause(); }\n")
+    run("cc", "-shared", "-fPIC", "-o", release.folder / "resolver.so", source)
+
+    outcome = release.reconcile("--repo", "http://charts.test", "--timeout", "5s",
+                                env={"LD_PRELOAD": str(release.folder / "resolver.so")})
+
+    assert "timed out" in outcome.why_unknown() and release.paused
+
+
+def test_a_file_that_never_opens_does_not_keep_the_run_past_its_timeout(release):
+    os.mkfifo(release.folder / "policy.yaml")
+
+    outcome = release.driftgate("--plan", "--policy", release.folder / "policy.yaml", "--timeout", "1s")
+
+    assert outcome.code == 1 and "--timeout" in outcome.stderr

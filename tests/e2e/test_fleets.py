@@ -1,15 +1,22 @@
 """-A: every upgrader that can be seen, in one process."""
 
 import contextlib
+import socket
+from urllib.parse import urlsplit
 
 import pytest
 
 from harness import objects
 from harness.cluster import running_cluster
-from harness.edits import Put, edited
+from harness.deployed import GATE, install_gate, may
+from harness.edits import Drop, Put, edited
 from harness.outage import POLICY, install_patched
+from harness.pods import start_job, start_pod
 from harness.program import driftgate
+from harness.proxies import forwarding
 from harness.release import new_release
+from harness.servers import silent_port
+from harness.tools import wait_until
 
 pytestmark = pytest.mark.xdist_group("fleet")
 ACCOUNT = Put(f"spec.jobTemplate.{objects.POD}.serviceAccountName", "upgrader")
@@ -98,3 +105,50 @@ def test_an_upgrader_whose_account_may_not_be_impersonated_is_left_alone(fleet):
 
     assert (outcome.code, verdicts(outcome)) == (0, expected(fleet)[:1]), outcome
     assert outcome.stderr.count("is not gated") == len(fleet) - 1
+
+
+def test_the_charts_indexed_job_gates_the_whole_fleet(fleet):
+    home = fleet[1]
+    for release in fleet:
+        release.patch(release.cron_job, Put("spec.suspend", False))
+    install_gate(home, fleet={"enabled": True, "shards": 3,
+                              "upgraders": [{"namespace": release.namespace} for release in fleet]})
+    wait_until(lambda: may(home, "driftgate", "impersonate", "serviceaccounts", "upgrader", fleet[-1].namespace), "it")
+
+    job, first = start_job(home, GATE)
+    pods = [first, *(start_pod(home, job, index) for index in range(1, job["spec"]["completions"]))]
+    logs = [pod.run(pod.spec["containers"][0]).stderr for pod in pods]
+
+    assert [release.paused for release in fleet] == [verdict != "permit" for verdict in VERDICTS]
+    assert [sum(f"checking {release.namespace}/" in log for log in logs) for release in fleet] == [1] * len(fleet)
+
+
+def test_a_job_at_a_time_takes_one_connection_whoever_it_acts_as(fleet):
+    cluster, greetings = fleet[0].cluster, []
+
+    def note_greeting(data):
+        if data.startswith(b"\x16\x03\x01"):  # A TLS ClientHello, which lists the protocols on offer.
+            greetings.append(data)
+        return data
+
+    with forwarding(socket.AF_INET, "127.0.0.1", urlsplit(cluster.server).port, note_greeting) as port:
+        # This repository has nothing newer, so no helm connects.
+        outcome = everywhere(fleet, "--plan", "-o", "json", "--jobs", "1", "--as-upgrader",
+                             "--repo", fleet[1].repository.url,
+                             "--kubeconfig", cluster.write_kubeconfig(server=f"https://127.0.0.1:{port}"))
+
+    assert verdicts(outcome) == expected(fleet)
+    assert len(greetings) == 1 and b"\x02h2" in greetings[0]
+
+
+def test_a_repository_that_never_answers_leaves_time_for_the_other_releases(fleet):
+    first = fleet[0]
+    with silent_port() as port:
+        first.patch(first.cron_job, Put('metadata.annotations["driftgate/repo"]', f"http://127.0.0.1:{port}"))
+        try:
+            outcome = everywhere(fleet, "--plan", "-o", "json", "--jobs", "1", "--timeout", "20s")
+        finally:
+            first.patch(first.cron_job, Drop('metadata.annotations["driftgate/repo"]'))
+
+    assert "timed out" in outcome.report["releases"][0]["errors"][0]["cause"]
+    assert verdicts(outcome)[1:] == expected(fleet)[1:]

@@ -143,7 +143,7 @@ def test_its_own_pause_stays_once_the_chart_ships_one_too(release):
 def test_its_own_pause_stays_once_another_manager_applies_one_too(release):
     pause_by_driftgate(release)
     pause = objects.resource("batch/v1", "CronJob", "app-auto-upgrade", spec={"suspend": True})
-    release.kubectl("apply", "--server-side", "-f", "-", stdin=json.dumps(pause))
+    release.kubectl("apply", "--server-side", "--validate=false", "-f", "-", stdin=json.dumps(pause))
     publish_fix(release)
 
     outcome = release.reconcile()

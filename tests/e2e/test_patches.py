@@ -8,7 +8,7 @@ from harness import objects
 from harness.edits import Append, Put, edited, field
 from harness.objects import WEB
 from harness.outage import OPEN_PROXY, POLICY, install_patched
-from harness.servers import mutating_webhook
+from harness.servers import admission_webhook
 
 SETTINGS = objects.config_map("settings")
 DEPLOYMENT = edited(objects.deployment("web"), Put("spec.replicas", 2))
@@ -49,6 +49,7 @@ DEFAULTING_TRAPS = """
     kind: StatefulSet
     metadata: {name: store}
     spec:
+      serviceName: store
       selector: {matchLabels: {app: store}}
       template:
         metadata: {labels: {app: store}}
@@ -110,7 +111,7 @@ def test_what_a_mutating_webhook_does_on_every_write_is_no_patch(release, each_h
         image = field(deployment, IMAGE).replace("registry.example", "mirror.example")
         return [{"op": "replace", "path": "/spec/template/spec/containers/0/image", "value": image}]
 
-    with mutating_webhook(release.cluster, release.namespace, release.folder, use_mirror):
+    with admission_webhook(release.cluster, release.namespace, release.folder, use_mirror):
         release.install(DEPLOYMENT)
         release.publish("1.1.0", DEPLOYMENT)
         plan = release.plan()

@@ -7,13 +7,15 @@ import shlex
 import pytest
 
 from harness import objects
-from harness.edits import Put, edited
-from harness.outage import POLICY
+from harness.edits import Append, Put, edited
+from harness.outage import OPEN_PROXY, POLICY
+from harness.release import UPGRADE
 from harness.reports import receiving
 from harness.servers import dead_port, encode, serving_folder
 from harness.tools import tool
 
 CANARY, OTHER_CANARY = "canary-7f3a91c2e8", "canary-d05b64aa17"
+UPGRADER = f"spec.jobTemplate.{objects.POD}.containers[name=run]"
 PASSWORD_ENV = f"{objects.WEB}.env[name=DB_PASSWORD]"
 
 
@@ -31,29 +33,35 @@ def recording_helm(release):
     return wrapper, notes
 
 
-def reconcile_without_leaks(release, *flags):
+def assert_no_leak(release, places):
+    for place, content in places.items():
+        for form in (*disguises(CANARY), *disguises(OTHER_CANARY), release.cluster.token):
+            at = content.find(form)
+            assert at < 0, f"leaked into {place}: {content[max(at - 200, 0):at + 50]}"
+
+
+def reconcile_without_leaks(release, *flags, env=None):
     """Plans as text and reconciles as JSON, searches all that both left behind, and returns the second outcome."""
     helm, notes = recording_helm(release)
-    text = release.plan("--helm", helm, "-v", *flags, output="text")
+    env = {"DRIFTGATE_DEBUG": "1", **(env or {})}
+    text = release.plan("--helm", helm, "-v", *flags, output="text", env=env)
     reports = release.folder / "reports"
-    with receiving() as webhook:
-        outcome = release.reconcile("--helm", helm, "-v", "--report-dir", reports, *flags,
-                                    env={"DRIFTGATE_WEBHOOK_URL": webhook.url})
-    places = {
+    with receiving() as receiver:
+        pushgateway = receiver.url.replace("://", f"://metrics:{CANARY}@")
+        outcome = release.reconcile("--helm", helm, "-v", "--report-dir", reports, "--pushgateway", pushgateway, *flags,
+                                    env={"DRIFTGATE_WEBHOOK_URL": f"{receiver.url}/{CANARY}", **env})
+    assert_no_leak(release, {
         **{path.name: path.read_text() for path in reports.iterdir()},
-        "the webhook": str(webhook.taken),
+        "notices and metrics": str([body for _, _, body in receiver.taken]),
         "text report": text.output,
         "JSON report": outcome.output,
-        "status": release.driftgate("status").output,
+        "status": release.driftgate("status", "-v", env=env).output,
         "helm's command line": notes.read_text(),
         "state": json.dumps([obj for obj in release.api.list("v1", "ConfigMap", release.namespace)
                              if obj["metadata"]["name"].startswith("driftgate-")]),
         "Events": json.dumps(release.api.list("v1", "Event", release.namespace)),
         "the upgrader's marks": json.dumps(release.live(release.cron_job, "metadata.annotations")),
-    }
-    for place, content in places.items():
-        for form in (*disguises(CANARY), *disguises(OTHER_CANARY), release.cluster.token):
-            assert form not in content, f"leaked into {place}"
+    })
     return outcome
 
 
@@ -142,3 +150,96 @@ def test_the_password_of_an_unreachable_repository_is_not_shown(release):
         outcome = reconcile_without_leaks(release)
 
     assert f"127.0.0.1:{port}" in outcome.why_unknown()
+
+
+@pytest.mark.parametrize("url", ["http://{secret}@{host}", "http://{host}/charts?X-Amz-Credential={secret}",
+                                 "http://{host}/?t={secret}", "oci://reader:{secret}@{host}/charts"])
+def test_a_token_elsewhere_in_a_repositorys_url_is_not_shown(release, url):
+    install(release, POLICY)
+    with dead_port() as port:
+        url = url.format(secret=CANARY, host=f"127.0.0.1:{port}")
+        release.patch(release.cron_job, Put(f"{UPGRADER}.env[name=REPO_URL].value", url))
+        assert reconcile_without_leaks(release)["errors"]
+        assert reconcile_without_leaks(release, "--repo", url)["errors"]
+
+
+@pytest.mark.parametrize("line", [
+    f"--username reader --password {CANARY} --set login={OTHER_CANARY}", '--set-string "login=$LOGIN"',
+    "-f /given/values.yaml", "--set-file login=/given/login", f"--set-json 'login=[\"{CANARY}\"]'",
+    f"--set login={CANARY},{OTHER_CANARY}", f"--kube-token {CANARY} $(cat /flags)",
+], ids=["flags", "variable", "values file", "set-file", "set-json", "malformed", "unknown"])
+def test_what_the_upgrader_passes_to_helm_stays_hidden_even_where_it_is_patched(release, line):
+    release.create(objects.secret("given", stringData={"login": CANARY, "values.yaml": f"login: {OTHER_CANARY}"}))
+    shown = objects.config_map("shown", note="{{ .Values.login | toString }}")
+    release.install(shown, release.upgrader(
+        Append(f"{UPGRADER}.env", {"name": "LOGIN", "valueFrom": {"secretKeyRef": {"name": "given", "key": "login"}}}),
+        Put(f"{UPGRADER}.volumeMounts", [{"name": "given", "mountPath": "/given"}]),
+        Put(f"spec.jobTemplate.{objects.POD}.volumes", [{"name": "given", "secret": {"secretName": "given"}}])))
+    release.publish("1.1.0", shown, release.cron_job)
+    release.patch(release.cron_job, Put(f"{UPGRADER}.command", ["/bin/sh", "-c", f"{UPGRADE} --reuse-values {line}"]))
+    release.patch(shown, Put("data.note", "edited"))
+
+    assert reconcile_without_leaks(release).verdict != "permit"
+
+
+def test_the_secrets_of_hooks_and_of_others_stay_hidden_where_an_object_repeats_them(release):
+    hook = edited(objects.secret("hook", stringData={"note": CANARY}),
+                  Put('metadata.annotations["helm.sh/hook"]', "pre-install,pre-upgrade"))
+    release.create(objects.secret("outside", stringData={"note": OTHER_CANARY}))
+    web = edited(objects.deployment("web"), Put(f"{objects.WEB}.envFrom", [{"secretRef": {"name": "outside"}}]))
+    install(release, hook, web)
+    release.patch(web, Put(f"{objects.WEB}.args", [CANARY, OTHER_CANARY]))
+
+    assert reconcile_without_leaks(release).finding("patch-reverted")
+
+
+@pytest.mark.parametrize("template, files", [
+    ("{{ .Values.login }}: : {{ .Values.login }}", {}),
+    (objects.secret("broken", data={"key": "{{ .Values.login }}!"}), {}),
+    (POLICY, {"values.schema.json": '{"properties": {"login": {"enum": ["a"], "pattern": "^a$"}}}'}),
+], ids=["YAML", "base64", "schema"])
+def test_no_way_to_fail_quotes_a_value(release, each_helm, template, files):
+    install(release, flags=["--set", f"login={CANARY}"])
+    release.publish("1.2.0", template, release.cron_job, files=files)
+
+    assert reconcile_without_leaks(release).findings("upgrade-fails")
+
+
+def test_a_lost_patch_and_the_other_commands_show_no_secret(release):
+    login = objects.secret("login", stringData={"key": CANARY})
+    settings = objects.config_map("settings", url="https://db.example")
+    install(release, login, settings, POLICY)
+    release.patch(login, Put("data.key", encode(OTHER_CANARY.encode())))
+    release.patch(settings, Put("data.url", f"https://db.example/{OTHER_CANARY}"))
+    release.patch(POLICY, OPEN_PROXY, Put("metadata.annotations.note", CANARY))
+    held = reconcile_without_leaks(release)
+    commands = [["keep"], ["accept", held.finding("patch-reverted", "settings")["id"], "--reason", "r", "--for", "1s"],
+                ["hold", "--reason", "r"], ["resume"],
+                ["netpol", "check", "--from", f"{release.namespace}:a=b", "--to", "10.0.0.1", "--port", "TCP/1"]]
+    assert_no_leak(release, {command[0]: release.driftgate(*command, "-v").output for command in commands})
+
+    release.upgrade("--reuse-values")
+
+    assert reconcile_without_leaks(release).findings("patch-lost", name="login")
+
+
+def test_no_way_of_failing_to_sign_in_shows_a_credential(release):
+    install(release, POLICY)
+    plugin = release.write("plugin", '#!/bin/sh\necho "$@"\necho "$LOGIN_TOKEN has expired" >&2\nexit 1\n')
+    plugin.chmod(0o700)
+    write = release.cluster.write_kubeconfig
+    with dead_port() as port:
+        proxy = f"http://me:{CANARY}@127.0.0.1:{port}"
+        kubeconfigs = [
+            write({"token": CANARY}), write({"token": f"{CANARY}\n{OTHER_CANARY}"}), write(**{"proxy-url": proxy}),
+            write({"client-key-data": CANARY}), write(server=proxy), write(server=f"https://me:{CANARY}@:x"),
+            write({"client-key-data": encode(CANARY.encode()), "client-certificate-data": encode(b"x")}),
+            write({"exec": {"command": str(plugin), "args": ["--secret", CANARY],
+                            "env": [{"name": "LOGIN_TOKEN", "value": OTHER_CANARY}]}}),
+            release.write("broken", f'users:\n- user:\n    token: "{CANARY}\\q\n'), release.write("bare", CANARY)]
+        outcomes = [release.plan("--kubeconfig", path, env={"DRIFTGATE_DEBUG": "1"}) for path in kubeconfigs]
+        outcomes.append(release.plan("--repo", "http://charts.test", env={"HTTP_PROXY": proxy, "DRIFTGATE_DEBUG": "1"}))
+
+    assert [outcome.verdict for outcome in outcomes] == ["unknown"] * len(outcomes)
+    assert any("(redacted) has expired" in outcome.why_unknown() for outcome in outcomes)
+    assert_no_leak(release, {f"run {number}": outcome.output for number, outcome in enumerate(outcomes)})

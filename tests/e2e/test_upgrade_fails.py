@@ -4,7 +4,7 @@ import time
 
 from harness import objects
 from harness.edits import Put, edited, field
-from harness.servers import mutating_webhook
+from harness.servers import admission_webhook
 
 SETTINGS = objects.config_map("settings")
 DEPLOYMENT = objects.deployment("web")
@@ -77,7 +77,7 @@ def test_a_refusal_by_admission_fails(release):
 
     release.install(DEPLOYMENT)
     release.publish("1.1.0", edited(DEPLOYMENT, Put(IMAGE, "registry.example/web:unsigned")))
-    with mutating_webhook(release.cluster, release.namespace, release.folder, refuse_unsigned):
+    with admission_webhook(release.cluster, release.namespace, release.folder, refuse_unsigned):
         assert "images must be signed" in foretold_failure(release)["summary"]
 
 
@@ -153,7 +153,7 @@ def test_a_value_that_only_the_same_upgrades_definition_allows_is_no_failure(rel
     release.upgrade()
     release.publish("1.2.0", definition(10), DEPLOYMENT, objects.widget("knob", group, size=10))
 
-    with mutating_webhook(release.cluster, release.namespace, release.folder, dawdle):
+    with admission_webhook(release.cluster, release.namespace, release.folder, dawdle):
         assert_foretold_success(release)
 
 

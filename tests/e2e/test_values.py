@@ -105,6 +105,14 @@ def test_generated_values_are_no_difference(release):
         {"object": "ConfigMap mixed", "effect": "differs", "fields": "data.size"}]
 
 
+def test_a_name_made_at_random_is_no_difference(release):
+    named = objects.config_map("run-{{ randNumeric 12 }}")
+    release.install(named, SIZE, values={"size": 1})
+    release.publish("1.1.0", named, SIZE, values={"size": 2})
+
+    assert [effect["effect"] for effect in release.plan().finding("values-stale")["facts"]["objects"]] == ["differs"]
+
+
 def test_policies_that_a_new_default_turns_on_are_named_in_a_warning(release):
     templates = SIZE, only_if("policies", POLICY)
     release.install(*templates, values={"size": 1, "policies": False})

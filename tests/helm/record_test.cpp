@@ -46,9 +46,10 @@ TEST_CASE("a record's apply method tells which Helm wrote it") {
 }
 
 TEST_CASE("a damaged record is named, and its content is not quoted") {
-  const std::vector<std::pair<const char*, std::string>> cases = {
+  const std::vector<std::pair<std::string, std::string>> cases = {
       {"\x1f\x8bxx", "its gzip data is damaged or cut off"},
       {"hunter2", "its content is not valid JSON (at byte 1)"},
+      {std::string(201, '['), "its content is nested more than 200 levels deep"},
       {"[]", "it lacks a revision, a status or a chart"},
   };
   for (const auto& row : cases) {

@@ -31,6 +31,11 @@ TEST_CASE("a malformed --set is refused without its value being quoted") {
   }
 }
 
+TEST_CASE("a key of --set that would overflow the stack is refused") {
+  const std::string key = join(Strings(100000, "a"), ".");
+  CHECK(contains(error_of([&] { values_of({{"--set", key + "=1"}}); }).cause(), "nested more than 200 levels"));
+}
+
 TEST_CASE("no string and no numeric password reaches helm's command line") {
   Command command;
   add_values_arguments({{"--values", "a: hunter2"}, {"--set", "b=hunter2,password=123456,replicas=3"}}, command);

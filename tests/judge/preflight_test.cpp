@@ -79,9 +79,9 @@ TEST_CASE("each way to name something missing holds when it is new, and warns wh
       {"imagePullSecrets: [{name: x}]", ""},
       {"serviceAccountName: x", ""},
       {"priorityClassName: x", ""},
-      {"volumes: [{name: v, secret: {secretName: x}}]", ""},
-      {"volumes: [{name: v, configMap: {name: x, items: [{key: a}, {key: b}]}}]", ""},
-      {"volumes: [{name: v, projected: {sources: [{secret: {name: x}}]}}]", ""},
+      {"volumes: [{name: v, secret: {secretName: x}}]", "volumeMounts: [{name: v}]"},
+      {"volumes: [{name: v, configMap: {name: x, items: [{key: a}, {key: b}]}}]", "volumeMounts: [{name: v}]"},
+      {"volumes: [{name: v, projected: {sources: [{secret: {name: x}}]}}]", "volumeMounts: [{name: v}]"},
       {"volumes: [{name: v, persistentVolumeClaim: {claimName: x}}]", ""},
       {"initContainers: [{name: first, envFrom: [{configMapRef: {name: x}}]}]", ""},
       {"", "env: [{name: A, valueFrom: {secretKeyRef: {name: x, key: a}}}]"},
@@ -100,8 +100,12 @@ TEST_CASE("what is optional, provided by the cluster or unread does not dangle")
         "priorityClassName: system-node-critical", "volumes: [{name: v, configMap: {name: kube-root-ca.crt}}]",
         "imagePullSecrets: [{name: unread}]"}) {
     CAPTURE(pod);
-    CHECK(PreflightCase().adds(workload_with(pod)).actions().empty());
+    CHECK(PreflightCase().adds(workload_with(pod, "volumeMounts: [{name: v}]")).actions().empty());
   }
+}
+
+TEST_CASE("a Secret in a volume that no container mounts is not missed") {
+  CHECK(PreflightCase().adds(workload_with("volumes: [{name: v, secret: {secretName: x}}]")).actions().empty());
 }
 
 TEST_CASE("a reference is judged by what the upgrade leaves") {

@@ -75,7 +75,7 @@ TEST_CASE("a credential plugin supplies the token, or its complaint is shown") {
   };
   CHECK(with_plugin(R"(echo '{"status": {"token": "fresh"}}')").token == "fresh");
   CHECK(error_of([&] { with_plugin("echo expired >&2; exit 1"); }).cause() ==
-        "the credential plugin sh gave no credentials: expired");
+        "the credential plugin sh did not sign in: expired");
 }
 
 TEST_CASE("the kubeconfig made for helm has the same cluster and identity") {

@@ -43,7 +43,7 @@ TEST_CASE("the flags of an upgrade are read with Helm's precedence") {
   CHECK(upgrade_flags_in("helm upgrade a b --server-side false").server_side == false);
   CHECK_FALSE(upgrade_flags_in("helm upgrade a b --server-side=auto").server_side.has_value());
   CHECK(upgrade_flags_in("helm upgrade a b -f /mounted --set a=$NAME --set-file b=/mounted").values ==
-        std::vector<ValuesSource>{{"--values", "a: 1"}, {"--set", "a=web"}, {"--set-literal", "b=a: 1"}});
+        std::vector<ValuesSource>{{"--values", "a: 1", "/mounted"}, {"--set", "a=web"}, {"--set-literal", "b=a: 1"}});
 }
 
 TEST_CASE("a line whose effect cannot be known is refused") {

@@ -1,5 +1,7 @@
 {{/*
 What the CronJob and the guard share, so that both judge alike. Each template takes root and upgrader.
+Every Secret and ConfigMap is optional: without one, the run says what it lacks and still sets the switch, where a pod
+that never starts would leave the upgrader unwatched.
 Volume names carry a prefix because the guard's join those of the upgrader's pod.
 */}}
 {{- define "driftgate.container" -}}
@@ -13,7 +15,7 @@ resources:
   {{- toYaml .root.Values.resources | nindent 2 }}
 {{- with .root.Values.proxy.existingSecret }}
 envFrom:
-  - secretRef: {name: {{ quote . }}}
+  - secretRef: {name: {{ quote . }}, optional: true}
 {{- end }}
 {{- end }}
 
@@ -60,9 +62,9 @@ envFrom:
 {{- end }}
 {{- with $repository.existingSecret }}
 - name: DRIFTGATE_REPO_USERNAME
-  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: username}}
+  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: username, optional: true}}
 - name: DRIFTGATE_REPO_PASSWORD
-  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: password}}
+  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: password, optional: true}}
 {{- end }}
 {{- if $repository.caConfigMap }}
 - {name: DRIFTGATE_REPO_CA_FILE, value: /etc/driftgate/repository/ca.crt}
@@ -80,7 +82,6 @@ envFrom:
 {{- end }}
 {{- end }}
 
-{{/* The policy is optional so that, without it, the run fails with a message instead of never starting. */}}
 {{- define "driftgate.volumes" -}}
 - name: driftgate-config
   configMap: {name: {{ include "driftgate.configName" .root }}, optional: true}
@@ -88,7 +89,7 @@ envFrom:
   emptyDir: {sizeLimit: 1Gi}
 {{- with .root.Values.repository.caConfigMap }}
 - name: driftgate-repository
-  configMap: {name: {{ quote . }}}
+  configMap: {name: {{ quote . }}, optional: true}
 {{- end }}
 {{- end }}
 

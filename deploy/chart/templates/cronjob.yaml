@@ -67,6 +67,7 @@ spec:
                 {{- end }}
                 {{- include "driftgate.args" $shared | nindent 16 }}
                 {{- if .Values.webhook.existingSecret }}
+                - --webhook-url-file=/etc/driftgate/webhook/url
                 - --webhook-format={{ .Values.webhook.format }}
                 {{- end }}
                 {{- with .Values.pushgateway.url }}
@@ -77,17 +78,20 @@ spec:
                 {{- end }}
               env:
                 {{- include "driftgate.env" $shared | nindent 16 }}
-                {{- with .Values.webhook.existingSecret }}
-                - name: DRIFTGATE_WEBHOOK_URL
-                  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: url}}
-                {{- end }}
               volumeMounts:
                 {{- include "driftgate.volumeMounts" $shared | nindent 16 }}
+                {{- if .Values.webhook.existingSecret }}
+                - {name: webhook, mountPath: /etc/driftgate/webhook, readOnly: true}
+                {{- end }}
                 {{- if .Values.reports.volume }}
                 - {name: reports, mountPath: /var/lib/driftgate}
                 {{- end }}
           volumes:
             {{- include "driftgate.volumes" $shared | nindent 12 }}
+            {{- with .Values.webhook.existingSecret }}
+            - name: webhook
+              secret: {secretName: {{ quote . }}, optional: true}
+            {{- end }}
             {{- with .Values.reports.volume }}
             - name: reports
               {{- toYaml . | nindent 14 }}

@@ -4,6 +4,7 @@ import contextlib
 import http.client
 import http.server
 import json
+import re
 import socket
 import ssl
 import struct
@@ -67,7 +68,7 @@ def faulty_api(cluster, folder, prefix=""):
                 self.close_connection = True
                 return None
             self.upstream = self.upstream or http.client.HTTPSConnection(urlsplit(cluster.server).netloc, context=trust)
-            path = self.path.replace("limit=500", "limit=1") if fault == "small pages" else self.path
+            path = re.sub(r"limit=\d+", "limit=1", self.path) if fault == "small pages" else self.path
             self.upstream.request(self.command, path, body or None, dict(self.headers))
             response = self.upstream.getresponse()
             text = response.read()

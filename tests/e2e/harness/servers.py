@@ -1,4 +1,4 @@
-"""Loopback servers: a chart repository, an OCI registry, a mutating webhook, and a port on which nothing answers."""
+"""Loopback servers: a chart repository, an OCI registry, an admission webhook, and ports on which nothing answers."""
 
 import base64
 import contextlib
@@ -35,6 +35,13 @@ def dead_port():
     with socket.socket() as holder:
         holder.bind(("127.0.0.1", 0))
         yield holder.getsockname()[1]
+
+
+@contextlib.contextmanager
+def silent_port():
+    """Connections succeed, and nothing is ever read or answered."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield listener.getsockname()[1]
 
 
 def tls_context(certificate, key):
@@ -91,8 +98,8 @@ def oci_registry(folder, certificate_and_key=None, htpasswd=None):
 
 
 @contextlib.contextmanager
-def mutating_webhook(cluster, namespace, folder, review):
-    """Admits the namespace's Deployments. review(object) returns JSON Patch operations, or a text to refuse with."""
+def admission_webhook(cluster, namespace, folder, review, kind="Mutating", resources=("deployments",)):
+    """Admits the namespace's `resources`. review(object) returns JSON Patch operations, or a text to refuse with."""
     called = threading.Event()
 
     class Handler(http.server.BaseHTTPRequestHandler):
@@ -120,16 +127,16 @@ def mutating_webhook(cluster, namespace, folder, review):
         cluster.api.request("POST", f"{path}?dryRun=All", objects.deployment("probe"))
         return called.is_set()
 
-    certificate, key = self_signed(folder, "webhook")
+    certificate, key = self_signed(folder, kind)
     with serving(Handler, tls_context(certificate, key)) as port:
         configuration = cluster.api.create({
-            "apiVersion": "admissionregistration.k8s.io/v1", "kind": "MutatingWebhookConfiguration",
+            "apiVersion": "admissionregistration.k8s.io/v1", "kind": f"{kind}WebhookConfiguration",
             "metadata": {"name": namespace},
             "webhooks": [{
                 "name": "admit.example.test", "admissionReviewVersions": ["v1"], "sideEffects": "None",
                 "clientConfig": {"url": f"https://127.0.0.1:{port}/", "caBundle": encode(certificate.read_bytes())},
                 "namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": namespace}},
-                "rules": [{"apiGroups": ["apps"], "apiVersions": ["v1"], "resources": ["deployments"],
+                "rules": [{"apiGroups": ["*"], "apiVersions": ["v1"], "resources": list(resources),
                            "operations": ["CREATE", "UPDATE"]}]}]})
         try:
             wait_until(in_effect, "the server to call the webhook")
