@@ -1,17 +1,24 @@
 """How long a plan takes beside the same check by hand, its memory, and how both grow.
 
 Runs on a throwaway cluster with the end-to-end harness. Each time is the best of a few runs.
+
+To measure a chart of your own too, set DRIFTGATE_BENCH_CHART to "OLD.tgz NEW.tgz [FLAG OF HELM INSTALL...]". Its hooks
+do not run, and driftgate is told to fetch from loopback whatever the chart says.
 """
 
 import base64
 import gzip
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import yaml
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests" / "e2e"))
 
@@ -26,6 +33,7 @@ from harness.servers import encode  # noqa: E402
 MAKERS = [objects.deployment, objects.service, objects.config_map, objects.service_account, objects.cron_job,
           lambda name: objects.secret(name, stringData={"key": f"{name}-value"}),
           lambda name: objects.role(name, objects.grant(["get"], ["pods"]))]
+WIDTH = 42
 VERSION_LABEL = Put("metadata.labels.version", "v{{ .Chart.Version }}")
 
 
@@ -63,7 +71,7 @@ def megabytes(command, env):
 def measure(label, release, *flags, runs=5):
     command = [program(), "--plan", *(flags or ["-n", release.namespace])]
     elapsed = seconds(command, release.env, runs)
-    print(f"{label:34}{elapsed:7.2f} s" + "{:6.0f} MB{:6.0f} MB with helm".format(*megabytes(command, release.env)))
+    print(f"{label:{WIDTH}}{elapsed:7.2f} s" + "{:6.0f} MB{:6.0f} MB with helm".format(*megabytes(command, release.env)))
     return elapsed
 
 
@@ -76,21 +84,69 @@ def install(release, size):
     return chart
 
 
-def against_the_hand(release):
-    chart = install(release, 50)
-    measure("50 objects, nothing newer", release)
-    release.publish("1.1.0", *chart)
-    plan = measure("50 objects", release)
-
-    where = f"-n {release.namespace}"
-    render = f"helm3 upgrade app {release.repository.archive('app', '1.1.0')} {where} --reuse-values --dry-run=server"
+def against_the_hand(label, release, *flags):
+    """`flags` are for driftgate; a values mode among them is for helm too."""
+    plan = measure(label, release, "-n", release.namespace, *flags)
+    helm, where = f"helm{release.helm}", f"-n {release.namespace}"
+    mode = next((flag for flag in flags if flag.endswith("-values")), "--reuse-values")
+    render = (f"{helm} upgrade {release.name} {release.repository.archive(release.chart, release.newest)} {where} "
+              f"{mode} --dry-run=server -o json")
     manifest = f"{sys.executable} -c 'import json, sys; print(json.load(sys.stdin)[\"manifest\"])'"
-    by_hand = seconds(["sh", "-c", f"helm3 get manifest app {where} | kubectl diff {where} -f -; "
-                       f"{render} -o json | {manifest} | kubectl diff {where} -f -"], release.env, 3, codes=(1,))
-    floor = seconds(["sh", "-c", f"{render} -o json --disable-openapi-validation"], release.env)
-    print(f"{'the same check by hand':34}{by_hand:7.2f} s   the plan is {by_hand / plan:.1f} times as fast")
-    print(f"{'the render alone':34}{floor:7.2f} s   the plan takes {plan / floor:.1f} times as long")
+    # Objects of other namespaces are refused with -n, so the default comes from the context.
+    diff = f"KUBECONFIG={kubeconfig_in(release)} kubectl diff -f -"
+    check = f"{helm} get manifest {release.name} {where} | {diff}; {render} | {manifest} | {diff}"
+    by_hand = seconds(["sh", "-c", check], release.env, 3, codes=(1,))
+    floor = seconds(["sh", "-c", f"{render} --disable-openapi-validation"], release.env)
+    print(f"{'  the same check by hand':{WIDTH}}{by_hand:7.2f} s   the plan is {by_hand / plan:.1f} times as fast")
+    print(f"{'  the render alone':{WIDTH}}{floor:7.2f} s   the plan takes {plan / floor:.1f} times as long")
     return plan
+
+
+def kubeconfig_in(release):
+    path = release.cluster.write_kubeconfig()
+    release.cluster.kubectl("config", "set-context", "test", "--namespace", release.namespace, "--kubeconfig", path)
+    return path
+
+
+def generated_chart(release, helm):
+    release.helm = helm
+    chart = install(release, 50)
+    measure(f"Helm {helm}, 50 objects, nothing newer", release)
+    release.publish("1.1.0", *chart)
+    return against_the_hand(f"Helm {helm}, 50 objects", release)
+
+
+def own_chart(release, old, new, *install_flags):
+    def publish(archive):
+        chart = yaml.safe_load(release.run_helm("show", "chart", archive).stdout)
+        release.chart, release.newest = chart["name"], chart["version"]
+        copy = Path(shutil.copy(archive, release.repository.archive(release.chart, release.newest)))
+        release.repository.add(copy, release.chart, release.newest)
+
+    publish(old)
+    release.run_helm("install", release.name, old, "--no-hooks", *install_flags)
+    count = release.run_helm("get", "manifest", release.name).stdout.count("\nkind:")
+    flags = ["--release", release.name, "--repo", release.repository.url, "--chart", release.chart]
+    measure(f"{release.chart}, {count} objects, nothing newer", release, "-n", release.namespace, *flags)
+    publish(new)
+    for mode in ("--reset-then-reuse-values", "--reuse-values"):
+        against_the_hand(f"{release.chart}, {mode}", release, *flags, mode)
+
+
+def with_hidden_default(release):
+    """The worst case: the new defaults are rendered too, and a random value makes for a third render."""
+    sized = objects.config_map("sized", size="{{ .Values.size }}", id="{{ uuidv4 }}")
+    release.publish("1.1.0", *install(release, 49), sized, values={"size": 2})
+    measure("50 objects, a hidden default", release)
+
+
+def with_pods(release):
+    release.publish("1.1.0", *install(release, 50))
+    release.create(objects.service_account("default"))
+    pod = objects.deployment("web")["spec"]["template"]
+    for number in range(2000):
+        release.create(edited({"apiVersion": "v1", "kind": "Pod", **pod}, Put("metadata.name", f"pod{number}")))
+    measure("50 objects, beside 2,000 pods", release)
 
 
 def with_history(release):
@@ -123,6 +179,8 @@ def fleet(cluster, folder):
                                  "--disable-openapi-validation")
             times.append(measure(f"-A, {count} releases", release, "-A", runs=2))
         print(f"ten times the releases take {times[1] / times[0]:.1f} times as long")
+        release.publish("1.1.0", POLICY, release.cron_job, objects.deployment("web"))
+        measure("-A, 200 releases, a newer version", release, "-A", runs=1)
 
 
 def main():
@@ -132,14 +190,23 @@ def main():
             return Path(scratch) / name
 
         with running_cluster(folder("cluster")) as cluster:
+            if own := os.environ.get("DRIFTGATE_BENCH_CHART"):
+                with new_release(cluster, folder("own")) as release:
+                    own_chart(release, *shlex.split(own))
             with new_release(cluster, folder("small")) as release:
-                small = against_the_hand(release)
+                small = generated_chart(release, 3)
+            with new_release(cluster, folder("server-side")) as release:
+                generated_chart(release, 4)
+            with new_release(cluster, folder("hidden")) as release:
+                with_hidden_default(release)
             with new_release(cluster, folder("large")) as release:
                 release.publish("1.1.0", *install(release, 500))
                 large = measure("500 objects", release, runs=2)
                 print(f"ten times the objects take {large / small:.1f} times as long")
             with new_release(cluster, folder("history")) as release:
                 print(f"200 revisions take {with_history(release) / small:.1f} times as long as one")
+            with new_release(cluster, folder("pods")) as release:
+                with_pods(release)
         with running_cluster(folder("fleet-cluster")) as cluster:
             fleet(cluster, folder("fleet"))
 

@@ -30,8 +30,8 @@ void Deadline::check(const std::string& doing) const {
   if (left().count() == 0) throw Error("timed out while " + doing, "Check that it answers, or raise --timeout.");
 }
 
-Watchdog::Watchdog(const Deadline& deadline)
-    : thread_([deadline](const std::stop_token& dismissed) {
+Watchdog::Watchdog(const Deadline& deadline, std::function<void()> last_resort)
+    : thread_([deadline, last_resort = std::move(last_resort)](const std::stop_token& dismissed) {
         std::mutex mutex;
         std::unique_lock lock(mutex);
         const auto is_dismissed_within = [&](std::chrono::milliseconds time) {
@@ -42,7 +42,10 @@ Watchdog::Watchdog(const Deadline& deadline)
           if (is_dismissed_within(std::chrono::milliseconds(200))) return;
         }
         if (is_dismissed_within(kWatchdogsPatience)) return;
-        log_error("gave up on work that does not end by --timeout or on a signal. Check the files that it reads.");
+        log_error(
+            "gave up on work that does not end by --timeout or on a signal. Unless a file system hangs, that is a "
+            "bug.");
+        if (last_resort) last_resort();
         std::_Exit(1);
       }) {}
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <string>
 #include <thread>
 
@@ -23,7 +24,8 @@ class Deadline {
 /// work which goes by no Deadline: a file system that hangs, or a computation that nobody thought could take long.
 class Watchdog {
  public:
-  explicit Watchdog(const Deadline& deadline);
+  /// `last_resort` runs just before the end, on the watchdog's thread.
+  explicit Watchdog(const Deadline& deadline, std::function<void()> last_resort = {});
 
  private:
   std::jthread thread_;

@@ -78,7 +78,7 @@ class Transfer {
     } else if (code == CURLE_PEER_FAILED_VERIFICATION) {
       response_ = {.failure = "its TLS certificate is not from a trusted authority, or not for this name"};
     } else {
-      response_ = {.failure = curl_easy_strerror(code)};
+      response_ = {.failure = curl_easy_strerror(code) + by_way_of_};
     }
     return std::move(response_);
   }
@@ -109,7 +109,10 @@ class Transfer {
 #else
     set(CURLOPT_PROTOCOLS, static_cast<long>(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-    set(CURLOPT_PROXY, options.proxy.value_or(proxy_for(proxy_settings(environment), url)).c_str());
+    const std::string proxy = options.proxy.value_or(proxy_for(proxy_settings(environment), url));
+    set(CURLOPT_PROXY, proxy.c_str());
+    if (const auto parsed = parse_url(proxy))
+      by_way_of_ = " (through the proxy " + parsed->host + ":" + parsed->port + ")";
     set(CURLOPT_NOPROXY, "");
     // Waiting for the first connection puts parallel requests on it as HTTP/2 streams.
     set(CURLOPT_PIPEWAIT, url.scheme == "https" ? 1L : 0L);
@@ -144,6 +147,7 @@ class Transfer {
   size_t largest_;
   std::FILE* spool_;
   size_t received_ = 0;
+  std::string by_way_of_;
   CURL* handle_ = curl_easy_init();
   curl_slist* headers_ = nullptr;
   curl_slist* connect_to_ = nullptr;

@@ -89,7 +89,7 @@ pid_t start_child(const Command& command, const Pipe& out, const Pipe& err) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   dup2(out.writer.number(), STDOUT_FILENO);
-  dup2(err.writer.number(), STDERR_FILENO);
+  if (!command.shows_errors) dup2(err.writer.number(), STDERR_FILENO);
   for (const MemoryFile& file : command.files) fcntl(file.descriptor(), F_SETFD, 0);
   execve(argv[0], argv.data(), envp.data());
   _exit(127);
@@ -133,14 +133,17 @@ CommandResult run_command(const Command& command, const Deadline& deadline) {
 
   CommandResult result;
   std::array<pollfd, 2> streams = {{{out.reader.number(), POLLIN, 0}, {err.reader.number(), POLLIN, 0}}};
-  while (true) {
+  // A helper that the child leaves running may hold a stream open, so the end of the child counts, and not theirs.
+  for (std::optional<int> status;;) {
     deadline.check(doing);
+    if (!status) status = child.exit_status();
     const bool drained = streams[0].fd < 0 && streams[1].fd < 0;
-    if (const auto status = drained ? child.exit_status() : std::nullopt) {
+    const int ready = poll(streams.data(), streams.size(), status ? 0 : drained ? 1 : kPollMilliseconds);
+    if (ready == 0 && status) {
       result.status = *status;
       return result;
     }
-    if (poll(streams.data(), streams.size(), drained ? 1 : kPollMilliseconds) <= 0) continue;
+    if (ready <= 0) continue;
     read_available(streams[0], result.out);
     read_available(streams[1], result.err);
     if (result.out.size() + result.err.size() > kLargestOutput) {

@@ -17,6 +17,7 @@ struct Command {
   /// Laid over this process's environment; no value removes the variable.
   std::map<std::string, std::optional<std::string>> environment;
   std::vector<MemoryFile> files;
+  bool shows_errors = false;  ///< Its standard error is this process's own, and not in the result.
 
   /// Gives the child a file with this content, and returns the path by which it can read it.
   std::string attach(std::string_view content);

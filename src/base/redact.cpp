@@ -18,6 +18,8 @@ constexpr std::array kTokenPrefixes = {"sk_live_", "sk_test_", "rk_live_",    "s
                                        "gho_",     "ghs_",     "github_pat_", "glpat-", "xoxb-",
                                        "xoxp-",    "AKIA",     "ASIA",        "AIza",   "eyJ"};
 constexpr size_t kShortestIssuedToken = 12;
+constexpr size_t kLongestReference = 200;
+constexpr size_t kShortestPieceOfASecret = 6;
 constexpr size_t kNowhere = std::string_view::npos;
 
 bool ends_with_any(std::string_view text, Keys endings) {
@@ -45,22 +47,28 @@ class Censor {
     }
   }
 
+  /// A word that is the greater part of a secret: an error quotes a value only as far as it was read.
+  void hide_pieces_of(const std::set<std::string>& secrets) {
+    for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
+      end = std::min(text_.find_first_of(" \t\n\"'`", start), text_.size());
+      const std::string_view word = text_.substr(start, end - start);
+      const auto is_whole = [&](const std::string& secret) {
+        return 2 * word.size() >= secret.size() && contains(secret, word) && !contains(secret, " ");
+      };
+      if (word.size() >= kShortestPieceOfASecret && std::ranges::any_of(secrets, is_whole)) hide(start, end);
+    }
+  }
+
   void hide_url_credentials() {
-    for (size_t at = text_.find("://"); at != kNowhere; at = text_.find("://", at + 1)) {
+    for (size_t at = text_.find("://"), end = 0; at != kNowhere; at = text_.find("://", end)) {
       const size_t start = at + 3;
-      const std::string_view rest = text_.substr(start, text_.find_first_of(" \t\n\"'", start) - start);
+      end = std::min(text_.find_first_of(kWordEnds, start), text_.size());
+      const std::string_view rest = text_.substr(start, end - start);
       // A password may have a slash in it; a path may have an @, as in oci://host/chart@sha256:...
-      const size_t sign = rest.rfind('@');
-      if (sign != kNowhere && !rest.substr(sign).starts_with("@sha256:")) hide(start, start + sign);
-      // A signed URL, whatever its parameters are called.
-      for (size_t from = rest.find('?'), to = 0; from != kNowhere; from = to) {
-        to = rest.find('&', from + 1);
-        const size_t end = std::min(to, rest.size());
-        const size_t value = std::min(rest.find('=', from), end) == end ? from + 1 : rest.find('=', from) + 1;
-        if (may_hold_a_token(replace_all(std::string(rest.substr(value, end - value)), "-", "_"))) {
-          hide(start + value, start + end);
-        }
-      }
+      const size_t digest = rest.rfind("@sha256:");
+      const size_t sign = digest == rest.rfind('@') ? rest.substr(0, digest).rfind('@') : rest.rfind('@');
+      if (sign != kNowhere) hide(start, start + sign);
+      if (contains(rest, "?")) hide_tokens_in_query(start + rest.find('?') + 1, end);
     }
   }
 
@@ -94,7 +102,8 @@ class Censor {
       const std::string_view line = text_.substr(start, end - start);
       const size_t indent = line.find_first_not_of(" \t");
       if (indent == kNowhere) continue;
-      if (block_indent != kNowhere && indent > block_indent) {
+      // YAML lets a list stand as far left as its key.
+      if (block_indent != kNowhere && indent + (line.substr(indent).starts_with("- ") ? 1 : 0) > block_indent) {
         hide(start + indent, end);
         continue;
       }
@@ -144,10 +153,22 @@ class Censor {
   }
 
  private:
+  /// A signed URL, whatever its parameters are called.
+  void hide_tokens_in_query(size_t start, size_t end) {
+    for (const std::string& parameter : split(text_.substr(start, end - start), '&')) {
+      const size_t value = parameter.find('=') + 1;
+      if (may_hold_a_token(replace_all(parameter.substr(value), "-", "_")))
+        hide(start + value, start + parameter.size());
+      start += parameter.size() + 1;
+    }
+  }
+
   /// Inside `.Values.a.b` or `chart/templates/x.yaml` in one of Helm's errors: the chart's text, not a value.
   bool is_in_template_reference(size_t at) const {
-    const size_t start = text_.find_last_of(kWordEnds, at) + 1;
-    const std::string_view word = text_.substr(start, text_.find_first_of(kWordEnds, at) - start);
+    const std::string_view near = text_.substr(at - std::min(at, kLongestReference), 2 * kLongestReference);
+    at = std::min(at, kLongestReference);
+    const size_t start = near.find_last_of(kWordEnds, at) + 1;
+    const std::string_view word = near.substr(start, near.find_first_of(kWordEnds, at) - start);
     return word.starts_with("<.Values.") || (contains(word, "/templates/") && contains_any(word, {".yaml", ".tpl"}));
   }
 
@@ -176,7 +197,11 @@ class Censor {
     if (!assigned && !spaced) return;
     const bool tight = text_[from] == '=' && from + 1 < text_.size() && !contains(" \"'", text_.substr(from + 1, 1));
     if (assigned) at = text_.find_first_not_of(" \t", at + 1);
-    if (at != kNowhere) hide(at, text_.find_first_of(tight ? " \n" : "\n", at));
+    // Many names in one long line would each search for its end.
+    size_t& covered = tight ? end_of_hidden_word_ : end_of_hidden_line_;
+    if (at == kNowhere || at < covered) return;
+    covered = text_.find_first_of(tight ? " \n" : "\n", at);
+    hide(at, covered);
   }
 
   void hide(size_t start, size_t end) {
@@ -185,6 +210,8 @@ class Censor {
 
   std::string_view text_;
   std::vector<bool> hidden_;
+  size_t end_of_hidden_word_ = 0;
+  size_t end_of_hidden_line_ = 0;
 };
 
 }  // namespace
@@ -213,9 +240,14 @@ bool may_hold_a_token(std::string text) {
 void Redactor::learn(const std::string& secret) {
   const std::string bare = trim(secret);
   if (bare.size() < 3 || is_one_of(bare, {"true", "false"})) return;
-  const std::string quoted = to_text(bare);
-  secrets_.insert(
-      {bare, base64_encode(secret), base64_encode(bare), url_encode(bare), quoted.substr(1, quoted.size() - 2)});
+  std::string quoted = to_text(bare);
+  quoted = quoted.substr(1, quoted.size() - 2);
+  // Go's toJson and html escape more than they must; YAML doubles a single quote.
+  const std::string by_go =
+      replace_all(replace_all(replace_all(quoted, "&", "\\u0026"), "<", "\\u003c"), ">", "\\u003e");
+  const std::string in_xml = replace_all(replace_all(replace_all(bare, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
+  secrets_.insert({bare, base64_encode(secret), base64_encode(bare), url_encode(bare),
+                   replace_all(url_encode(bare), "%20", "+"), quoted, by_go, in_xml, replace_all(bare, "'", "''")});
   for (const std::string& line : split(bare, '\n')) {
     if (trim(line).size() >= kShortestPartOfAWord) secrets_.insert(trim(line));
   }
@@ -261,15 +293,29 @@ std::string Redactor::scrub(std::string_view text) const {
   return censor.result();
 }
 
+std::string Redactor::scrub_error(std::string_view text) const {
+  const std::string scrubbed = scrub(text);
+  Censor censor(scrubbed);
+  censor.hide_pieces_of(secrets_);
+  return censor.result();
+}
+
+std::string holder_within(std::string_view holder, std::string_view key) {
+  // `key` is a label or file name all over the API: in selectors, tolerations and references.
+  if (key == "key") return "";
+  const bool is_reference = is_one_of(key, {"name", "secretName", "namespace", "kind", "type", "path", "items", "mode",
+                                            "defaultMode", "audience", "expirationSeconds"});
+  return std::string(names_a_secret(holder) && !is_reference ? holder : key);
+}
+
 Json Redactor::scrub_value(const Json& value, std::string_view name) const {
   if (value.is_null() || value.is_boolean()) return value;
   Json shown = value;
   if (value.is_object()) {
     const std::string variable = text_at(value, {"name"});
     for (const auto& [key, item] : value.items()) {
-      // `key` is a label or file name all over the API: in selectors, tolerations and references.
-      const std::string_view holder = key == "key" ? "" : std::string_view(key);
-      shown[key] = scrub_value(item, key == "value" && !variable.empty() ? variable : holder);
+      const bool is_variables = key == "value" && !variable.empty() && !names_a_secret(name);
+      shown[key] = scrub_value(item, is_variables ? variable : holder_within(name, key));
     }
   } else if (value.is_array()) {
     for (size_t i = 0; i < value.size(); ++i) {

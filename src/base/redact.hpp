@@ -13,6 +13,9 @@ inline constexpr std::string_view kRedacted = "(redacted)";
 /// Whether a value under this key or variable name may be a credential, or a hash of one.
 bool names_a_secret(std::string_view name);
 
+/// The name that a value goes by at `key` inside `holder`. What is under a secret's name is secret, but for references.
+std::string holder_within(std::string_view holder, std::string_view key);
+
 /// Whether the text has a longish word with a digit in it. Too eager for prose, but right for a value of unknown use.
 bool may_hold_a_token(std::string text);
 
@@ -31,7 +34,9 @@ class Redactor {
   /// Removes known secrets, and whatever has the look of one: a password in a URL, `token=...`,
   /// a private key, a long hash or random word.
   std::string scrub(std::string_view text) const;
-  /// The same for each string in a value. `name` is the key or variable that holds it.
+  /// For an error of Helm or the server, which may quote only a piece of a secret.
+  std::string scrub_error(std::string_view text) const;
+  /// The same as scrub for each string in a value. `name` is the key or variable that holds it.
   Json scrub_value(const Json& value, std::string_view name) const;
 
  private:

@@ -16,7 +16,7 @@
 namespace driftgate {
 namespace {
 
-/// What aliases may add, counting a value as 16 bytes and a string as its length besides.
+/// What aliases may add, and what anchors may hold, counting a value as 16 bytes and a string as its length besides.
 constexpr size_t kMostAliasedBytes = size_t{16} << 20U;
 
 /// The scalar in UTF-8; nothing where it is in another encoding. yaml-cpp turns the escapes \N and \_ into Latin-1.
@@ -142,7 +142,11 @@ class JsonBuilder : public YAML::EventHandler {
   }
 
   void add(const YAML::Mark& mark, YAML::anchor_t anchor, Node node) {
-    if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    if (anchor != YAML::NullAnchor) {
+      anchored_bytes_ += node.weight;
+      if (anchored_bytes_ > kMostAliasedBytes) throw error_at(mark, "anchors hold more than 16 MiB");
+      anchors_[anchor] = node;
+    }
     if (open_.empty()) {
       documents_.push_back(std::move(node.value));
       return;
@@ -175,8 +179,23 @@ class JsonBuilder : public YAML::EventHandler {
   std::vector<Frame> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   size_t aliased_bytes_ = 0;
+  size_t anchored_bytes_ = 0;
   int document_start_ = -1;
 };
+
+/// What an editor or a web page may have put into the line at which the parser gave up, and is hard to see.
+std::string unseen_flaw(const std::string& text, int line) {
+  const Strings lines = split(text, '\n');
+  const auto last = std::min(static_cast<size_t>(std::max(line, 0)), lines.size() - 1);
+  for (const size_t number : {last, last - std::min<size_t>(last, 1)}) {
+    const std::string& here = lines[number];
+    const std::string where = " (line " + std::to_string(number + 1);
+    if (contains(here.substr(0, here.find_first_not_of(" \t")), "\t")) return where + " is indented with a tab)";
+    if (contains(here, "\u00a0")) return where + " has a no-break space)";
+    if (here.starts_with("```")) return where + " is a Markdown fence)";
+  }
+  return "";
+}
 
 std::vector<Json> read_documents(std::string_view bytes, const std::string& name, YamlLines* lines) {
   std::string text;
@@ -200,7 +219,8 @@ std::vector<Json> read_documents(std::string_view bytes, const std::string& name
     }
   } catch (const YAML::Exception& error) {
     const bool open_quote = error.msg == YAML::ErrorMsg::DOC_IN_SCALAR || error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
-    throw builder.error_at(error.mark, open_quote ? "a quote above is never closed" : error.msg);
+    throw builder.error_at(
+        error.mark, open_quote ? "a quote above is never closed" : error.msg + unseen_flaw(text, error.mark.line));
   }
   return builder.take_documents();
 }

@@ -84,7 +84,11 @@ void IndexBuilder::open(bool is_map, std::string_view anchor) {
 void IndexBuilder::close() {
   Frame frame = std::move(open_.back());
   open_.pop_back();
-  if (!frame.anchor.empty()) anchors_[frame.anchor] = {frame.value, kept_ - frame.kept_before};
+  if (!frame.anchor.empty()) {
+    const size_t weight = kept_ - frame.kept_before;
+    count(weight);
+    anchors_[frame.anchor] = {frame.value, weight};
+  }
   if (frame.part == Part::kEntry && frame.is_map && open_.back().part == Part::kVersions) {
     if (!is_valid_entry(frame.value)) return;
     frame.value.erase("maintainers");

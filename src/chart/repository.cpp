@@ -1,5 +1,6 @@
 #include "chart/repository.hpp"
 
+#include "base/breaker.hpp"
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/memo.hpp"
@@ -27,7 +28,7 @@ Url repository_url(const std::string& text) {
 }
 
 // The releases of a fleet share downloads, for a few seconds only: a resume must go by what is published now.
-constexpr std::chrono::seconds kSharedFor{10};
+constexpr std::chrono::seconds kSharedFor{5};
 
 /// What one login fetched is not for another.
 std::string sharing_key(const ChartSource& source, const std::string& what) {
@@ -35,6 +36,51 @@ std::string sharing_key(const ChartSource& source, const std::string& what) {
   return sha256_hex(join({source.repository, what, access.username, access.password, access.tls.ca_pem,
                           access.tls.client_key_pem, access.tls.verify ? "verified" : ""},
                          "\n"));
+}
+
+Breaker& silent_hosts() {
+  static Breaker breaker;
+  return breaker;
+}
+
+Error fetch_error(const Url& url, const std::string& why) {
+  return Error("cannot fetch " + without_query(url.text) + ": " + why,
+               "Check the repository's URL, the network and any proxy. For a private one, give its credentials "
+               "with --username and --password-file, and its CA with --ca-file.");
+}
+
+/// Has no name, so nothing is left of it however the program ends.
+std::shared_ptr<std::FILE> temporary_file() {
+  const TemporaryFolder folder;
+  std::FILE* file = std::fopen((folder.path() / "index").c_str(), "w+e");
+  if (file == nullptr)
+    throw Error("cannot make a temporary file: " + last_system_error(), "Set TMPDIR to a writable folder.");
+  return {file, std::fclose};
+}
+
+/// One download serves every chart of the repository.
+struct SharedIndex {
+  std::shared_ptr<std::FILE> file = temporary_file();
+  std::mutex reading;
+};
+
+std::optional<Pulled> pull_shared(const ChartSource& source, const std::string& reference, const std::string& wanted,
+                                  const Access& access, const Deadline& deadline) {
+  static Memo<std::optional<Pulled>> pulls(4, kSharedFor);
+  return pulls.get(sharing_key(source, join({reference, wanted, source.helm, access.username}, " ")), [&] {
+    std::optional<Pulled> pulled;
+    std::optional<Error> refusal;
+    silent_hosts().ask(split(reference, '/').at(2), [&] {
+      try {
+        pulled = pull_chart(find_helm(source.helm, 0), reference, wanted, access, deadline);
+      } catch (const Error& error) {
+        if (contains_any(error.cause(), {"timed out", "timeout", "dial tcp"})) throw;
+        refusal = error;
+      }
+    });
+    if (refusal) throw Error(*refusal);
+    return pulled;
+  });
 }
 
 std::string cache_key(const IndexEntry& entry) { return entry.version + " " + entry.url + " " + entry.digest; }
@@ -65,14 +111,13 @@ std::string Repository::get(const std::string& reference, size_t largest, std::F
     if (!access.username.empty() && url->same_origin(*url_)) {
       request.headers.push_back("Authorization: Basic " + base64_encode(access.username + ":" + access.password));
     }
-    HttpResponse response = http_.send(request, deadline_);
+    HttpResponse response;
+    silent_hosts().ask(url->host + ":" + url->port, [&] {
+      response = http_.send(request, deadline_);
+      if (response.status == 0) throw fetch_error(*url, response.failure);
+    });
     if (response.ok()) return std::move(response.body);
-    if (response.status / 100 != 3) {
-      throw Error("cannot fetch " + without_query(url->text) + ": " +
-                      (response.status == 0 ? response.failure : "HTTP status " + std::to_string(response.status)),
-                  "Check the repository's URL, the network and any proxy. For a private one, give its credentials "
-                  "with --username and --password-file, and its CA with --ca-file.");
-    }
+    if (response.status / 100 != 3) throw fetch_error(*url, "HTTP status " + std::to_string(response.status));
     url = resolve_url(url->text, response.headers["location"]);
   }
   throw Error("the repository " + without_query(url_->text) + " leads to a malformed URL or a loop of redirects",
@@ -81,14 +126,17 @@ std::string Repository::get(const std::string& reference, size_t largest, std::F
 
 std::vector<IndexEntry> Repository::best(const std::string& wanted) {
   if (!url_) return best_in_registry(wanted);
+  static Memo<std::shared_ptr<SharedIndex>> downloads(4, kSharedFor);
   static Memo<std::vector<IndexEntry>> indexes(8, kSharedFor);
+  const auto download = [&] {
+    auto index = std::make_shared<SharedIndex>();
+    get("index.yaml", kLargestIndex, index->file.get());
+    return index;
+  };
   const auto read = [&] {
-    const TemporaryFolder folder;
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> spool(std::fopen((folder.path() / "index").c_str(), "w+e"),
-                                                                std::fclose);
-    if (!spool) throw Error("cannot make a temporary file: " + last_system_error(), "Set TMPDIR to a writable folder.");
-    get("index.yaml", kLargestIndex, spool.get());
-    return read_index(spool.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
+    const std::shared_ptr<SharedIndex> index = downloads.get(sharing_key(source_, "index.yaml"), download);
+    const std::scoped_lock lock(index->reading);
+    return read_index(index->file.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
   };
   if (!index_) index_ = indexes.get(sharing_key(source_, source_.chart), read);
   return best_entries(*index_, wanted, source_.helm_version);
@@ -101,7 +149,7 @@ std::vector<IndexEntry> Repository::best_in_registry(const std::string& wanted) 
   }
   // A reference that names its tag is the target; other versions are beside it.
   const std::string reference = wanted.empty() ? source_.chart : untagged(source_.chart);
-  auto pulled = pull_chart(find_helm(source_.helm, 0), reference, wanted, source_.access, deadline_);
+  auto pulled = pull_shared(source_, reference, wanted, source_.access, deadline_);
   if (!pulled) return {};
   if (!parse_version(pulled->version)) pulled->version = read_chart_archive(pulled->archive, reference).version();
   return {keep({pulled->version, untagged(reference)}, std::move(pulled->archive)).entry};
@@ -111,7 +159,7 @@ std::string Repository::pull(const std::string& reference, const std::string& ve
   Access access = source_.access;
   const auto registry = parse_url(url_->scheme + reference.substr(reference.find(':')));
   if (!registry || !registry->same_origin(*url_)) access.username = access.password = "";
-  auto pulled = pull_chart(find_helm(source_.helm, 0), reference, version, access, deadline_);
+  auto pulled = pull_shared(source_, reference, version, access, deadline_);
   if (!pulled) throw Error("the index lists " + reference + ", which the registry does not have", "Publish it again.");
   return std::move(pulled->archive);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <vector>
 
@@ -7,11 +8,40 @@
 
 namespace driftgate {
 
-using ReleasePlanner = std::function<Plan(Cluster&, const Settings&)>;
+/// The last argument is how many releases, this one included, each thread has yet to do.
+using ReleasePlanner = std::function<Plan(Cluster&, const Settings&, int64_t)>;
 
-/// Plans each release of the session's shard, a few at a time, each within its share of the session's time. The plans
-/// are in the order of the upgraders. What goes wrong for one release is an error in its plan.
-std::vector<Plan> plan_each_release(Session& session, const Options& options, const Deadline& whole_run,
-                                    const ReleasePlanner& planner);
+/// The releases of the session's shard.
+class Fleet {
+ public:
+  Fleet(Session& session, const Options& options, const Deadline& whole_run);
+
+  /// Plans a few at a time, each within its share of the session's time, and puts them in the report in the order of
+  /// the upgraders. What goes wrong for one release is an error in its plan.
+  void plan(const ReleasePlanner& planner, Report& report);
+
+  /// For another thread, when plan() does not end: pauses each upgrader that it has not dealt with.
+  void pause_unfinished() const;
+
+ private:
+  struct Member {
+    const FoundUpgrader* upgrader = nullptr;
+    std::optional<Plan> plan;  ///< Unset where it is not gated.
+    std::atomic<bool> finished = false;
+  };
+
+  void work(const ApiClient& connection, const ReleasePlanner& planner);
+  ApiClient client_for(const FoundUpgrader& upgrader, const ApiClient& connection) const;
+  std::optional<Plan> plan_one(FoundUpgrader upgrader, ApiClient api, int64_t turns,
+                               const ReleasePlanner& planner) const;
+
+  Session& session_;
+  const Options& options_;
+  Deadline planning_;
+  Deadline whole_run_;
+  std::vector<Member> members_;
+  std::atomic<size_t> next_ = 0;
+  std::atomic<size_t> done_ = 0;
+};
 
 }  // namespace driftgate

@@ -158,14 +158,25 @@ class OptionParser {
     group_ = "Fleets (--plan and reconcile)";
     app_.add_flag("--as-upgrader", options_.as_upgrader, "Act for each release as its upgrader's ServiceAccount")
         ->group(group_);
+    app_.add_option("--expect", options_.request.expected,
+                    "With -A: this CronJob is an upgrader, and unknown if it cannot be gated")
+        ->type_name("NAMESPACE/NAME")
+        ->allow_extra_args(false)
+        ->group(group_);
     text("--shard", shard_, "INDEX/COUNT", "Only this share of the releases, counted from 0");
     text("--jobs", jobs_, "COUNT", "How many releases at once; by default 2");
   }
 
   void check_fleet() {
     if (options_.verb != Verb::kPlan && options_.verb != Verb::kReconcile &&
-        (options_.as_upgrader || !shard_.empty())) {
-      throw Error("--as-upgrader and --shard go with --plan and reconcile", "Use --as, with -n.");
+        (options_.as_upgrader || !shard_.empty() || !options_.request.expected.empty())) {
+      throw Error("--as-upgrader, --expect and --shard go with --plan and reconcile", "Use --as, with -n.");
+    }
+    for (const std::string& name : options_.request.expected) {
+      const Strings parts = split(name, '/');
+      if (parts.size() != 2 || is_listed("", parts)) throw Error("--expect " + name + " is not NAMESPACE/NAME");
+      if (!options_.all_namespaces || !options_.request.release.empty())
+        throw Error("--expect goes with -A, and without --release");
     }
     if (!shard_.empty()) {
       const Strings parts = split(shard_, '/');

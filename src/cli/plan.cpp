@@ -28,21 +28,8 @@ class PlanRun {
                       : options.timeout) {}
 
   int run() {
-    std::optional<Watchdog> watchdog(whole_run_);
     try {
-      policy_ = load_policy(options_);
-    } catch (const Error& error) {
-      // A mistake in the policy must not leave the gate open.
-      log_error(error.sentence());
-      policy_ = default_policy();
-      policy_error_ = error;
-      all_carried_out_ = false;
-    }
-    try {
-      Session session(options_, planning_);
-      report_.releases = plan_each_release(
-          session, options_, whole_run_,
-          [&](Cluster& cluster, const Settings& settings) { return plan_release(session, cluster, settings); });
+      plan_releases();
     } catch (const Error& error) {
       report_.releases.push_back(
           {.subject = {.namespace_name = options_.request.namespace_name, .name = options_.request.release},
@@ -50,9 +37,7 @@ class PlanRun {
       if (policy_error_) report_.releases.back().errors.push_back(*policy_error_);
       all_carried_out_ = false;
     }
-    publisher_.push_metrics(report_, whole_run_);
-    const bool written = write_files();
-    watchdog.reset();  // A pager may take as long as it likes.
+    const bool written = push_and_write();
     print(render_report(report_, options_));
     if (options_.guard) return guard_exit_code();
     if (report_.releases.empty()) return written ? kExitOk : kExitError;  // A shard that no release falls in.
@@ -62,7 +47,36 @@ class PlanRun {
   }
 
  private:
-  bool write_files() const {
+  void read_policy() {
+    try {
+      policy_ = load_policy(options_);
+    } catch (const Error& error) {
+      // A mistake in the policy must not leave the gate open.
+      log_error(error.sentence());
+      policy_ = default_policy();
+      policy_error_ = error;
+      all_carried_out_ = false;
+    }
+  }
+
+  void plan_releases() {
+    std::optional<Watchdog> setting_up(whole_run_);
+    read_policy();
+    Session session(options_, planning_);
+    Fleet fleet(session, options_, whole_run_);
+    setting_up.reset();
+    const Watchdog watchdog(whole_run_, [&] {
+      if (report_.carried_out && policy_.on_unknown == OnUnknown::kHold) fleet.pause_unfinished();
+    });
+    fleet.plan([&](Cluster& cluster, const Settings& settings,
+                   int64_t turns) { return plan_release(session, cluster, settings, turns); },
+               report_);
+  }
+
+  /// False where the files could not be written.
+  bool push_and_write() const {
+    const Watchdog watchdog(whole_run_);
+    publisher_.push_metrics(report_, whole_run_);
     try {
       if (!options_.report_dir.empty()) write_report_folder(report_, options_);
       return true;
@@ -84,21 +98,33 @@ class PlanRun {
   }
 
   /// Runs on several threads.
-  Plan plan_release(const Session& session, Cluster& cluster, const Settings& settings) {
-    Snapshot snapshot = observe(cluster, session.request(), settings, policy_);
-    if (policy_error_) {
+  Plan plan_release(const Session& session, Cluster& cluster, const Settings& settings, int64_t turns) {
+    Snapshot snapshot{
+        .subject = subject_of(session.request(), settings), .taken_at = current_time(), .policy = policy_};
+    const auto judge_unchecked = [&](const Error& error) {
       snapshot = {.subject = snapshot.subject,
                   .taken_at = snapshot.taken_at,
                   .state = snapshot.state,
-                  .policy = policy_,
-                  .errors = {*policy_error_}};
+                  .policy = snapshot.policy,
+                  .errors = {error}};
+      return judge(snapshot, snapshot.policy);
+    };
+    Plan plan;
+    try {
+      snapshot = observe(cluster, session.request(), settings, policy_);
+      if (policy_error_) snapshot.policy = policy_;
+      plan = policy_error_ ? judge_unchecked(*policy_error_) : judge(snapshot, snapshot.policy);
+    } catch (const std::exception& fault) {
+      plan = judge_unchecked(
+          Error("unexpected fault: " + snapshot.redactor.scrub(fault.what()), "Please report it as a bug."));
     }
-    Plan plan = judge(snapshot, snapshot.policy);
-    if (report_.carried_out) {
-      cluster.api().set_deadline(whole_run_);
-      move_switch(cluster, settings, snapshot, plan);
-      store_report(cluster, snapshot, plan);
-    }
+    if (!report_.carried_out) return plan;
+    const Deadline share = cluster.api().deadline();
+    cluster.api().set_deadline(whole_run_);
+    move_switch(cluster, settings, snapshot, plan);
+    // A report that cannot be stored must leave time to pause the releases that come after.
+    cluster.api().set_deadline(Deadline(std::max(share.left(), whole_run_.left() / turns)));
+    store_report(cluster, snapshot, plan);
     return plan;
   }
 
@@ -135,7 +161,7 @@ class PlanRun {
     if (plan.subject.name.empty() || (plan.subject.revision == 0 && !plan.subject.upgrader)) return;
     try {
       publisher_.publish(cluster.api(), snapshot, plan, report_.generated_at,
-                         cluster.api().connection().is_pods_own && !policy_error_);
+                         cluster.api().connection().is_pods_own && !options_.policy_file.empty());
     } catch (const Error& error) {
       fail(plan, snapshot, error);
     }

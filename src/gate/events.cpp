@@ -1,5 +1,7 @@
 #include "gate/events.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <chrono>
 
 #include "base/log.hpp"
@@ -9,6 +11,7 @@ namespace driftgate {
 namespace {
 
 constexpr size_t kLongestEventMessage = 1000;
+constexpr std::chrono::milliseconds kLongestEventWrite{5000};
 
 Json event_object(const Upgrader& upgrader, const Event& event) {
   const std::string now = format_time(current_time());
@@ -33,12 +36,18 @@ Json event_object(const Upgrader& upgrader, const Event& event) {
 }  // namespace
 
 void record_event(ApiClient& api, const Subject& subject, const Event& event) {
-  if (!subject.upgrader) return;
+  // Events that hang must not use up the time of every release.
+  static std::atomic<bool> hangs = false;
+  if (!subject.upgrader || hangs) return;
+  ApiClient hasty = api;
+  hasty.set_deadline(Deadline(std::min(api.deadline().left(), kLongestEventWrite)));
+  const bool had_time = api.deadline().left() > kLongestEventWrite;
   try {
-    const ApiResponse response = api.send({"POST", api_path("v1", "events", subject.upgrader->ref.namespace_name),
-                                           event_object(*subject.upgrader, event)});
+    const ApiResponse response = hasty.send({"POST", api_path("v1", "events", subject.upgrader->ref.namespace_name),
+                                             event_object(*subject.upgrader, event)});
     if (!response.ok() && response.status != 409) throw response.error("record the Event " + event.reason);
   } catch (const Error& error) {
+    if (had_time && hasty.deadline().left().count() == 0) hangs = true;
     log_warning(error.sentence());
   }
 }

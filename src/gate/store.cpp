@@ -21,14 +21,17 @@ void update_state(ApiClient& api, const Subject& subject, const std::function<vo
   const std::string path = api_path("v1", "configmaps", subject.namespace_name, name);
   const std::string query = "?fieldManager=" + std::string(kOwnManager);
 
+  std::string text;
   for (int attempt = 1;; ++attempt) {
     const Json stored = api.get(path, "driftgate's state, ConfigMap " + name);
+    // A write whose answer was lost is sent again, and then conflicts with itself.
+    if (attempt > 1 && text_at(stored, {"data", kStateKey}) == text) return;
     State state = read_state(stored);
     edit(state);
 
     Json body = {{"apiVersion", "v1"}, {"kind", "ConfigMap"}};
     body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", kOwnManager}}}};
-    const std::string text = to_text(as_json(state));
+    text = to_text(as_json(state));
     body["data"][std::string(kStateKey)] = text;
     if (report) {
       body["data"][std::string(kReportKey)] =

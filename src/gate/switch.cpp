@@ -13,12 +13,16 @@ void apply_own_fields(ApiClient& api, const Upgrader& upgrader, Json fields, con
   fields["apiVersion"] = ref.api_version;
   fields["kind"] = ref.kind;
   fields["metadata"].update({{"name", ref.name}, {"namespace", ref.namespace_name}, {"uid", upgrader.uid}});
+  const std::string path = api_path(ref.api_version, "cronjobs", ref.namespace_name, ref.name);
+  const bool suspends = flag_at(fields, {"spec", "suspend"});
   const ApiResponse response = api.send({.method = "PATCH",
-                                         .path = api_path(ref.api_version, "cronjobs", ref.namespace_name, ref.name) +
-                                                 "?force=true&fieldManager=" + std::string(kOwnManager),
+                                         .path = path + "?force=true&fieldManager=" + std::string(kOwnManager),
                                          .body = std::move(fields),
                                          .content_type = kApplyPatch});
   if (response.status == 409) {
+    // A resume whose answer was lost is sent again, and then conflicts with itself.
+    const Upgrader now = read_upgrader(api.get(path, ref.describe("")));
+    if (!suspends && now.uid == upgrader.uid && !now.suspended && !now.is_marked()) return;
     throw Error("cannot " + doing + " " + ref.describe("") + ": it changed since it was read",
                 "The next run decides anew.");
   }

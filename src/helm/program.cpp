@@ -42,7 +42,7 @@ Command helm_command(const std::string& path, Strings arguments) {
 
 std::string helm_error_text(const CommandResult& result) {
   const size_t start = result.err.starts_with("Error: ") ? 0 : result.err.find("\nError: ");
-  std::string text = trim(start == std::string::npos ? result.err : trim(result.err.substr(start)).substr(7));
+  std::string text = trim(start == std::string::npos ? result.err : result.err.substr(result.err.find(':', start) + 1));
   text = trim(text.substr(0, text.find("Use --debug flag")));
   return text.empty() ? "it ended with status " + std::to_string(result.status) : text;
 }

@@ -120,6 +120,7 @@ Json& place_of(Json& values, std::string_view key) {
   for (size_t depth = 0; !key.empty(); ++depth) {
     if (depth == kDeepestNesting) throw Error("a key of --set is nested more than 200 levels deep", "Correct it.");
     if (take_char(key, '[')) {
+      take_char(key, '+');
       const int64_t index = parse_integer(take_until(key, "]", false)).value_or(-1);
       if (!take_char(key, ']') || index < 0 || index > kLargestIndex) {
         throw Error("a key of --set has a malformed list index", "Write it as name[0].");
@@ -138,6 +139,14 @@ Json& place_of(Json& values, std::string_view key) {
 std::string last_name_in(const std::string& key) {
   const std::string name = key.substr(key.rfind('.') + 1);
   return name.substr(0, name.find('['));
+}
+
+/// Only a string can reach helm through a file, so this one changes its type. `tokenTTL` or `maxKeys` must not.
+bool is_numeric_password(const std::string& key, const Json& value) {
+  const std::string name = lowercase(last_name_in(key));
+  const auto ends_it = [&](std::string_view word) { return name.ends_with(word); };
+  return value.is_number() && value > 999 &&
+         std::ranges::any_of(Keys{"password", "passwd", "pass", "pwd", "pin", "secret", "token", "key"}, ends_it);
 }
 
 }  // namespace
@@ -161,15 +170,17 @@ Json read_values_file(std::string_view text, const std::string& name) {
   return values;
 }
 
-void require_readable_by_helm_3(const std::vector<ValuesSource>& sources) {
-  for (const ValuesSource& source : sources) {
+Strings read_as_helm_3_does(std::vector<ValuesSource>& sources) {
+  Strings cut_short;
+  for (ValuesSource& source : sources) {
     if (source.flag != "--values") continue;
     const std::vector<Json> documents = parse_yaml_stream(source.text, source.name);
-    if (documents.size() > 1 && !std::all_of(documents.begin() + 1, documents.end(), std::mem_fn(&Json::empty))) {
-      throw Error(source.name + " has values after its first YAML document, which Helm 3 ignores",
-                  "Make it one document: take out the lines with `---`.");
-    }
+    if (documents.size() < 2 || std::all_of(documents.begin() + 1, documents.end(), std::mem_fn(&Json::empty)))
+      continue;
+    source.text = to_text(map_at(documents.front(), {}));
+    cut_short.push_back(source.name);
   }
+  return cut_short;
 }
 
 Json values_of(const std::vector<ValuesSource>& sources) {
@@ -189,7 +200,7 @@ void add_values_arguments(const std::vector<ValuesSource>& sources, Command& com
     if (source.flag == "--values") add("--values", command.attach(to_utf8(source.text)));
   }
   for (const auto& [key, value, from_json] : assignments_of(sources)) {
-    if (value.is_string() || (value.is_number() && value > 999 && names_a_secret(last_name_in(key)))) {
+    if (value.is_string() || is_numeric_password(key, value)) {
       add("--set-file", key + "=" + command.attach(plain_text(value)));
     } else {
       add(from_json ? "--set-json" : "--set", key + "=" + to_text(value));

@@ -28,7 +28,7 @@ void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& re
 
 /// Each document is laid over those before it, as in Helm 4.
 Json read_values_file(std::string_view text, const std::string& name);
-/// Throws where Helm 3 would pass over part of a file without a word.
-void require_readable_by_helm_3(const std::vector<ValuesSource>& sources);
+/// Cuts each file down to its first document. Returns the names of those that had values after it.
+Strings read_as_helm_3_does(std::vector<ValuesSource>& sources);
 
 }  // namespace driftgate

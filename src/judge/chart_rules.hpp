@@ -4,7 +4,7 @@
 
 namespace driftgate {
 
-/// values-lost, values-unknown and values-differ.
+/// values-lost, values-replaced, values-unknown and values-differ.
 void judge_overrides(const Snapshot& snapshot, Findings& findings);
 /// values-stale. It also tells in the remedy of each hold so far whether new defaults would lift it.
 void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>& networks, const Policy& policy,

@@ -20,6 +20,19 @@ Finding lost_overrides_finding(const Snapshot& snapshot, const Strings& keys) {
   return finding;
 }
 
+/// Only a warning: the difference may as well be a new wish of the upgrader's as a fix by hand.
+Finding replaced_overrides_finding(const Snapshot& snapshot, const Strings& keys) {
+  Finding finding = target_finding(snapshot, Rule::kValuesReplaced, std::nullopt, "", join(keys, " "));
+  finding.summary =
+      "The upgrader's own values would replace " + count_of(keys.size(), "override") + ": " + join_some(keys, 3);
+  finding.detail = "Its -f or --set outranks what the release was given, and has another value for " +
+                   join_some(keys, kMostOverridesInText) + ".";
+  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
+  finding.remedy = {
+      way("Keep them", "if they were set by hand and are to stay, put them in the upgrader's own values")};
+  return finding;
+}
+
 Finding unknown_override_finding(const Snapshot& snapshot, const UnknownOverride& unknown) {
   Finding finding = target_finding(snapshot, Rule::kValuesUnknown, std::nullopt, unknown.key);
   finding.summary = "The override " + unknown.key + " means nothing to " + target_name(snapshot) +
@@ -58,6 +71,7 @@ Finding departures_finding(const Snapshot& snapshot, const std::map<std::string,
 void judge_overrides(const Snapshot& snapshot, Findings& findings) {
   const ValuesFacts& values = snapshot.chart_facts.values;
   if (!values.lost.empty()) findings.push_back(lost_overrides_finding(snapshot, values.lost));
+  if (!values.replaced.empty()) findings.push_back(replaced_overrides_finding(snapshot, values.replaced));
   for (const UnknownOverride& unknown : values.unknown) findings.push_back(unknown_override_finding(snapshot, unknown));
   if (!values.departures.empty()) findings.push_back(departures_finding(snapshot, values.departures));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <span>
 
 namespace driftgate {
 namespace {
@@ -12,9 +13,14 @@ constexpr size_t kLongestShownValue = 4000;
 /// The key or variable that holds the value at `path`.
 std::string holder_name(const Path& path) {
   if (path.empty()) return "";
+  std::string holder;
+  for (const Step& step : std::span(path).first(path.size() - 1)) {
+    if (!step.is_element()) holder = holder_within(holder, step.field);
+  }
+  if (path.back().is_element()) return holder;
   const bool is_variable = path.back().field == "value" && path.size() > 1 && path[path.size() - 2].is_element();
-  if (is_variable) return text_at(path[path.size() - 2].key, {"name"});
-  return path.back().field == "key" && path.size() > 2 ? "" : path.back().field;
+  if (is_variable && !names_a_secret(holder)) return text_at(path[path.size() - 2].key, {"name"});
+  return path.size() <= 2 && path.back().field == "key" ? "key" : holder_within(holder, path.back().field);
 }
 
 /// Of a long text, only the lines that are not in every version.

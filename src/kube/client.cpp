@@ -48,6 +48,15 @@ bool ApiResponse::lacks_right() const {
   return status == 403 && contains_any(message, {"\" cannot ", "is attempting to grant RBAC permissions"});
 }
 
+bool ApiResponse::is_fault() const {
+  // The server reports a field that is not in the schema, or a value that it cannot decode, as its own error.
+  if (status == 500) {
+    return !contains_any(message, {"failed to create typed", "failed to convert new object", "merge key",
+                                   "$setElementOrder", "unrecognized type"});
+  }
+  return status == 0 || status == 401 || status == 408 || status == 429 || status > 500;
+}
+
 Error ApiResponse::error(const std::string& doing) const {
   const std::string code = status == 401 || status == 403 ? " (" + std::to_string(status) + ")" : "";
   return Error("cannot " + doing + ": " + message + code, cure_for(*this));
@@ -58,8 +67,7 @@ ApiClient::ApiClient(Connection connection, const Deadline& deadline)
 
 ApiClient ApiClient::acting_as(const std::string& user) const {
   ApiClient other = *this;
-  other.connection_.impersonated_user = user;
-  other.connection_.impersonated_groups.clear();
+  other.connection_.impersonate(user);
   return other;
 }
 
@@ -78,7 +86,25 @@ HttpRequest ApiClient::to_http(const ApiRequest& request) const {
   }
   for (const std::string& group : connection_.impersonated_groups)
     http.headers.push_back("Impersonate-Group: " + group);
+  if (!connection_.impersonated_uid.empty()) http.headers.push_back("Impersonate-Uid: " + connection_.impersonated_uid);
+  for (const auto& [key, values] : map_at(connection_.impersonated_extra, {})) {
+    for (const std::string& value : strings_at(values, {}))
+      http.headers.push_back("Impersonate-Extra-" + url_encode(key) + ": " + value);
+  }
   return http;
+}
+
+ApiResponse ApiClient::take_answer(const ApiRequest& request, HttpResponse answer) {
+  ApiResponse response = to_api_response(std::move(answer), request.unparsed, connection_.server);
+  if (response.is_fault() && !*fault_)
+    *fault_ = response.error("ask for " + request.path.substr(0, request.path.find('?')));
+  return response;
+}
+
+void ApiClient::ignoring_faults(const std::function<void()>& step) {
+  std::optional<Error> earlier = take_fault();
+  step();
+  *fault_ = std::move(earlier);
 }
 
 std::vector<ApiResponse> ApiClient::send_all(const std::vector<ApiRequest>& requests) {
@@ -87,8 +113,7 @@ std::vector<ApiResponse> ApiClient::send_all(const std::vector<ApiRequest>& requ
   for (const ApiRequest& request : requests) outgoing.push_back(to_http(request));
   std::vector<ApiResponse> responses;
   for (HttpResponse& answer : http_.send_all(outgoing, deadline_)) {
-    const bool unparsed = requests[responses.size()].unparsed;
-    responses.push_back(to_api_response(std::move(answer), unparsed, connection_.server));
+    responses.push_back(take_answer(requests[responses.size()], std::move(answer)));
   }
   return responses;
 }
@@ -119,7 +144,7 @@ std::vector<std::optional<std::vector<Json>>> ApiClient::list_if_allowed(const s
   for (HttpResponse& answer : http_.send_all(first_pages, deadline_)) {
     const ListRequest& request = requests[lists.size()];
     std::vector<Json> items;
-    const auto failure = read_pages(request, to_api_response(std::move(answer), false, connection_.server), items);
+    const auto failure = read_pages(request, take_answer(page_of(request), std::move(answer)), items);
     if (failure && !failure->lacks_right()) throw failure->error("list " + request.what);
     lists.push_back(failure ? std::nullopt : std::optional(std::move(items)));
   }

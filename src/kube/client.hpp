@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/error.hpp"
@@ -35,6 +37,8 @@ struct ApiResponse {
   bool not_found() const { return status == 404 && text_at(body, {"reason"}) == "NotFound"; }
   /// A refusal by RBAC, as opposed to one by admission.
   bool lacks_right() const;
+  /// The server could not say yes or no.
+  bool is_fault() const;
   /// `doing` completes "cannot ...".
   Error error(const std::string& doing) const;
 };
@@ -75,6 +79,11 @@ class ApiClient {
   /// The same for several lists at once, but nothing for one that the caller has no right to.
   std::vector<std::optional<std::vector<Json>>> list_if_allowed(const std::vector<ListRequest>& requests);
 
+  /// The first request that ended in a fault since the last call, whatever its sender made of that.
+  std::optional<Error> take_fault() { return std::exchange(*fault_, std::nullopt); }
+  /// For requests without whose answer no reason to hold can be missed.
+  void ignoring_faults(const std::function<void()>& step);
+
   /// The name by which the server knows the caller.
   std::string whoami();
 
@@ -82,10 +91,12 @@ class ApiClient {
   /// Returns the first answer that is not a page, if there is one.
   std::optional<ApiResponse> read_pages(const ListRequest& request, ApiResponse page, std::vector<Json>& items);
   HttpRequest to_http(const ApiRequest& request) const;
+  ApiResponse take_answer(const ApiRequest& request, HttpResponse answer);
 
   Connection connection_;
   Deadline deadline_;
   HttpClient http_;
+  std::shared_ptr<std::optional<Error>> fault_ = std::make_shared<std::optional<Error>>();
 };
 
 /// The path of a collection, or with `name` of an object. An empty namespace is the whole cluster.

@@ -44,14 +44,18 @@ Connection in_cluster_connection() {
 
 }  // namespace
 
+void Connection::impersonate(const std::string& user) {
+  impersonated_user = user;
+  impersonated_groups.clear();
+  impersonated_uid.clear();
+  impersonated_extra = nullptr;
+}
+
 Connection sign_in(const SignInOptions& options, const Deadline& deadline) {
   const Strings files = kubeconfig_files(options);
   if (files.empty() && !options.context.empty()) throw Error("--context needs a kubeconfig", "Pass --kubeconfig FILE.");
   Connection connection = files.empty() ? in_cluster_connection() : read_kubeconfig(files, options.context, deadline);
-  if (!options.impersonate.empty()) {
-    connection.impersonated_user = options.impersonate;
-    connection.impersonated_groups.clear();
-  }
+  if (!options.impersonate.empty()) connection.impersonate(options.impersonate);
 
   if (!contains(connection.server, "://")) connection.server = "https://" + connection.server;
   const auto url = parse_url(connection.server);
@@ -74,7 +78,9 @@ std::string as_kubeconfig(const Connection& connection) {
                      {"client-certificate-data", base64_encode(http.client_certificate_pem)},
                      {"client-key-data", base64_encode(http.client_key_pem)},
                      {"as", connection.impersonated_user},
-                     {"as-groups", connection.impersonated_groups}};
+                     {"as-groups", connection.impersonated_groups},
+                     {"as-uid", connection.impersonated_uid},
+                     {"as-user-extra", connection.impersonated_extra}};
   const auto only = [](const char* key, const Json& value) {
     return Json::array({Json{{"name", "driftgate"}, {key, value}}});
   };

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/http.hpp"
+#include "base/json.hpp"
 
 namespace driftgate {
 
@@ -19,9 +20,14 @@ struct Connection {
   std::string token;
   std::string impersonated_user;
   Strings impersonated_groups;
+  std::string impersonated_uid;
+  Json impersonated_extra;
   std::string default_namespace = "default";
   std::string user_name;     ///< The kubeconfig's name for the identity.
   bool is_pods_own = false;  ///< By the pod's ServiceAccount, and no kubeconfig.
+
+  /// In place of whoever the kubeconfig impersonates.
+  void impersonate(const std::string& user);
 };
 
 /// Chooses as kubectl does: --kubeconfig, $KUBECONFIG, ~/.kube/config, then the pod's ServiceAccount.

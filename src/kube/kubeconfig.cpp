@@ -1,5 +1,7 @@
 #include "kube/kubeconfig.hpp"
 
+#include <unistd.h>
+
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
@@ -17,7 +19,7 @@ struct KubeconfigEntry {
   std::string text(std::string_view key) const { return text_at(fields, {key}); }
 
   std::string pem(const std::string& key) const {
-    if (text(key + "-data").empty()) return text(key).empty() ? "" : read_file(folder / text(key));
+    if (text(key + "-data").empty()) return text(key).empty() ? "" : to_utf8(read_file(folder / text(key)));
     const auto decoded = base64_decode(trim(text(key + "-data")));
     if (!decoded) throw Error("the kubeconfig's " + key + "-data is not base64", "Fetch the kubeconfig again.");
     return *decoded;
@@ -89,7 +91,9 @@ void run_credential_plugin(const KubeconfigEntry& user, const KubeconfigEntry& c
   Json request = {{"apiVersion", at(exec, {"apiVersion"})}, {"kind", "ExecCredential"}};
   request["spec"]["interactive"] = false;
   if (flag_at(exec, {"provideClusterInfo"})) request["spec"]["cluster"] = cluster_info(cluster, connection);
-  Command command{.program = *program, .arguments = strings_at(exec, {"args"})};
+  // A person has to see the code or the link of a login in the browser.
+  Command command{
+      .program = *program, .arguments = strings_at(exec, {"args"}), .shows_errors = isatty(STDERR_FILENO) == 1};
   for (const Json& variable : list_at(exec, {"env"})) {
     command.environment[text_at(variable, {"name"})] = Kubeconfig::name_at(variable, "value");
   }
@@ -105,7 +109,8 @@ void run_credential_plugin(const KubeconfigEntry& user, const KubeconfigEntry& c
   if (result.status != 0 || (connection.token.empty() && connection.http.client_key_pem.empty())) {
     Redactor redactor;
     redactor.learn_defaults(at(exec, {"env"}));
-    throw Error("the credential plugin " + name + " did not sign in: " + shorten(redactor.scrub(trim(result.err)), 300),
+    throw Error("the credential plugin " + name + " did not sign in" + (result.err.empty() ? "" : ": ") +
+                    shorten(redactor.scrub(trim(result.err)), 300),
                 "Sign in first, for instance by running kubectl once.");
   }
 }
@@ -116,8 +121,14 @@ void read_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster, cons
   connection.http.client_key_pem = user.pem("client-key");
   connection.impersonated_user = user.text("as");
   connection.impersonated_groups = strings_at(user.fields, {"as-groups"});
-  connection.token =
-      trim(user.text("tokenFile").empty() ? user.text("token") : read_file(user.folder / user.text("tokenFile")));
+  connection.impersonated_uid = Kubeconfig::name_at(user.fields, "as-uid");
+  connection.impersonated_extra = at(user.fields, {"as-user-extra"});
+  connection.token = trim(user.text("token"));
+  const std::filesystem::path token_file = user.folder / user.text("tokenFile");
+  std::error_code ignored;
+  if (!user.text("tokenFile").empty() && (connection.token.empty() || exists(token_file, ignored))) {
+    connection.token = trim(to_utf8(read_file(token_file)));
+  }
   if (connection.token.empty()) connection.token = text_at(user.fields, {"auth-provider", "config", "id-token"});
   if (connection.token.empty() && at(user.fields, {"exec"}).is_object()) {
     run_credential_plugin(user, cluster, deadline, connection);

@@ -35,16 +35,17 @@ void collect_leaves(const Json& value, const std::string& path, std::set<std::st
   for (const Json& element : list_at(value, {})) collect_leaves(element, path, leaves);
 }
 
+/// What a line or an argument sets.
+std::string subject_of_text(const Json& value) {
+  const std::string text = plain_text(value);
+  const size_t own_line = text.rfind('\n') + 1;
+  return text.substr(0, text.find_first_of("=: ", text.find_first_not_of(" \t-", own_line)));
+}
+
 /// Strings are alike when they set the same thing: `--level=info` and `--level=warn`. Structures with the
 /// same name are more alike than any others.
 double likeness(const Json& a, const Json& b) {
-  if (a.is_string() && b.is_string()) {
-    const auto subject = [](const std::string& text) {
-      const size_t own_line = text.rfind('\n') + 1;
-      return text.substr(0, text.find_first_of("=: ", text.find_first_not_of(" \t-", own_line)));
-    };
-    return subject(plain_text(a)) == subject(plain_text(b)) ? 1 : 0;
-  }
+  if (a.is_string() && b.is_string()) return subject_of_text(a) == subject_of_text(b) ? 1 : 0;
   std::set<std::string> ours;
   std::set<std::string> theirs;
   collect_leaves(a, "", ours);
@@ -66,10 +67,32 @@ Elements most_alike(const Json& element, const Elements& candidates) {
   return best;
 }
 
-ptrdiff_t count_alike(const Json& element, const Elements& candidates) {
-  return std::ranges::count_if(candidates,
-                               [&](const Json& other) { return likeness(element, other) >= kLeastLikeness; });
-}
+/// Counts the elements that are like a given one. A text may have many thousands of lines, so strings are looked up.
+class Lookalikes {
+ public:
+  explicit Lookalikes(const Elements& elements) {
+    for (const Json& element : elements) {
+      if (element.is_string()) {
+        ++by_subject_[subject_of_text(element)];
+      } else {
+        others_.push_back(&element);
+      }
+    }
+  }
+
+  ptrdiff_t count(const Json& element) const {
+    if (!element.is_string()) {
+      return std::ranges::count_if(others_,
+                                   [&](const Json* other) { return likeness(element, *other) >= kLeastLikeness; });
+    }
+    const auto found = by_subject_.find(subject_of_text(element));
+    return found == by_subject_.end() ? 0 : found->second;
+  }
+
+ private:
+  std::map<std::string, ptrdiff_t> by_subject_;
+  std::vector<const Json*> others_;
+};
 
 /// Whether the edit changed an element in place, and the later version has that change and others.
 bool has_edited_element(const Json& element, const Elements& removed, const Elements& changed_later,
@@ -121,14 +144,18 @@ bool keeps_places(const Elements& added, const Elements& edited, const Elements&
     const auto found = later_places.find(element);
     return found != later_places.end() && found->second.size() == 1 ? std::optional(found->second[0]) : std::nullopt;
   };
-  for (const Json& element : added) {
-    const auto place = sole_place(element);
-    if (!place || !is_statement(element)) continue;
-    const auto own = static_cast<size_t>(std::ranges::find(edited, element) - edited.begin());
-    for (size_t i = 0; i < edited.size(); ++i) {
-      const auto other = sole_place(edited[i]);
-      if (i != own && other && (*other < *place) != (i < own)) return false;
-    }
+  // The earliest later place of what follows each element.
+  std::vector<size_t> earliest(edited.size() + 1, after.size());
+  for (size_t i = edited.size(); i > 0; --i) {
+    earliest[i - 1] = std::min(earliest[i], sole_place(edited[i - 1]).value_or(after.size()));
+  }
+  std::set<Json> unchecked(added.begin(), added.end());
+  std::optional<size_t> latest;
+  for (size_t i = 0; i < edited.size(); ++i) {
+    const auto place = sole_place(edited[i]);
+    const bool is_checked = unchecked.erase(edited[i]) > 0 && place && is_statement(edited[i]);
+    if (is_checked && (latest >= place || earliest[i + 1] < *place)) return false;
+    latest = std::max(latest, place);
   }
   return true;
 }
@@ -146,9 +173,11 @@ std::vector<Loss> element_losses(const Elements& before, const Elements& edited,
   }
   // A removed element is also back when it returns slightly changed: when more of its like come than go.
   const Elements candidates = without(new_later, before);
+  const std::set<Json> returned(new_later.begin(), new_later.end());
+  const Lookalikes coming(candidates);
+  const Lookalikes going(missing_later);
   for (const Json& element : removed) {
-    if (std::ranges::count(new_later, element) > 0 ||
-        count_alike(element, candidates) > count_alike(element, missing_later)) {
+    if (returned.contains(element) || coming.count(element) > going.count(element)) {
       lost.push_back({Loss::Kind::kBack, element});
     }
   }
@@ -210,11 +239,13 @@ Elements without_context(Elements lines) {
 /// a command that is now inside an `if`.
 Elements lines_back_elsewhere(const Elements& before, const Elements& edited, const Elements& after) {
   const Elements added = without(edited, before);
+  const Lookalikes replacements(added);
   const Elements new_later = without(after, edited);
+  const std::set<Json> returned(new_later.begin(), new_later.end());
   Elements back = without(before, edited);
   std::erase_if(back, [&](const Json& line) {
-    return std::ranges::none_of(plain_text(line), is_alphanumeric) || count_alike(line, added) > 0 ||
-           std::ranges::count(new_later, line) == 0;
+    return std::ranges::none_of(plain_text(line), is_alphanumeric) || replacements.count(line) > 0 ||
+           !returned.contains(line);
   });
   return back;
 }

@@ -29,6 +29,7 @@ struct ValuesFacts {
   /// The same upgrade under --reset-then-reuse-values, where that differs.
   std::shared_ptr<Snapshot> with_new_defaults;
   Strings lost;
+  Strings replaced;  ///< Overrides to which the upgrader gives another value.
   std::vector<UnknownOverride> unknown;
   std::map<std::string, std::string> departures;  ///< From --intended-values.
 };

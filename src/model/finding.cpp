@@ -30,6 +30,7 @@ constexpr auto kRules = std::to_array<RuleRow>({
     {Rule::kValuesStale, "values-stale", Action::kWarn},
     {Rule::kValuesLost, "values-lost", Action::kHold},
     {Rule::kValuesUnknown, "values-unknown", Action::kWarn},
+    {Rule::kValuesReplaced, "values-replaced", Action::kWarn},
     {Rule::kValuesDiffer, "values-differ", Action::kWarn},
     {Rule::kVersionShipsDark, "version-ships-dark", Action::kWarn},
     {Rule::kVersionCollision, "version-collision", Action::kHold},

@@ -29,6 +29,7 @@ enum class Rule : uint8_t {
   kValuesStale,
   kValuesLost,
   kValuesUnknown,
+  kValuesReplaced,
   kValuesDiffer,
   kVersionShipsDark,
   kVersionCollision,

@@ -59,6 +59,7 @@ struct Report {
   Time generated_at;
   bool carried_out = false;  ///< By `reconcile`; `--plan` only says what would be done.
   std::vector<Plan> releases;
+  Strings not_gated;  ///< Upgraders, as NAMESPACE/NAME, that were seen and may not be acted for.
 
   /// Hold outranks unknown, which outranks permit.
   Verdict verdict() const;

@@ -12,8 +12,7 @@ constexpr std::chrono::days kLongestLifeOfPolicy{7};
 
 void store_pods_policy(State& state, const Policy& policy, Time now) {
   const bool fits = to_text(policy.file).size() <= kLargestStoredPolicy;
-  state.policy =
-      policy.file.is_null() ? Json() : Json{{"seenAt", format_time(now)}, {"file", fits ? policy.file : Json()}};
+  state.policy = {{"seenAt", format_time(now)}, {"file", fits ? policy.file : Json()}};
 }
 
 std::optional<Policy> pods_policy(const State& state, Time now) {
@@ -22,10 +21,10 @@ std::optional<Policy> pods_policy(const State& state, Time now) {
   if (seen && now - *seen > kLongestLifeOfPolicy) return std::nullopt;
   try {
     const Json& file = at(state.policy, {"file"});
-    if (file.is_null()) throw Error("it is too large to be stored");
+    if (file.is_null()) throw Error("it has a mistake, or is too large to be stored");
     return parse_policy(to_text(file), "the stored copy");
   } catch (const Error& error) {
-    throw Error("cannot use the CronJob's policy: " + error.cause(), "Pass that policy with --policy FILE.");
+    throw Error("cannot use the CronJob's policy: " + error.cause(), "See `driftgate status`, or pass --policy FILE.");
   }
 }
 

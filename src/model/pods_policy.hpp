@@ -8,7 +8,7 @@
 // The CronJob leaves its policy in the state, so that a command typed by hand judges as it does.
 namespace driftgate {
 
-/// With the default policy, it removes the stored one.
+/// The default policy stands for a file that could not be read.
 void store_pods_policy(State& state, const Policy& policy, Time now);
 
 /// Nothing where none is stored, or the CronJob has not run for a week. Throws where it cannot be read.

@@ -105,6 +105,15 @@ std::vector<HiddenDefault> hidden_defaults(const Json& stored, const Json& overr
   return found;
 }
 
+std::vector<ValueKey> replaced_overrides(const Json& overrides, const Json& given) {
+  std::vector<ValueKey> keys = leaf_keys(overrides);
+  std::erase_if(keys, [&](const ValueKey& key) {
+    const Json& value = value_under(overrides, key);
+    return value == Json::object() || !settles(given, key) || same_setting(value, value_under(given, key));
+  });
+  return keys;
+}
+
 std::vector<ValueKey> lost_overrides(const Json& overrides, const Json& given, const Json& defaults) {
   std::vector<ValueKey> keys = leaf_keys(overrides);
   std::erase_if(keys, [&](const ValueKey& key) {

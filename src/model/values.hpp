@@ -40,6 +40,9 @@ struct HiddenDefault {
 /// `stored` is the `chart.values` of the release record.
 std::vector<HiddenDefault> hidden_defaults(const Json& stored, const Json& overrides, const Defaults& defaults);
 
+/// The overrides to which `given` gives another value.
+std::vector<ValueKey> replaced_overrides(const Json& overrides, const Json& given);
+
 /// The overrides that neither `given` nor the defaults make up for, once they are discarded.
 std::vector<ValueKey> lost_overrides(const Json& overrides, const Json& given, const Json& defaults);
 

@@ -68,6 +68,9 @@ void observe_values(const Settings& settings, const Release& release, const Targ
       facts.lost.push_back(key_text(key));
     }
   }
+  for (const ValueKey& key : replaced_overrides(record.overrides, values_of(settings.upgraders_values))) {
+    if (value_under(given, key) != value_under(record.overrides, key)) facts.replaced.push_back(key_text(key));
+  }
   if (chart) facts.unknown = unknown_overrides(overrides, next->all, earlier, values_readers_of(chart->files));
   if (settings.intended_values) {
     facts.departures = departures_from(*settings.intended_values, stored, record.overrides, earlier);

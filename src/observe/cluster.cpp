@@ -1,5 +1,7 @@
 #include "observe/cluster.hpp"
 
+#include <algorithm>
+
 #include "base/encoding.hpp"
 
 namespace driftgate {
@@ -10,21 +12,29 @@ bool may_be_built_in(const ObjectRef& ref) { return !contains(ref.group(), ".") 
 
 }  // namespace
 
+bool Cluster::lacks_schema(const ObjectRef& ref) {
+  if (!serves(ref)) return false;
+  const std::scoped_lock lock(schemas_->mutex);
+  return !schemas_->definitions.contains(ref.api_version);
+}
+
 void Cluster::prepare(const std::vector<ObjectRef>& refs) {
   std::set<std::string> api_versions;
   for (const ObjectRef& ref : refs) api_versions.insert(ref.api_version);
   discovery_.load(api_versions);
+  if (std::ranges::none_of(refs, [&](const ObjectRef& ref) { return lacks_schema(ref); })) return;
 
-  const std::scoped_lock lock(schemas_->mutex);
+  // Waiting for another thread's turn saves fetching a schema twice, but an API that hangs must not hold up this one.
+  const std::unique_lock turn(schemas_->turn, std::chrono::seconds(1));
   std::vector<ObjectRef> missing;
   std::vector<ApiRequest> requests;
   for (const ObjectRef& ref : refs) {
-    if (schemas_->definitions.contains(ref.api_version) || !serves(ref) || api_versions.erase(ref.api_version) == 0)
-      continue;
+    if (!lacks_schema(ref) || api_versions.erase(ref.api_version) == 0) continue;
     missing.push_back(ref);
     requests.push_back({.path = "/openapi/v3" + api_path(ref.api_version, "", ""), .unparsed = true});
   }
   const std::vector<ApiResponse> responses = api_.send_all(requests);
+  const std::scoped_lock lock(schemas_->mutex);
   for (size_t i = 0; i < missing.size(); ++i) {
     // A new CRD's schema is published a little after the kind is served.
     const bool can_do_without = responses[i].status == 404 && contains(missing[i].group(), ".");

@@ -35,10 +35,13 @@ class Cluster {
 
  private:
   struct Schemas {
+    std::timed_mutex turn;  ///< To fetch.
     std::mutex mutex;
     std::map<std::string, std::shared_ptr<const Json>> definitions;  ///< By API version.
     std::map<std::string, Schema> of_kinds;
   };
+
+  bool lacks_schema(const ObjectRef& ref);
 
   ApiClient& api_;
   Discovery discovery_;

@@ -113,7 +113,7 @@ class SurroundingsReader {
       skipped_.push_back({"workloads in " + join_some({hidden_workloads_.begin(), hidden_workloads_.end()}, 5),
                           "no right to list them all, so some port names may stay unresolved"});
     }
-    note_other_policies(*concerned.begin());
+    cluster_.api().ignoring_faults([&] { note_other_policies(*concerned.begin()); });
     return std::move(found_);
   }
 

@@ -22,7 +22,7 @@ namespace {
 constexpr size_t kLongestCause = 700;
 
 std::string scrubbed_line(const Redactor& redactor, const std::string& text) {
-  return shorten(join(split_words(redactor.scrub(text)), " "), kLongestCause);
+  return shorten(join(split_words(redactor.scrub_error(text)), " "), kLongestCause);
 }
 
 /// Runs one step. If it fails, the steps that do not need it can still find a reason to hold.
@@ -111,13 +111,19 @@ std::shared_ptr<Snapshot> branch_for_new_defaults(const Target& target, const Sn
   return fresh;
 }
 
-void observe_release(Cluster& cluster, const Request& request, const Settings& settings, Snapshot& snapshot) {
+void observe_release(Cluster& cluster, const Request& request, Settings settings, Snapshot& snapshot) {
   if (settings.release.empty()) return;
   const Release release = read_release(cluster.api(), settings.namespace_name, settings.release, settings.driver);
   note_release(release, snapshot);
   if (settings.problem) return;
 
   const TargetFinder finder(cluster, request, settings, release, snapshot);
+  if (snapshot.subject.upgrade.helm_major == 3) {
+    read_as_helm_3_does(settings.upgraders_values);
+    for (const std::string& file : read_as_helm_3_does(settings.flags.values)) {
+      snapshot.notes.push_back("Helm 3 ignores the values in " + file + " that come after its first YAML document.");
+    }
+  }
   std::future<Target> pending = std::async(std::launch::async, [&] { return finder.find(); });
   ObjectGatherer(cluster, release, snapshot).add_shipped();
   find_unpatched(cluster, snapshot);
@@ -198,16 +204,20 @@ Snapshot observe(Cluster& cluster, const Request& request, const Settings& setti
                     .redactor = settings.redactor,
                     .skipped = settings.skipped};
   Subject& subject = snapshot.subject;
+  cluster.api().take_fault();
   if (settings.problem) snapshot.errors.push_back(*settings.problem);
   if (subject.upgrader) subject.upgrader->running_job = find_running_job(cluster.api(), settings.cron_job);
   if (!subject.name.empty()) {
     log_progress("checking " + subject.namespace_name + "/" + subject.name);
     attempt(snapshot, [&] {
       snapshot.state = read_state(read_state_config_map(cluster.api(), subject));
-      if (policy.file.is_null() && !cluster.api().connection().is_pods_own) adopt_pods_policy(snapshot);
+      if (policy.file.is_null()) adopt_pods_policy(snapshot);
     });
   }
   attempt(snapshot, [&] { observe_release(cluster, request, settings, snapshot); });
+  if (snapshot.errors.empty()) attempt(snapshot, [&] { cluster.api().deadline().check("checking the release"); });
+  // A check that lacks a right is skipped. One that met a fault might hold on the next run, and may have on the last.
+  if (auto fault = cluster.api().take_fault(); fault && snapshot.errors.empty()) snapshot.errors.push_back(*fault);
   redact(snapshot);
   return snapshot;
 }

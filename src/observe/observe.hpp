@@ -10,7 +10,7 @@ namespace driftgate {
 Subject subject_of(const Request& request, const Settings& settings);
 
 /// Gathers all that the judge needs, and writes nothing. What goes wrong is in the Snapshot's errors.
-/// Outside a pod, the default `policy` gives way to the one that the CronJob has stored.
+/// The default `policy` gives way to the one that the CronJob has stored.
 Snapshot observe(Cluster& cluster, const Request& request, const Settings& settings, const Policy& policy);
 
 /// The stored state of a release; null where there is none.

@@ -45,7 +45,7 @@ class PreflightReader {
     // One answer can raise another question: a ConfigMap sets a proxy, so the ServiceAccount's token matters.
     while (read_what_is_asked()) {
     }
-    read_around_what_is_missed();
+    cluster_.api().ignoring_faults([&] { read_around_what_is_missed(); });
     note_doubts();
   }
 

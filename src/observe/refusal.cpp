@@ -56,14 +56,11 @@ bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const 
 }  // namespace
 
 bool is_refusal(const ApiResponse& response) {
-  // The server reports a field that is not in the schema, or a value that it cannot decode, as its own error.
-  if (response.status == 500)
-    return contains_any(response.message, {"failed to create typed", "failed to convert new object", "merge key",
-                                           "$setElementOrder", "unrecognized type"});
+  if (response.is_fault()) return false;
+  if (response.status == 500) return true;
   if (response.lacks_right() || contains(response.message, "does not support dry run")) return false;
   if (response.status == 409) return false;  // The object changed, or appeared, since it was read.
-  return response.status >= 400 && response.status < 500 && response.status != 401 && response.status != 408 &&
-         response.status != 429 && response.body.is_object();
+  return response.status >= 400 && response.body.is_object();
 }
 
 Refusal read_refusal(const ApiResponse& response, const Redactor& redactor) {
@@ -72,10 +69,10 @@ Refusal read_refusal(const ApiResponse& response, const Redactor& redactor) {
   for (const Json& cause : list_at(response.body, {"details", "causes"})) {
     const std::string field = text_at(cause, {"field"});
     if (refusal.path.empty() && field != "patch") refusal.path = field;
-    const std::string why = redactor.scrub(first_line(without_quoted_value(text_at(cause, {"message"}))));
+    const std::string why = redactor.scrub_error(first_line(without_quoted_value(text_at(cause, {"message"}))));
     reasons.push_back(field.empty() ? why : field + ": " + why);
   }
-  if (reasons.empty()) reasons.push_back(redactor.scrub(without_quoted_value(response.message)));
+  if (reasons.empty()) reasons.push_back(redactor.scrub_error(without_quoted_value(response.message)));
   refusal.reason = shorten(join(split_words(join(reasons, "; ")), " "), kLongestReason);
   return refusal;
 }

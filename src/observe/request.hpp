@@ -11,6 +11,7 @@ struct Request {
   std::string namespace_name;  ///< Empty for all namespaces.
   std::string cron_job;
   std::string release;
+  Strings expected;  ///< Upgraders, as NAMESPACE/NAME, that a fleet must gate.
   std::string repository;
   std::string chart;
   std::string to;

@@ -177,9 +177,11 @@ class SettingsResolver {
                       "upgrade-flags", error.cause());
       }
     }
+    settings_.upgraders_values = settings_.flags.values;
     apply_upgrade_flags(
         given, [&](const std::string& path) { return request_.values_files.at(path); }, settings_.flags);
     learn_values_sources(settings_.flags.values, settings_.redactor);
+    values_of(settings_.flags.values);  // Refuses a malformed key here, where the upgrader can still be paused.
     const std::string mode = to_string(settings_.flags.values_mode);
     settings_.shown["values"] = {mode, mode_given ? "flag --" + mode : source};
   }

@@ -24,6 +24,7 @@ struct Settings {
   std::string helm_version;
   std::string driver;
   UpgradeFlags flags;
+  std::vector<ValuesSource> upgraders_values;  ///< Those of `flags` that are not from driftgate's command line.
   Access access;
   std::optional<Json> intended_values;
 

@@ -35,6 +35,12 @@ void settle_apply_method(const Release& release, Upgrade& upgrade) {
   upgrade.switches_to_server_side = server_side && release.deployed.apply == ApplyMethod::kClientSide;
 }
 
+/// Leaves time to judge the patches without a target, should the repository hang.
+Deadline sooner(const Deadline& deadline) {
+  const std::chrono::milliseconds left = deadline.left();
+  return Deadline(left - std::min(left / 4, std::chrono::milliseconds(15000)));
+}
+
 Render objects_of(const Rendering& rendering) {
   Render objects = rendering.manifest.objects;
   for (const Hook& hook : rendering.manifest.hooks) {
@@ -51,7 +57,7 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
       settings_(settings),
       release_(release),
       connection_(cluster.api().connection()),
-      deadline_(cluster.api().deadline()),
+      deadline_(sooner(cluster.api().deadline())),
       server_validates_(parse_version(cluster.discovery().server_version()) >= parse_version("1.25.0-0")) {
   Upgrade& upgrade = snapshot.subject.upgrade;
   upgrade.helm_major = parse_version(settings.helm_version).value_or(Version{}).major;
@@ -77,7 +83,6 @@ TargetFinder::TargetFinder(Cluster& cluster, const Request& request, const Setti
     upgrade.settings["helm"] = {helm.version, request.helm.empty() ? "default: " + helm.path : "flag --helm"};
   }
   helm_major_ = upgrade.helm_major;
-  if (helm_major_ == 3) require_readable_by_helm_3(settings.flags.values);
   helm_version_ = upgrade.helm_version;
   settle_apply_method(release, upgrade);
   if (const std::string why = flags_refused(upgrade); !why.empty()) snapshot.flags_refusal = why;
@@ -117,7 +122,8 @@ void TargetFinder::compare_values_modes(Target& target) const {
   try {
     target.fresh = render(chart, ValuesMode::kResetThenReuse);
   } catch (const Error& error) {
-    // It is not the upgrade that will run, so it cannot make the verdict unknown.
+    // The upgrade that will run needs no such right. Any other fault may hide a reason to hold.
+    if (!contains(error.cause(), "is forbidden")) throw;
     target.fresh = {.refusal = Refusal{error.cause()}};
   }
   if (target.rendering.refusal || target.fresh->refusal) return;

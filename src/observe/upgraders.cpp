@@ -46,8 +46,9 @@ std::vector<FoundUpgrader> requested_upgraders(ApiClient& api, const Request& re
     }
     return {found_upgrader(named)};
   }
-  const auto keep_as_text = [](Json& cron_job) {
-    const bool is_upgrader = is_marked_as_upgrader(cron_job);
+  const auto keep_as_text = [&](Json& cron_job) {
+    const bool is_upgrader =
+        is_marked_as_upgrader(cron_job) || is_listed(FoundUpgrader{reference_to(cron_job)}.name(), request.expected);
     if (is_upgrader) cron_job = to_text(cron_job);
     return is_upgrader;
   };
@@ -56,6 +57,10 @@ std::vector<FoundUpgrader> requested_upgraders(ApiClient& api, const Request& re
                                     .what = "the CronJobs in " + place_of(request),
                                     .filter = keep_as_text})) {
     found.push_back(found_upgrader(parse_json_or_null(plain_text(text))));
+  }
+  for (const std::string& name : request.expected) {
+    if (std::ranges::count(found, name, &FoundUpgrader::name) > 0) continue;
+    found.push_back({{"batch/v1", "CronJob", split(name, '/').front(), split(name, '/').back()}});
   }
   return request.release.empty() ? found : upgraders_of_release(api, request, found);
 }

@@ -14,6 +14,9 @@ struct FoundUpgrader {
 
   /// Null for a release that has none.
   Json cron_job() const { return parse_json_or_null(listed); }
+  std::string name() const { return ref.namespace_name + "/" + ref.name; }
+  /// It was expected, and is not there.
+  bool is_missing() const { return listed.empty() && !ref.name.empty(); }
 };
 
 /// One for each release that the request means. Throws where it means none.

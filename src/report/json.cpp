@@ -116,6 +116,7 @@ Json report_json(const Report& report, bool with_values) {
                {"generatedAt", format_time(report.generated_at)},
                {"releases", Json::array()}};
   for (const Plan& plan : report.releases) json["releases"].push_back(release_json(plan, report, with_values));
+  if (!report.not_gated.empty()) json["notGated"] = report.not_gated;
   return json;
 }
 

@@ -48,7 +48,7 @@ Strings summary_table(const Report& report) {
       lines[i] += rows[i].at(column) + std::string(widest - width(rows[i]) + 2, ' ');
   }
   for (std::string& line : lines) line = trim(line);
-  lines.push_back(count_of(report.releases.size(), "release") + ": " + join(counts, ", "));
+  lines.push_back(count_of(report.releases.size(), "release") + (counts.empty() ? "" : ": ") + join(counts, ", "));
   return lines;
 }
 

@@ -53,6 +53,7 @@ class TextWriter {
       if (several) out_ += "\n";
     }
     for (const std::string& row : several ? summary_table(report_) : Strings()) line(row);
+    if (!report_.not_gated.empty()) line("Not gated: " + join_some(report_.not_gated, 10));
     return std::move(out_);
   }
 

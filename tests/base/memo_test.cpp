@@ -1,7 +1,5 @@
 #include "base/memo.hpp"
 
-#include <thread>
-
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
@@ -15,16 +13,10 @@ TEST_CASE("a memo keeps the results that were used last") {
   CHECK(results == std::vector<int>{1, 2, 1, 3, 1, 4});
 }
 
-TEST_CASE("a slow failure is remembered, however short a result's life") {
-  Memo<int> memo(2, std::chrono::milliseconds(0));
-  int tries = 0;
-  const auto fail_slowly = [&]() -> int {
-    ++tries;
-    std::this_thread::sleep_for(std::chrono::milliseconds(300));
-    throw Error("no answer");
-  };
-  for (int i = 0; i < 2; ++i) CHECK(error_of([&] { memo.get("host", fail_slowly); }).cause() == "no answer");
-  CHECK(tries == 1);
+TEST_CASE("one caller's failure is not served to the next") {
+  Memo<int> memo(2, std::chrono::hours(1));
+  CHECK(error_of([&] { memo.get("a", []() -> int { throw Error("timed out"); }); }).cause() == "timed out");
+  CHECK(memo.get("a", [] { return 7; }) == 7);
 }
 
 }  // namespace driftgate

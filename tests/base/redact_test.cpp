@@ -26,6 +26,8 @@ TEST_CASE("what has the look of a secret is removed without being learnt") {
       {"https://me:a/b@host/x", "https://(redacted)@host/x"},
       {"https://h/?mode=verify-full&t=ab12-cd34-ef56&x", "https://h/?mode=verify-full&t=(redacted)&x"},
       {"https://h/?ab12cd34ef56 next", "https://h/?(redacted) next"},
+      {"passwords:\n- hunter2\nnext: 1", "passwords:\n(redacted)\nnext: 1"},
+      {"oci://me:pw@host/chart@sha256:1", "oci://(redacted)@host/chart@sha256:1"},
       {"run --token=abc now", "run --token=(redacted) now"},
       {"password: a b\nnext", "password: (redacted)\nnext"},
       {"Bearer abc", "Bearer (redacted)"},
@@ -46,6 +48,26 @@ TEST_CASE("an operator's value that is also a word of the chart leaves Helm's er
   redactor.learn("metrics");
   CHECK(redactor.scrub("metrics/templates/a.yaml:3 at <.Values.metrics.port>: metrics") ==
         "metrics/templates/a.yaml:3 at <.Values.metrics.port>: (redacted)");
+}
+
+TEST_CASE("a secret is removed as Go's templates escape it") {
+  Redactor redactor;
+  redactor.learn("a&b <c>'d");
+  for (const char* form : {R"(a\u0026b \u003cc\u003e'd)", "a&amp;b &lt;c&gt;'d", "a&b <c>''d", "a%26b+%3Cc%3E%27d"}) {
+    CHECK(redactor.scrub(form) == kRedacted);
+  }
+}
+
+TEST_CASE("an error that quotes the greater part of a secret loses that too") {
+  Redactor redactor;
+  redactor.learn("*open-sesame");
+  redactor.learn("a long template of words");
+  CHECK(redactor.scrub_error("template: unknown anchor 'open-sesame'") == "template: unknown anchor '(redacted)'");
+}
+
+TEST_CASE("all that is nested under a secret's name is hidden, but for references") {
+  CHECK(Redactor().scrub_value(yaml("{credentials: {db: {url: a}}, secret: {secretName: b, defaultMode: 256}}"), "") ==
+        yaml("{credentials: {db: {url: (redacted)}}, secret: {secretName: b, defaultMode: 256}}"));
 }
 
 TEST_CASE("what a message says after the name of a known object is left readable") {

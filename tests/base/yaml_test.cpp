@@ -34,6 +34,9 @@ TEST_CASE("YAML that yaml-cpp would accept or hang on is refused") {
       {",", "test.yaml:1: unexpected character"},
       {"a: 1\nb: {{ .Values.b }}", "test.yaml:2: a key must be a plain value"},
       {"a: 1\nb: caf\xE9", "test.yaml:2: the text is not UTF-8"},
+      {"a:\n\t- b: 1\n\t  c: 2\n", "is indented with a tab"},
+      {"a:\u00a01\nb: 2\n", "(line 1 has a no-break space)"},
+      {"```yaml\na: 1\n```\n", "(line 1 is a Markdown fence)"},
       {"<<: 1", "`<<` takes a map"},
       {std::string(300, '[') + std::string(300, ']'), "nested more than 200 levels"},
       {std::string("a\0b", 3), "is not a text file"},
@@ -52,6 +55,12 @@ TEST_CASE("an alias bomb is refused") {
     text += replace_all(replace_all("aN: &aN [*aP, *aP]\n", "N", std::to_string(i)), "P", std::to_string(i - 1));
   }
   CHECK(contains(error_of([&] { yaml(text); }).cause(), "aliases expand to more than 16 MiB"));
+}
+
+TEST_CASE("anchors within anchors are refused before their copies fill the memory") {
+  std::string text = "[" + join(Strings(20000, "x"), ",") + "]";
+  for (int level = 0; level < 150; ++level) text = "[&a" + std::to_string(level) + " " + text + "]";
+  CHECK(contains(error_of([&] { yaml(text); }).cause(), "anchors hold more than 16 MiB"));
 }
 
 TEST_CASE("empty YAML documents are left out") {

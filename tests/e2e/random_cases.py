@@ -122,6 +122,10 @@ class Case:
             target = edited(target, Put(REFUSED_LABEL, "yes"))
         self.target = None if may_drop and random.random() < 0.08 else without_empty_lists(target)
 
+    @property
+    def is_refused(self):
+        return bool(field(self.target, REFUSED_LABEL))
+
     def _edit(self, random, path, values, elements):
         now = field(self.shipped, path)
         if elements and (unused := [element for element in elements if element not in (now or [])]):

@@ -144,6 +144,16 @@ def test_a_command_typed_by_hand_judges_by_the_cron_jobs_policy(trainer):
     assert trainer.reconcile("--policy", trainer.write("policy.yaml", {})).switch == ("resume", "driftgate")
     assert trainer.plan().verdict == "hold", "a policy given by hand took the place of the CronJob's"
 
+    def without_policy(pod, container):
+        return pod.run({**container, "args": [word for word in container["args"] if not word.startswith("--policy")]})
+
+    run_gate(trainer, without_policy)
+    assert trainer.paused and trainer.plan().verdict == "hold", "a command typed in the pod went without its policy"
+
+    trainer.patch(objects.config_map("driftgate.config"), Put('data["policy.yaml"]', "rulez: []"), manager="helm")
+    run_job(trainer, GATE)
+    assert "has a mistake" in trainer.reconcile().why_unknown() and trainer.paused
+
     install_gate(trainer, policy={"rules": []})
     run_gate(trainer)
     assert trainer.plan().verdict == "permit"
@@ -235,8 +245,8 @@ def test_a_fleet_lists_cron_jobs_and_impersonates_only_the_listed_upgraders(rele
 
     job, pod = start_job(release, GATE)
     assert (job["spec"]["completionMode"], job["spec"]["completions"], job["spec"]["parallelism"]) == ("Indexed", 3, 3)
-    assert pod.spec["containers"][0]["args"][:4] == [
-        "reconcile", "-A", "--as-upgrader", "--shard=$(JOB_COMPLETION_INDEX)/3"]
+    assert pod.spec["containers"][0]["args"][:5] == [
+        "reconcile", "-A", "--as-upgrader", f"--expect={listed}/app-auto-upgrade", "--shard=$(JOB_COMPLETION_INDEX)/3"]
     wait_until(lambda: may(release, "driftgate", "impersonate", "serviceaccounts", "upgrader", listed), "the Role")
     assert may(release, "driftgate", "list", "cronjobs", namespace="", group="batch")
     assert not may(release, "driftgate", "impersonate", "serviceaccounts", "upgrader", unlisted)

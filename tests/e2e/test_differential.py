@@ -38,7 +38,7 @@ def real_letter(case, release, upgrade):
     if errors:
         return "C" if any("conflict" in error for error in errors) else "E"
     # A replacement that is refused does not name its object.
-    if field(case.target, REFUSED_LABEL) and not field(release.live(case.shipped), REFUSED_LABEL):
+    if case.is_refused and not field(release.live(case.shipped), REFUSED_LABEL):
         return "E"
     return "S" if case.is_kept_in(release.live(case.shipped)) else "R"
 
@@ -48,8 +48,11 @@ def real_letter(case, release, upgrade):
 def test_no_fate_is_foretold_wrongly(release, mode, seed):
     dice = random.Random(f"{mode.name} {seed}")
     # A failed upgrade deletes nothing, so it would hide the fate of an object that the chart drops.
-    may_fail = (mode.apply == "server-side" and "--force-conflicts" not in mode.flags) or dice.random() < 0.5
-    cases = [Case(dice, f"{release.namespace}-case{number:02}", not may_fail, may_fail) for number in range(CASES)]
+    may_conflict = mode.apply == "server-side" and "--force-conflicts" not in mode.flags
+    may_fail = may_conflict or (MODES.index(mode) + seed) % 2 == 1
+    cases = []
+    while not cases or may_fail != any(case.is_refused for case in cases):
+        cases = [Case(dice, f"{release.namespace}-case{number:02}", not may_fail, may_fail) for number in range(CASES)]
     release.cluster.define(objects.widget_definition())
 
     webhook = functools.partial(admission_webhook, release.cluster, release.namespace, release.folder)
@@ -71,11 +74,16 @@ def test_no_fate_is_foretold_wrongly(release, mode, seed):
         real = real_letter(case, release, upgrade)
         tally[real] += 1
         foretold = {letter for rule, letter in LETTERS.items() if rule in rules}
-        # An object that conflicts and would also be refused fails on the conflict first.
-        right = real in foretold if real in "CE" else foretold == ({"R"} if real == "R" else set())
-        if not right or (case.way == "nothing" and rules - {"upgrade-fails"}):
+        if real == "C":
+            # Another edit may be reverted beside the one that conflicts, and admission has its say after both.
+            right = "C" in foretold and ("E" not in foretold or case.is_refused)
+        else:
+            right = foretold == {real} - {"S"}
+        is_noticed = bool(rules & set(PATCH_RULES))
+        if not right or (real != "E" and is_noticed != (case.way != "nothing")):
             wrong.append(f"{case.shipped['kind']} {case.name}, {case.way} {case.edits}: really {real}\n"
                          f"  shipped {case.shipped}\n  target {case.target}\n  findings {findings}")
     assert not wrong, "\n".join(wrong)
+    assert (plan.verdict, upgrade.returncode != 0) == ("hold", may_fail)
     assert tally["S"] and tally["R"], "the cases are too much alike to show anything"
     print("real fates:", dict(tally))

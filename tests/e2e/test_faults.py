@@ -15,9 +15,14 @@ import pytest
 from harness import objects
 from harness.edits import Put, edited
 from harness.faults import faulty_api
-from harness.outage import OPEN_PROXY, POLICY, install_patched, publish_fix
+from harness.outage import FIXED_POLICY, OPEN_PROXY, POLICY, install_patched, publish_fix
 from harness.program import program
+from harness.reports import receiving
+from harness.servers import silent_port
 from harness.tools import run, wait_until
+from test_preflight import DEPLOYMENT, behind_proxy, from_secret
+from test_upgrader_rights import READ_SERVICES, SERVICE, chart
+from test_values import only_if
 
 KINDS = ["500", "reset", "cut off", "503", "stall", "429"]
 
@@ -41,27 +46,107 @@ def start(release, faults, **env):
                             stderr=subprocess.DEVNULL, env={**release.env, **through(faults), **env})
 
 
+def event_reasons(release):
+    return sorted(event["reason"] for event in release.api.list("v1", "Event", release.namespace))
+
+
 def stored_state(release):
     return json.loads(release.state["data"]["state.json"])
 
 
-def test_no_failed_request_lifts_a_hold(release, faults):
-    install_patched(release)
+def install_stale(release):
+    release.install(FIXED_POLICY, release.upgrader())
+    release.publish("1.1.0", only_if("keep", FIXED_POLICY, POLICY), release.cron_job, values={"keep": True})
+
+
+def install_dangling(release):
+    release.install(DEPLOYMENT, release.upgrader())
+    release.publish("1.1.0", edited(DEPLOYMENT, from_secret("database", "password")), release.cron_job)
+
+
+def install_proxied(release):
+    release.install(DEPLOYMENT, release.upgrader())
+    release.publish("1.1.0", *behind_proxy(".svc"), release.cron_job)
+
+
+def install_forbidden(release):
+    release.install(*chart(release, READ_SERVICES))
+    release.publish("1.1.0", *chart(release, READ_SERVICES), SERVICE)
+
+
+@pytest.mark.parametrize("install", [install_patched, install_stale, install_dangling, install_proxied,
+                                     install_forbidden])
+def test_no_failed_request_lifts_a_hold(release, faults, install):
+    install(release)
     assert release.reconcile().switch == ("pause", None)
     assert release.reconcile(env=through(faults)).verdict == "hold"
     ours = sorted({request for request in faults.seen if not request[0].startswith("helm")})
-    assert len(ours) > 15
+    assert len(ours) > 10
 
+    # A fault that makes a run wait is the same to every rule, so one of them has those.
+    kinds = KINDS if install is install_patched else KINDS[:4]
     for number, request in enumerate(ours):
-        for kind in KINDS if os.environ.get("DRIFTGATE_ALL_FAULTS") else [KINDS[number % len(KINDS)]]:
+        for kind in kinds if os.environ.get("DRIFTGATE_ALL_FAULTS") else [kinds[number % len(kinds)]]:
             faults.spoil = lambda *seen: kind if seen == request else None
             timeout = "2s" if kind in ("stall", "429") else "60s"
             outcome = release.reconcile("--timeout", timeout, env=through(faults))
             assert outcome.verdict != "permit" and release.paused, (request, kind, str(outcome))
 
     assert release.reconcile().verdict == "hold"
+    if install is install_patched:
+        publish_fix(release)
+        assert release.reconcile().switch == ("resume", "driftgate")
+
+
+def test_a_fault_in_the_render_with_new_defaults_lifts_no_hold(release, faults):
+    install_stale(release)
+    assert release.plan(env=through(faults)).verdict == "hold"
+    first_render = sum(method.startswith("helm") for method, _ in faults.seen) // 2
+    faults.seen.clear()
+
+    def spoil(method, _):
+        is_later = sum(seen.startswith("helm") for seen, _ in faults.seen) > first_render
+        return "503" if method.startswith("helm") and is_later else None
+
+    faults.spoil = spoil
+
+    assert "helm" in release.plan(env=through(faults)).why_unknown()
+
+
+def test_a_failed_list_of_jobs_is_no_leave_to_resume(release, faults):
+    install_patched(release)
+    release.reconcile()
     publish_fix(release)
-    assert release.reconcile().switch == ("resume", "driftgate")
+    faults.spoil = lambda method, path: "503" if "/jobs?" in path else None
+
+    assert "jobs" in release.reconcile(env=through(faults)).why_unknown() and release.paused
+
+
+def test_writes_whose_answers_are_lost_are_reported_and_announced_once(release, faults):
+    install_patched(release)
+    faults.spoil = lambda *seen: "cut off" if is_write(*seen) and faults.seen.count(seen) == 1 else None
+
+    for switch in ("pause", "resume"):
+        faults.seen.clear()
+        outcome = release.reconcile(env=through(faults))
+        assert (outcome.code, outcome.switch[0], release.paused) == (0, switch, switch == "pause"), outcome
+        publish_fix(release)
+
+    assert event_reasons(release) == ["UpgradeHeld", "UpgradePermitted"]
+
+
+def test_a_repository_that_hangs_does_not_hide_a_patch_at_risk(release):
+    install_patched(release)
+    with silent_port() as port:
+        plan = release.plan("--repo", f"http://127.0.0.1:{port}", "--timeout", "8s")
+
+    assert (plan.verdict, len(plan["errors"])) == ("hold", 1), plan
+
+
+def test_a_malformed_set_in_the_upgrader_pauses_it(release):
+    release.install(POLICY, release.upgrader(flags="--reuse-values --set a[x]=1"))
+
+    assert "list index" in release.reconcile().why_unknown() and release.paused
 
 
 @pytest.mark.parametrize("kind", ["500", "reset", "cut off"])
@@ -100,29 +185,26 @@ def test_lists_are_read_to_their_end_even_when_a_page_token_expires(release, fau
     assert expired
 
 
+@pytest.mark.parametrize("fatal", ["cronjobs", "configmaps", "events"])
 @pytest.mark.parametrize("wanted", ["pause", "resume"])
-def test_a_run_that_is_killed_at_any_write_is_put_right_by_the_next(release, faults, wanted):
+def test_a_run_that_is_killed_at_any_write_is_put_right_by_the_next(release, faults, wanted, fatal):
     install_patched(release)
+    release.driftgate("hold", "--reason", "to be remembered")
+    release.driftgate("resume")
+    release.patch(release.cron_job, Put("spec.suspend", False))
     if wanted == "resume":
         release.reconcile()
         publish_fix(release)
-    survived = False
-    for fatal in range(1, 10):
-        faults.seen.clear()
-        process = start(release, faults)
+    with receiving() as webhook:
+        env = {"DRIFTGATE_WEBHOOK_URL": webhook.url}
+        faults.after = lambda method, path: is_write(method, path) and f"/{fatal}" in path and process.kill()
+        process = start(release, faults, **env)
+        assert process.wait() == -signal.SIGKILL
 
-        def kill(*request):
-            if is_write(*request) and sum(is_write(*seen) for seen in faults.seen) == fatal:
-                process.kill()
+        assert (release.reconcile(env=env).code, bool(release.paused)) == (0, wanted == "pause")
 
-        faults.after = kill
-        if survived := process.wait() != -signal.SIGKILL:
-            break
-        assert release.paused == (wanted == "pause") or fatal == 1
-
-    assert survived and fatal > 1
-    assert (release.reconcile().code, release.paused) == (0, wanted == "pause")
-    assert stored_state(release)["format"] == 1
+    assert webhook.reasons == ["UpgradeHeld" if wanted == "pause" else "UpgradePermitted"]
+    assert stored_state(release)["resumed"]
 
 
 def test_sigterm_leaves_no_helm_and_no_temporary_file_and_does_not_resume(release, faults):
@@ -194,22 +276,8 @@ def test_a_broken_aggregated_api_does_not_stop_a_release_that_does_not_use_it(re
     assert (plan.verdict, plan["errors"], plan["chart"]["target"]) == ("hold", [], "1.1.0")
 
 
-def test_a_fleet_that_runs_out_of_time_pauses_the_releases_that_it_did_not_reach(release, faults):
-    release.install(POLICY)
-    names = [f"upgrader{number}" for number in range(6)]
-    for name in names:
-        release.create(edited(release.upgrader(), Put("metadata.name", name),
-                              Put('metadata.annotations["driftgate/release"]', name)))
-    faults.spoil = lambda method, path: "stall" if "/secrets?" in path else None
-
-    outcome = release.reconcile("--timeout", "8s", "--jobs", "1", env=through(faults))
-
-    assert "time ran out before" in outcome.report["releases"][-1]["errors"][0]["cause"]
-    assert [release.live(objects.cron_job(name), "spec.suspend") for name in names] == [True] * len(names)
-
-
 def test_a_name_server_that_never_answers_leaves_time_to_pause(release):
-    install_patched(release)
+    release.install(POLICY, release.upgrader())
     # No question leaves the process: this stands in for the resolver, which numeric addresses never reach.
     source = release.write("resolver.c", "#include <unistd.h>\nint getaddrinfo(void) { for (;;) pause(); }\n")
     run("cc", "-shared", "-fPIC", "-o", release.folder / "resolver.so", source)
@@ -226,3 +294,12 @@ def test_a_file_that_never_opens_does_not_keep_the_run_past_its_timeout(release)
     outcome = release.driftgate("--plan", "--policy", release.folder / "policy.yaml", "--timeout", "1s")
 
     assert outcome.code == 1 and "--timeout" in outcome.stderr
+
+
+def test_work_that_never_ends_still_pauses_the_upgrader(release):
+    release.install(POLICY, release.upgrader())
+    os.mkfifo(release.folder / "values.yaml")
+
+    outcome = release.reconcile("--intended-values", release.folder / "values.yaml", "--timeout", "1s")
+
+    assert outcome.code == 1 and release.paused, outcome

@@ -9,13 +9,13 @@ import pytest
 from harness import objects
 from harness.cluster import running_cluster
 from harness.deployed import GATE, install_gate, may
-from harness.edits import Drop, Put, edited
+from harness.edits import Put, edited
 from harness.outage import POLICY, install_patched
 from harness.pods import start_job, start_pod
 from harness.program import driftgate
 from harness.proxies import forwarding
 from harness.release import new_release
-from harness.servers import silent_port
+from harness.reports import check_schema
 from harness.tools import wait_until
 
 pytestmark = pytest.mark.xdist_group("fleet")
@@ -105,6 +105,24 @@ def test_an_upgrader_whose_account_may_not_be_impersonated_is_left_alone(fleet):
 
     assert (outcome.code, verdicts(outcome)) == (0, expected(fleet)[:1]), outcome
     assert outcome.stderr.count("is not gated") == len(fleet) - 1
+    assert check_schema(outcome.report)["notGated"] == [f"{other.namespace}/app-auto-upgrade" for other in fleet[1:]]
+
+    demanding = everywhere(fleet, "reconcile", "-o", "json", "--as-upgrader", "--expect", "lab0/gone",
+                           "--expect", f"{fleet[1].namespace}/app-auto-upgrade",
+                           "--kubeconfig", first.cluster.kubeconfig_for("fleet", first.namespace))
+
+    causes = [error["cause"] for release in demanding.report["releases"] for error in release["errors"]]
+    assert (demanding.code, len(causes)) == (1, 2) and "no right to act" in causes[0] and "not exist" in causes[1]
+
+
+def test_an_expected_cron_job_needs_no_mark(fleet):
+    unmarked = fleet[1].create(edited(fleet[1].cron_job, Put("metadata", {"name": "unmarked"})))
+    try:
+        outcome = everywhere(fleet, "--plan", "-o", "json", "--expect", f"{fleet[1].namespace}/unmarked")
+    finally:
+        fleet[1].delete(unmarked)
+
+    assert "unmarked" in [release["gate"]["cronJob"] for release in outcome.report["releases"]]
 
 
 def test_the_charts_indexed_job_gates_the_whole_fleet(fleet):
@@ -139,16 +157,3 @@ def test_a_job_at_a_time_takes_one_connection_whoever_it_acts_as(fleet):
 
     assert verdicts(outcome) == expected(fleet)
     assert len(greetings) == 1 and b"\x02h2" in greetings[0]
-
-
-def test_a_repository_that_never_answers_leaves_time_for_the_other_releases(fleet):
-    first = fleet[0]
-    with silent_port() as port:
-        first.patch(first.cron_job, Put('metadata.annotations["driftgate/repo"]', f"http://127.0.0.1:{port}"))
-        try:
-            outcome = everywhere(fleet, "--plan", "-o", "json", "--jobs", "1", "--timeout", "20s")
-        finally:
-            first.patch(first.cron_job, Drop('metadata.annotations["driftgate/repo"]'))
-
-    assert "timed out" in outcome.report["releases"][0]["errors"][0]["cause"]
-    assert verdicts(outcome)[1:] == expected(fleet)[1:]

@@ -1,13 +1,17 @@
 """Kubeconfigs as distributions write them and as people save them. driftgate and its helm must agree on each."""
 
 import json
+import os
+import pty
 import socket
+import subprocess
 from urllib.parse import urlsplit
 
 import pytest
 import yaml
 
 from harness.faults import faulty_api
+from harness.program import program
 from harness.proxies import forwarding, tinyproxy
 from harness.servers import dead_port
 from test_signing_in import account_name, release, users_in_plan  # noqa: F401
@@ -77,6 +81,54 @@ def test_a_kubeconfig_means_the_same_however_it_was_saved(lab, token, tmp_path, 
     (tmp_path / "config").write_bytes(save(yaml.dump(config_of(lab, {"token": token}))))
 
     assert signs_in(lab, tmp_path / "config")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_token_file_and_a_ca_file_may_come_from_powershell(lab, token, tmp_path, encoding):
+    (tmp_path / "token").write_text(f"{token}\r\n", encoding)
+    (tmp_path / "ca.crt").write_text(lab.cluster.ca_file.read_text(), encoding)
+
+    assert signs_in(lab, lab.cluster.write_kubeconfig({"tokenFile": str(tmp_path / "token")},
+                                                      **{"certificate-authority": str(tmp_path / "ca.crt")}))
+
+
+def test_a_token_stands_in_for_a_token_file_that_is_missing(lab, token, tmp_path):
+    assert signs_in(lab, lab.cluster.write_kubeconfig({"token": token, "tokenFile": str(tmp_path / "missing")}))
+
+
+def test_all_that_a_kubeconfig_impersonates_is_sent_by_driftgate_and_helm(lab):
+    other = {"username": "ana", "uid": "7", "groups": ["system:masters"], "extra": {"example.test/why": ["outage"]}}
+    kubeconfig = lab.cluster.write_kubeconfig({
+        "token": lab.cluster.token, "as": "ana", "as-uid": "7", "as-groups": other["groups"],
+        "as-user-extra": other["extra"]})
+
+    with lab.cluster.audit() as events:
+        assert lab.plan("--kubeconfig", kubeconfig).verdict == "hold"
+
+    seen = [event["impersonatedUser"] for event in events if "impersonatedUser" in event]
+    assert seen and all((user["uid"], user["extra"]) == (other["uid"], other["extra"]) for user in seen)
+
+
+def test_a_plugins_prompt_reaches_a_terminal_and_its_helper_is_not_waited_for(lab, token, tmp_path):
+    credential = {"apiVersion": "client.authentication.k8s.io/v1", "kind": "ExecCredential", "status": {"token": token}}
+    os.mkfifo(tmp_path / "end")
+    script = f"echo enter the code ABCD >&2; cat {tmp_path}/end & echo '{json.dumps(credential)}'"
+    kubeconfig = lab.cluster.write_kubeconfig({"exec": {"command": "/bin/sh", "args": ["-c", script]}})
+    screen, terminal = pty.openpty()
+
+    done = subprocess.run([program(), "--plan", "-n", lab.namespace, "--kubeconfig", kubeconfig, "--timeout", "30s"],
+                          env=lab.env, stdout=subprocess.DEVNULL, stderr=terminal)
+
+    (tmp_path / "end").write_text("")
+    assert done.returncode == 2 and b"enter the code ABCD" in os.read(screen, 4096)
+
+
+def test_a_retired_auth_provider_and_a_dead_proxy_are_named(lab):
+    retired = lab.cluster.write_kubeconfig({"auth-provider": {"name": "gcp"}})
+    assert "auth-provider gcp" in lab.plan("--kubeconfig", retired).why_unknown()
+    with dead_port() as port:
+        behind = lab.cluster.write_kubeconfig(**{"proxy-url": f"http://127.0.0.1:{port}"})
+        assert f"through the proxy 127.0.0.1:{port}" in lab.plan("--kubeconfig", behind).why_unknown()
 
 
 def test_an_ipv6_server_is_verified_by_tls_server_name(lab, token):

@@ -70,7 +70,8 @@ def test_values_in_a_second_document_count_for_helm_4_and_are_named_for_helm_3(r
     release.helm = 4
     assert release.plan("-f", file).finding("patch-adopted")
     release.helm = 3
-    assert "file.yaml has values after its first YAML document" in release.plan("-f", file).why_unknown()
+    plan = release.plan("-f", file)
+    assert plan.finding("patch-reverted") and "file.yaml that come after its first YAML document" in plan["notes"][0]
 
 
 @each_way

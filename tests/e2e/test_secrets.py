@@ -205,6 +205,24 @@ def test_no_way_to_fail_quotes_a_value(release, each_helm, template, files):
     assert reconcile_without_leaks(release).findings("upgrade-fails")
 
 
+def test_a_password_that_yaml_takes_for_an_alias_is_not_quoted(release):
+    install(release, flags=["--set-string", f"password=*{CANARY}"])
+    release.publish("1.2.0", release.cron_job, "{kind: Secret, stringData: {a: {{ .Values.password }} }}")
+
+    assert "anchor" in json.dumps(reconcile_without_leaks(release).finding("upgrade-fails"))
+
+
+def test_a_patch_deep_under_the_name_of_a_secret_stays_hidden(release):
+    group = "secrets.test"
+    release.cluster.define(objects.widget_definition(
+        group, credentials={"type": "object", "additionalProperties": {"type": "string"}}))
+    widget = objects.widget("widget", group, credentials={"db": CANARY})
+    install(release, widget)
+    release.patch(widget, Put("spec.credentials.db", OTHER_CANARY))
+
+    assert reconcile_without_leaks(release).patches()
+
+
 def test_a_lost_patch_and_the_other_commands_show_no_secret(release):
     login = objects.secret("login", stringData={"key": CANARY})
     settings = objects.config_map("settings", url="https://db.example")

@@ -199,6 +199,17 @@ def test_overrides_that_the_upgrader_discards_hold(release, flags, lost):
     assert (PASSWORD in release.run_helm("get", "values", "app").stdout) == (not lost)
 
 
+def test_an_override_that_the_upgraders_own_value_outranks_is_a_warning(release):
+    flags = "--reuse-values --set size=9,level=3"
+    release.install(SIZE, release.upgrader(flags=flags), flags=["--set", "size=5,level=3,other=1"])
+
+    assert release.plan().finding("values-replaced")["facts"]["overrides"] == [{"key": "size"}]
+    assert release.plan().verdict == "permit"
+    assert not release.plan("--set", "size=5,other=2").findings("values-replaced")
+    release.upgrade(*flags.split())
+    assert not release.plan().findings("values-replaced")
+
+
 def test_an_override_that_the_chart_has_renamed_is_told_with_its_new_name(release):
     common = {"podLabels": {"team": "a"}, "extra": {}}
     release.install(SIZE, values={"size": 1, "dbLogin": "app", **common},

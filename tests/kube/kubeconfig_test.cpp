@@ -1,5 +1,7 @@
 #include "kube/kubeconfig.hpp"
 
+#include <cstdlib>
+
 #include "base/files.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
@@ -38,6 +40,25 @@ class KubeconfigFolder {
   TemporaryFolder folder_;
 };
 
+/// Sets variables of this process while it lives.
+class ScopedEnvironment {
+ public:
+  explicit ScopedEnvironment(const std::map<std::string, std::string>& variables) {
+    for (const auto& [name, value] : variables) {
+      earlier_[name] = environment(name);
+      setenv(name.c_str(), value.c_str(), 1);
+    }
+  }
+  ScopedEnvironment(const ScopedEnvironment&) = delete;
+  ScopedEnvironment& operator=(const ScopedEnvironment&) = delete;
+  ~ScopedEnvironment() {
+    for (const auto& [name, value] : earlier_) setenv(name.c_str(), value.c_str(), 1);
+  }
+
+ private:
+  std::map<std::string, std::string> earlier_;
+};
+
 }  // namespace
 
 TEST_CASE("the current context is used unless another is named, with paths relative to the kubeconfig") {
@@ -58,6 +79,22 @@ TEST_CASE("of several kubeconfigs the first to name an entry wins") {
   const Strings files = {folder.write("a", "users: [{name: ana, user: {token: mine}}]"),
                          folder.write("b", kTwoContexts)};
   CHECK(read_kubeconfig(files, "", Deadline(std::chrono::seconds(30))).token == "mine");
+}
+
+TEST_CASE("a pod's API server is reached directly where a kubeconfig's is reached through the proxy") {
+  const KubeconfigFolder folder;
+  folder.write("ca.crt", "authority");
+  const std::filesystem::path account = std::filesystem::path(folder.write("namespace", "lab")).parent_path();
+  const ScopedEnvironment pod({{"KUBECONFIG", account / "missing"},
+                               {"KUBERNETES_SERVICE_HOST", "10.96.0.1"},
+                               {"KUBERNETES_SERVICE_PORT", "443"},
+                               {"DRIFTGATE_SERVICE_ACCOUNT_DIR", account},
+                               {"HTTPS_PROXY", "http://proxy.invalid:3128"},
+                               {"NO_PROXY", ".svc"}});
+  const Connection own = sign_in({}, Deadline(std::chrono::seconds(30)));
+  CHECK(own.http.proxy == "");
+  CHECK(contains(as_kubeconfig(own), R"("proxy-url":"")"));
+  CHECK(folder.connect(kTwoContexts).http.proxy == "http://proxy.invalid:3128");
 }
 
 TEST_CASE("a missing context is refused with those that exist") {

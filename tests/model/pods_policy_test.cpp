@@ -25,12 +25,6 @@ TEST_CASE("the CronJob's policy comes back from the state for a week") {
   CHECK_FALSE(pods_policy(state, policy_day(8)));
 }
 
-TEST_CASE("a CronJob without a policy takes the stored one away") {
-  State state = state_with_policy("onUnknown: leave");
-  store_pods_policy(state, default_policy(), policy_day(1));
-  CHECK_FALSE(as_json(state).contains("policy"));
-}
-
 TEST_CASE("a policy too large to store is asked for, and never taken to be the default") {
   const State state = state_with_policy("rules: [{match: {}, action: hold, reason: " + std::string(70000, 'x') + "}]");
   CHECK(contains(error_of([&] { pods_policy(state, policy_day(0)); }).cure(), "--policy"));

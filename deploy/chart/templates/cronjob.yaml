@@ -59,6 +59,9 @@ spec:
                 {{- if .Values.fleet.enabled }}
                 - -A
                 - --as-upgrader
+                {{- range include "driftgate.upgraders" . | fromJsonArray }}
+                - --expect={{ .namespace }}/{{ .cronJob }}
+                {{- end }}
                 {{- else if eq .Values.identity "own" }}
                 - --as=system:serviceaccount:{{ $upgrader.namespace }}:{{ $upgrader.serviceAccount }}
                 {{- end }}
