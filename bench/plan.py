@@ -71,7 +71,8 @@ def megabytes(command, env):
 def measure(label, release, *flags, runs=5):
     command = [program(), "--plan", *(flags or ["-n", release.namespace])]
     elapsed = seconds(command, release.env, runs)
-    print(f"{label:{WIDTH}}{elapsed:7.2f} s" + "{:6.0f} MB{:6.0f} MB with helm".format(*megabytes(command, release.env)))
+    alone, together = megabytes(command, release.env)
+    print(f"{label:{WIDTH}}{elapsed:7.2f} s{alone:6.0f} MB{together:6.0f} MB with helm", flush=True)
     return elapsed
 
 
@@ -89,8 +90,8 @@ def against_the_hand(label, release, *flags):
     plan = measure(label, release, "-n", release.namespace, *flags)
     helm, where = f"helm{release.helm}", f"-n {release.namespace}"
     mode = next((flag for flag in flags if flag.endswith("-values")), "--reuse-values")
-    render = (f"{helm} upgrade {release.name} {release.repository.archive(release.chart, release.newest)} {where} "
-              f"{mode} --dry-run=server -o json")
+    archive = release.repository.archive(release.chart, release.newest)
+    render = f"{helm} upgrade {release.name} {archive} {where} {mode} --dry-run=server -o json"
     manifest = f"{sys.executable} -c 'import json, sys; print(json.load(sys.stdin)[\"manifest\"])'"
     # Objects of other namespaces are refused with -n, so the default comes from the context.
     diff = f"KUBECONFIG={kubeconfig_in(release)} kubectl diff -f -"

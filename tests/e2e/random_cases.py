@@ -161,7 +161,10 @@ class Case:
     def is_kept_in(self, obj):
         if self.way == "delete":
             return obj is None
-        return all(obj is not None and edit.shows_in(obj) for edit in self.edits)
+        if obj is None:
+            # With no policy left on its pods, the connections that a patch opened stay open.
+            return self.shipped["kind"] == "NetworkPolicy" and all(isinstance(edit, Append) for edit in self.edits)
+        return all(edit.shows_in(obj) for edit in self.edits)
 
 
 def merge_patch(before, after):
