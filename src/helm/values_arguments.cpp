@@ -52,7 +52,8 @@ class AssignmentReader {
         return merge_json("", parse_json(rest, "--set-json"));
       }
       const std::string key = take_until(rest, "=,", false);
-      if (key.empty() || !take_char(rest, '=')) throw Error(source.flag + " needs KEY=VALUE", "Escape a comma as \\,");
+      if (key.empty() || !take_char(rest, '='))
+        throw Error(source.flag + " needs a name, an equals sign and a value", "Escape a comma as \\,");
       if (source.flag == "--set-literal") return assign({key, rest});
       if (source.flag == "--set-json") {
         assign_json(key, take_json(rest));

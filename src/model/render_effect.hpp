@@ -12,6 +12,10 @@ struct RenderEffect {
   ObjectRef object;
   Kind kind = Kind::kDiffers;
   Strings fields;
+
+  bool operator==(const RenderEffect& other) const {
+    return object.identity() == other.object.identity() && kind == other.kind && fields == other.fields;
+  }
 };
 
 using Render = std::vector<Json>;

@@ -41,9 +41,9 @@ Deadline sooner(const Deadline& deadline) {
   return Deadline(left - std::min(left / 4, std::chrono::milliseconds(15000)));
 }
 
-Render objects_of(const Rendering& rendering) {
-  Render objects = rendering.manifest.objects;
-  for (const Hook& hook : rendering.manifest.hooks) {
+Render objects_of(const Manifest& manifest) {
+  Render objects = manifest.objects;
+  for (const Hook& hook : manifest.hooks) {
     if (hook.runs_on_upgrade()) objects.push_back(hook.object);
   }
   return objects;
@@ -127,13 +127,19 @@ void TargetFinder::compare_values_modes(Target& target) const {
     target.fresh = {.refusal = Refusal{error.cause()}};
   }
   if (target.rendering.refusal || target.fresh->refusal) return;
-  std::vector<Render> reused(1, objects_of(target.rendering));
-  std::vector<Render> fresh(1, objects_of(*target.fresh));
+  std::vector<Render> reused(1, objects_of(target.rendering.manifest));
+  std::vector<Render> fresh(1, objects_of(target.fresh->manifest));
+  target.effects = render_effects(reused, fresh);
+  // What is rendered as it was shipped is not made up anew each time.
+  if (!may_generate_values(chart.files) ||
+      render_effects({reused.front(), objects_of(release_.deployed.manifest)}, fresh) == target.effects) {
+    return;
+  }
   const auto render_again = [&](ValuesMode mode, std::vector<Render>& renders) {
-    if (const Rendering again = render(chart, mode); !again.refusal) renders.push_back(objects_of(again));
+    if (const Rendering again = render(chart, mode); !again.refusal) renders.push_back(objects_of(again.manifest));
   };
   // A timestamp that is the same before and after the fresh render is the same in it too.
-  if (reused != fresh && may_generate_values(chart.files)) render_again(ValuesMode::kReuse, reused);
+  render_again(ValuesMode::kReuse, reused);
   const auto identity = [](const Json& object) { return reference_to(object).identity(); };
   const bool has_random_names = !std::ranges::equal(reused.front(), reused.back(), {}, identity, identity);
   if (has_random_names) render_again(ValuesMode::kResetThenReuse, fresh);

@@ -245,3 +245,13 @@ def test_the_id_of_a_patch_finding_follows_what_would_be_lost(release):
         ids.append(release.plan().finding("patch-reverted")["id"])
 
     assert ids[0] != ids[1]
+
+
+@pytest.mark.parametrize("line", ["allow 10.{}.{};\n", "http://{}.{}.test,", "token={}.{},", "{}.prod.{},"])
+def test_a_patch_to_a_very_long_text_is_judged(release, line):
+    """Work that grows with the square of the length would not end within the default --timeout."""
+    before, after = ("".join(line.format(version, number) for number in range(40_000)) for version in (1, 2))
+    release.install(objects.config_map("long", text=before), flags=["--set", "stage=prod"])
+    release.patch(objects.config_map("long"), Put("data.text", after))
+
+    assert release.plan().finding("patch-reverted")["path"] == "data.text"

@@ -105,6 +105,15 @@ def test_generated_values_are_no_difference(release):
         {"object": "ConfigMap mixed", "effect": "differs", "fields": "data.size"}]
 
 
+def test_no_third_render_is_made_where_what_differs_is_as_it_was_shipped(release):
+    noisy = objects.config_map("noisy", token="{{ randAlphaNum 0 }}")
+    release.install(noisy, SIZE, values={"size": 1})
+    release.publish("1.1.0", noisy, SIZE, values={"size": 2})
+    helm, renders = counting_helm(release)
+
+    assert (len(release.plan("--helm", helm).finding("values-stale")["facts"]["objects"]), renders()) == (1, 2)
+
+
 def test_a_name_made_at_random_is_no_difference(release):
     named = objects.config_map("run-{{ randNumeric 12 }}")
     release.install(named, SIZE, values={"size": 1})
