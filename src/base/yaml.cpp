@@ -255,6 +255,8 @@ std::optional<Json> resolve_number(const std::string& text) {
 }  // namespace
 
 Json resolve_plain_scalar(const std::string& text) {
+  // Most are plain words: they start as no number, no boolean and no null does.
+  if (!text.empty() && !contains("0123456789+-.~nNtTyYoOfF", std::string_view(text).substr(0, 1))) return text;
   if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return nullptr;
   if (is_one_of(text, {"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"})) return true;
   if (is_one_of(text, {"false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF"})) return false;

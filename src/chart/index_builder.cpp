@@ -40,16 +40,24 @@ IndexBuilder::Part IndexBuilder::next_part() const {
   const Frame& parent = open_.back();
   if (parent.part == Part::kNone || parent.part == Part::kAll) return parent.part;
   if (!parent.is_map) return parent.part == Part::kVersions ? Part::kEntry : parent.part;
-  if (!parent.key) return Part::kAll;
-  if (*parent.key == "<<") return parent.part;
-  if (parent.part == Part::kCharts) return *parent.key == chart_ ? Part::kVersions : Part::kNone;
-  const std::string key = lowercase(*parent.key);
+  return parent.key ? parent.under_key : Part::kAll;
+}
+
+IndexBuilder::Part IndexBuilder::part_under(const Frame& parent, const std::string& name) const {
+  if (parent.part == Part::kAll || name == "<<") return parent.part;
+  if (parent.part == Part::kCharts) return name == chart_ ? Part::kVersions : Part::kNone;
+  const std::string key = lowercase(name);
   if (parent.part == Part::kRoot && key == "entries") return Part::kCharts;
-  const bool needed =
-      parent.part == Part::kRoot
-          ? key == "apiversion"
-          : is_one_of(key, {"name", "version", "urls", "digest", "type", "maintainers", "dependencies"});
-  return needed ? Part::kAll : Part::kNone;
+  if (parent.part == Part::kRoot) return key == "apiversion" ? Part::kAll : Part::kNone;
+  if (parent.part == Part::kAliases) return key == "alias" ? Part::kAll : Part::kNone;
+  if (is_one_of(key, {"maintainers", "dependencies"})) return Part::kAliases;
+  return is_one_of(key, {"name", "version", "urls", "digest", "type"}) ? Part::kAll : Part::kNone;
+}
+
+void IndexBuilder::take_key(std::string name) {
+  Frame& parent = open_.back();
+  parent.under_key = part_under(parent, name);
+  parent.key = std::move(name);
 }
 
 void IndexBuilder::count(size_t bytes) {
@@ -64,6 +72,9 @@ void IndexBuilder::scalar(std::string_view text, bool plain, std::string_view an
     return;
   }
   count(kBytesPerValue + text.size());
+  // Most scalars that get here are keys whose values are passed over. None that matters is spelled as a number is.
+  const bool is_key = !open_.empty() && open_.back().is_map && !open_.back().key;
+  if (wanted && is_key && anchor.empty() && open_.back().part != Part::kCharts) return take_key(std::string(text));
   // A digest of digits alone is no number.
   const bool typed = plain && text.size() < 32;
   Json value = typed ? resolve_plain_scalar(std::string(text)) : Json(text);
@@ -114,10 +125,7 @@ void IndexBuilder::add(Json value) {
   Frame& parent = open_.back();
   if (parent.part == Part::kNone) return;
   if (!parent.is_map) return parent.value.push_back(std::move(value));
-  if (!parent.key) {
-    parent.key = plain_text(value);
-    return;
-  }
+  if (!parent.key) return take_key(plain_text(value));
   if (*parent.key == "<<") {
     Json::array_t sources = value.is_array() ? list_at(value, {}) : Json::array_t{value};
     std::ranges::reverse(sources);  // The first one wins.

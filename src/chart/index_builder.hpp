@@ -24,7 +24,8 @@ class IndexBuilder {
   Json take() { return std::move(root_); }
 
  private:
-  enum class Part : uint8_t { kNone, kRoot, kCharts, kVersions, kEntry, kAll };
+  /// How much of a value is kept. Of maintainers and dependencies, only their aliases bear on an entry's validity.
+  enum class Part : uint8_t { kNone, kRoot, kCharts, kVersions, kEntry, kAliases, kAll };
   struct Frame {
     Part part = Part::kNone;
     bool is_map = false;
@@ -32,9 +33,12 @@ class IndexBuilder {
     size_t kept_before = 0;
     Json value;
     std::optional<std::string> key;
+    Part under_key = Part::kNone;
   };
 
   Part next_part() const;
+  Part part_under(const Frame& parent, const std::string& name) const;
+  void take_key(std::string name);
   void add(Json value);
   void count(size_t bytes);
 
