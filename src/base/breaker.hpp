@@ -11,12 +11,12 @@
 
 namespace driftgate {
 
-/// Keeps a run from waiting again and again for a host that does not answer.
+/// Keeps a run from waiting again and again for a server that does not answer.
 class Breaker {
  public:
-  /// Runs `question`, which throws an Error where the host did not answer. Once that has happened twice in a row, it
-  /// throws the same at once, for ten times as long as those failures took.
-  void ask(const std::string& host, const std::function<void()>& question);
+  /// Runs `question`, which throws an Error where the server that `key` stands for did not answer. Once that has
+  /// happened twice in a row, it throws the same at once, for ten times as long as those failures took.
+  void ask(const std::string& key, const std::function<void()>& question);
 
  private:
   using Clock = std::chrono::steady_clock;

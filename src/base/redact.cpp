@@ -50,10 +50,13 @@ class Censor {
   /// A word that is the greater part of a secret: an error quotes a value only as far as it was read.
   void hide_pieces_of(const std::set<std::string>& secrets) {
     for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
-      end = std::min(text_.find_first_of(" \t\n\"'`", start), text_.size());
+      end = std::min(text_.find_first_of(" \t\n\"'`:,()", start), text_.size());
       const std::string_view word = text_.substr(start, end - start);
+      // A plain word such as "database" is often a part of an operator's value by chance.
+      const bool is_plain = std::ranges::all_of(word, [](char c) { return c >= 'a' && c <= 'z'; });
       const auto is_whole = [&](const std::string& secret) {
-        return 2 * word.size() >= secret.size() && contains(secret, word) && !contains(secret, " ");
+        return 4 * word.size() >= (is_plain ? 3 : 2) * secret.size() && contains(secret, word) &&
+               !contains(secret, " ");
       };
       if (word.size() >= kShortestPieceOfASecret && std::ranges::any_of(secrets, is_whole)) hide(start, end);
     }
@@ -302,10 +305,11 @@ std::string Redactor::scrub_error(std::string_view text) const {
 
 std::string holder_within(std::string_view holder, std::string_view key) {
   // `key` is a label or file name all over the API: in selectors, tolerations and references.
-  if (key == "key") return "";
+  if (key == "key" && !names_a_secret(holder)) return "";
   const bool is_reference = is_one_of(key, {"name", "secretName", "namespace", "kind", "type", "path", "items", "mode",
                                             "defaultMode", "audience", "expirationSeconds"});
-  return std::string(names_a_secret(holder) && !is_reference ? holder : key);
+  const bool is_harmless = is_reference || is_harmless_key(key) || is_one_of(key, {"replicas", "resources"});
+  return std::string(names_a_secret(holder) && !is_harmless ? holder : key);
 }
 
 Json Redactor::scrub_value(const Json& value, std::string_view name) const {

@@ -13,7 +13,8 @@ inline constexpr std::string_view kRedacted = "(redacted)";
 /// Whether a value under this key or variable name may be a credential, or a hash of one.
 bool names_a_secret(std::string_view name);
 
-/// The name that a value goes by at `key` inside `holder`. What is under a secret's name is secret, but for references.
+/// The name that a value goes by at `key` inside `holder`. What is under a secret's name is secret, but for references
+/// and harmless keys.
 std::string holder_within(std::string_view holder, std::string_view key);
 
 /// Whether the text has a longish word with a digit in it. Too eager for prose, but right for a value of unknown use.

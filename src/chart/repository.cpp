@@ -38,7 +38,8 @@ std::string sharing_key(const ChartSource& source, const std::string& what) {
                          "\n"));
 }
 
-Breaker& silent_hosts() {
+/// By repository and login, since one host may serve some well and others not.
+Breaker& silent_repositories() {
   static Breaker breaker;
   return breaker;
 }
@@ -70,7 +71,7 @@ std::optional<Pulled> pull_shared(const ChartSource& source, const std::string& 
   return pulls.get(sharing_key(source, join({reference, wanted, source.helm, access.username}, " ")), [&] {
     std::optional<Pulled> pulled;
     std::optional<Error> refusal;
-    silent_hosts().ask(split(reference, '/').at(2), [&] {
+    silent_repositories().ask(sharing_key(source, reference.substr(0, reference.rfind('/'))), [&] {
       try {
         pulled = pull_chart(find_helm(source.helm, 0), reference, wanted, access, deadline);
       } catch (const Error& error) {
@@ -112,7 +113,7 @@ std::string Repository::get(const std::string& reference, size_t largest, std::F
       request.headers.push_back("Authorization: Basic " + base64_encode(access.username + ":" + access.password));
     }
     HttpResponse response;
-    silent_hosts().ask(url->host + ":" + url->port, [&] {
+    silent_repositories().ask(sharing_key(source_, url->host + ":" + url->port), [&] {
       response = http_.send(request, deadline_);
       if (response.status == 0) throw fetch_error(*url, response.failure);
     });

@@ -114,6 +114,13 @@ class PlanRun {
       snapshot = observe(cluster, session.request(), settings, policy_);
       if (policy_error_) snapshot.policy = policy_;
       plan = policy_error_ ? judge_unchecked(*policy_error_) : judge(snapshot, snapshot.policy);
+      // In a pod this may be a person, or a CronJob that has lost its --policy; so neither policy may object.
+      if (plan.verdict != Verdict::kHold && snapshot.policy.file != policy_.file &&
+          cluster.api().connection().is_pods_own) {
+        snapshot.policy = policy_;
+        snapshot.subject.upgrade.settings.erase("policy");
+        plan = judge(snapshot, policy_);
+      }
     } catch (const std::exception& fault) {
       plan = judge_unchecked(
           Error("unexpected fault: " + snapshot.redactor.scrub(fault.what()), "Please report it as a bug."));

@@ -146,8 +146,13 @@ std::string last_name_in(const std::string& key) {
 bool is_numeric_password(const std::string& key, const Json& value) {
   const std::string name = lowercase(last_name_in(key));
   const auto ends_it = [&](std::string_view word) { return name.ends_with(word); };
-  return value.is_number() && value > 999 &&
-         std::ranges::any_of(Keys{"password", "passwd", "pass", "pwd", "pin", "secret", "token", "key"}, ends_it);
+  const bool is_quantity =
+      name.starts_with("max") || name.starts_with("min") ||
+      std::ranges::any_of(Keys{"ttl",     "maxage", "length",     "seconds",  "minutes",  "hours",      "days",
+                               "timeout", "expiry", "expiration", "lifetime", "duration", "interval",   "size",
+                               "count",   "limit",  "port",       "mode",     "rounds",   "iterations", "bits"},
+                          ends_it);
+  return value.is_number() && value > 999 && names_a_secret(name) && !is_quantity;
 }
 
 }  // namespace

@@ -96,7 +96,8 @@ HttpRequest ApiClient::to_http(const ApiRequest& request) const {
 
 ApiResponse ApiClient::take_answer(const ApiRequest& request, HttpResponse answer) {
   ApiResponse response = to_api_response(std::move(answer), request.unparsed, connection_.server);
-  if (response.is_fault() && !*fault_)
+  // A dry-run's sender knows best what a dead admission webhook means: the upgrade may mend it before a hook runs.
+  if (response.is_fault() && !*fault_ && !contains(response.message, "failed calling webhook"))
     *fault_ = response.error("ask for " + request.path.substr(0, request.path.find('?')));
   return response;
 }

@@ -122,8 +122,11 @@ void TargetFinder::compare_values_modes(Target& target) const {
   try {
     target.fresh = render(chart, ValuesMode::kResetThenReuse);
   } catch (const Error& error) {
-    // The upgrade that will run needs no such right. Any other fault may hide a reason to hold.
-    if (!contains(error.cause(), "is forbidden")) throw;
+    // This render can hold only for the release's NetworkPolicies, and the real upgrade needs none of its rights.
+    if (std::ranges::any_of(release_.deployed.manifest.objects, is_network_policy) &&
+        !contains(error.cause(), "is forbidden")) {
+      throw error.within("cannot compare with --reset-then-reuse-values");
+    }
     target.fresh = {.refusal = Refusal{error.cause()}};
   }
   if (target.rendering.refusal || target.fresh->refusal) return;

@@ -21,7 +21,7 @@ TEST_CASE("a host is left alone once it has not answered twice in a row") {
   CHECK(ask("a", true) == "no error");
   CHECK(ask("a", false) == "no answer");
   CHECK(ask("a", false) == "no answer");
-  CHECK(ask("a", true) == "a did not answer earlier in this run: no answer");
+  CHECK(ask("a", true) == "no answer came earlier in this run: no answer");
   CHECK(ask("b", true) == "no error");
 }
 

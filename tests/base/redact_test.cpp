@@ -62,12 +62,16 @@ TEST_CASE("an error that quotes the greater part of a secret loses that too") {
   Redactor redactor;
   redactor.learn("*open-sesame");
   redactor.learn("a long template of words");
+  redactor.learn("database-primary");
+  CHECK(redactor.scrub_error("no database: (open-ses)") == "no database: ((redacted))");
   CHECK(redactor.scrub_error("template: unknown anchor 'open-sesame'") == "template: unknown anchor '(redacted)'");
 }
 
 TEST_CASE("all that is nested under a secret's name is hidden, but for references") {
   CHECK(Redactor().scrub_value(yaml("{credentials: {db: {url: a}}, secret: {secretName: b, defaultMode: 256}}"), "") ==
         yaml("{credentials: {db: {url: (redacted)}}, secret: {secretName: b, defaultMode: 256}}"));
+  CHECK(Redactor().scrub_value(yaml("{key: a, replicas: 2, resources: {limits: {cpu: 1}}}"), "oauth") ==
+        yaml("{key: (redacted), replicas: 2, resources: {limits: {cpu: 1}}}"));
 }
 
 TEST_CASE("what a message says after the name of a known object is left readable") {

@@ -132,6 +132,21 @@ def test_a_missing_secret_or_config_map_does_not_keep_the_gate_from_closing(trai
     assert trainer.paused and complaint in outcomes["driftgate"].output, outcomes["driftgate"]
 
 
+def without_policy(pod, container):
+    return pod.run({**container, "args": [word for word in container["args"] if not word.startswith("--policy")]})
+
+
+def test_a_cron_job_that_loses_its_policy_loses_its_leniency(trainer):
+    install_trainer(trainer)
+    trainer.patch(POLICY, OPEN_PROXY)
+    install_gate(trainer, policy={"rules": [{"match": {"kind": "NetworkPolicy"}, "action": "warn"}]})
+    run_gate(trainer)
+    assert not trainer.paused
+
+    run_gate(trainer, without_policy)
+    assert trainer.paused
+
+
 def test_a_command_typed_by_hand_judges_by_the_cron_jobs_policy(trainer):
     install_trainer(trainer)
     trainer.patch(POLICY, Put("metadata.labels.team", "night"))
@@ -143,9 +158,6 @@ def test_a_command_typed_by_hand_judges_by_the_cron_jobs_policy(trainer):
     assert (by_hand.verdict, by_hand["settings"]["policy"]["value"], trainer.paused) == ("hold", "the CronJob's", True)
     assert trainer.reconcile("--policy", trainer.write("policy.yaml", {})).switch == ("resume", "driftgate")
     assert trainer.plan().verdict == "hold", "a policy given by hand took the place of the CronJob's"
-
-    def without_policy(pod, container):
-        return pod.run({**container, "args": [word for word in container["args"] if not word.startswith("--policy")]})
 
     run_gate(trainer, without_policy)
     assert trainer.paused and trainer.plan().verdict == "hold", "a command typed in the pod went without its policy"

@@ -42,7 +42,20 @@ def test_a_repository_that_never_answers_leaves_time_for_the_other_releases(rele
         outcome = release.plan("--jobs", "1", "--timeout", "12s")
 
     assert verdicts(outcome)[5] == "permit"
-    assert "did not answer earlier" in outcome.report["releases"][4]["errors"][0]["cause"]
+    assert "no answer came earlier" in outcome.report["releases"][4]["errors"][0]["cause"]
+
+
+def test_a_repository_that_fails_does_not_fail_another_on_its_host(release, fleet):
+    class HangsUpOnOne(list):
+        def append(self, request):
+            if request[0].startswith("/broken"):
+                raise ConnectionError
+
+    with serving_folder(release.repository.folder, log=HangsUpOnOne()) as url:
+        for upgrader, path in zip(fleet, ["/broken"] * 5 + [""]):
+            release.patch(upgrader, Put('metadata.annotations["driftgate/repo"]', url + path))
+
+        assert verdicts(release.plan("--jobs", "1")) == ["unknown"] * 5 + ["permit"]
 
 
 def test_a_release_whose_time_ends_in_mid_download_fails_alone(release, fleet):

@@ -178,3 +178,19 @@ def test_the_id_of_a_failure_follows_the_targets_content(release):
 
     release.publish("1.2.0", edited(DEPLOYMENT, Put("spec.replicas", -1), Put(IMAGE, "registry.example/web:1.2")))
     assert plan_id() != first
+
+
+def test_a_dead_webhook_that_only_a_hook_would_meet_is_a_skipped_check(release):
+    hook = edited(objects.service_account("hook"), Put('metadata.annotations["helm.sh/hook"]', "post-upgrade"))
+    release.install(hook, objects.config_map("settings"))
+
+    def hang_up(obj):
+        if obj["kind"] == "ServiceAccount":
+            raise ConnectionError
+        return []
+
+    with admission_webhook(release.cluster, release.namespace, release.folder, hang_up, "Validating",
+                           ["deployments", "serviceaccounts"]):
+        plan = release.plan()
+
+    assert plan.verdict == "permit" and "failed calling webhook" in str(plan["skipped"]), plan
