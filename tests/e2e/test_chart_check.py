@@ -101,8 +101,8 @@ def test_a_folder_equals_what_helm_packages_from_it(project):
         "Chart.yaml": "# Ours.\nversion: 1.9.47\nname: app\napiVersion: v2\nappVersion: 1.5\nkeywords: []\n"
                       "description: |\n  Two\n  lines\ndependencies: [{name: db, version: 1.0.0}]\n",
         ".helmignore": "*.bak\nscratch/\n", "a.bak": "x", "scratch/b": "x", "templates/.swap": "x",
-        ".gitignore": "*.tgz\n", "../../shared.txt": "shared"})
-    (project.chart / "link.txt").symlink_to("../../shared.txt")
+        ".gitignore": "*.tgz\n", "../../common.txt": "shared"})
+    (project.chart / "link.txt").symlink_to("../../common.txt")
     project.git("add", "-A")
     project.git("commit", "-m", "Link")
     (project.chart / "charts").mkdir()
