@@ -6,6 +6,19 @@
 #include "observe/refusal.hpp"
 
 namespace driftgate {
+namespace {
+
+/// Helm's marks of ownership are in no manifest. They are no patch even where a person made the object anew with them.
+void keep_helms_marks(const Json& live, const Subject& subject, Json& manifest) {
+  const Json marks = with_helm_metadata(Json::object(), subject);
+  for (const char* map : {"labels", "annotations"}) {
+    for (const auto& [key, value] : map_at(marks, {"metadata", map})) {
+      if (at(live, {"metadata", map, key}) == value) manifest["metadata"][map][key] = value;
+    }
+  }
+}
+
+}  // namespace
 
 ApiRequest dry_run_edit(Cluster& cluster, const ReleaseObject& object, const Json& wanted) {
   return {.method = "PATCH",
@@ -22,6 +35,7 @@ void find_unpatched(Cluster& cluster, Snapshot& snapshot) {
     if (at(object.unpatched, {"apiVersion"}) == at(object.live, {"apiVersion"})) continue;
     Json manifest = as_stored(object.intended());
     manifest["apiVersion"] = object.ref.api_version;
+    keep_helms_marks(object.live, snapshot.subject, manifest);
     object.unpatched = restore(object.live, manifest, object.schema, &Owner::is_outsider);
     if (object.unpatched == object.live) continue;
     asked.push_back(&object);

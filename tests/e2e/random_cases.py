@@ -163,7 +163,7 @@ class Case:
             return obj is None
         if obj is None:
             # With no policy left on its pods, the connections that a patch opened stay open.
-            return self.shipped["kind"] == "NetworkPolicy" and all(isinstance(edit, Append) for edit in self.edits)
+            return all(self.shipped["kind"] == "NetworkPolicy" and isinstance(edit, Append) for edit in self.edits)
         return all(edit.shows_in(obj) for edit in self.edits)
 
 

@@ -255,3 +255,12 @@ def test_a_patch_to_a_very_long_text_is_judged(release, line):
     release.patch(objects.config_map("long"), Put("data.text", after))
 
     assert release.plan().finding("patch-reverted")["path"] == "data.text"
+
+
+def test_an_object_that_is_made_anew_just_as_it_was_has_no_patch(release, each_helm):
+    shipped = [objects.deployment("web"), objects.service("web"), objects.cron_job("task")]
+    release.install(*shipped)
+    release.kubectl("replace", "--force", "--cascade=background", "--validate=false", "-f", "-",
+                    stdin=release.kubectl("get", "deployments,services,cronjobs", "-o", "yaml").stdout)
+
+    assert release.plan().patches() == []
