@@ -11,7 +11,8 @@ Copy this file into templates/, and add to the pod of the upgrader:
 Two more keys are optional:
 
   policyConfigMap   a ConfigMap with the key policy.yaml. Where driftgate's own chart is installed as well, name
-                    its driftgate.config, so that both judge alike. Without it, the built-in policy applies.
+                    its driftgate.config, so that both judge alike. Without it, the built-in policy applies,
+                    and whatever the policy that a CronJob of driftgate has stored holds is held too.
   env               more variables, such as HTTPS_PROXY or DRIFTGATE_REPO_PASSWORD.
 
 The upgrader's account needs `get` on its CronJob and on the ConfigMap driftgate-RELEASE, and should have `list` on Jobs.

@@ -144,10 +144,14 @@ std::string last_name_in(const std::string& key) {
 
 /// Only a string can reach helm through a file, so this one changes its type. `tokenTTL` or `maxKeys` must not.
 bool is_numeric_password(const std::string& key, const Json& value) {
-  const std::string name = lowercase(last_name_in(key));
+  const std::string spelled = last_name_in(key);
+  const std::string name = lowercase(spelled);
+  // `maxKeys` and `min_tokens`, not `minioPassword`.
+  const bool is_bound = is_one_of(name.substr(0, 3), {"max", "min"}) && name.size() > 3 &&
+                        (spelled[3] < 'a' || spelled[3] > 'z') && spelled.starts_with('m');
   const auto ends_it = [&](std::string_view word) { return name.ends_with(word); };
   const bool is_quantity =
-      name.starts_with("max") || name.starts_with("min") ||
+      is_bound ||
       std::ranges::any_of(Keys{"ttl",     "maxage", "length",     "seconds",  "minutes",  "hours",      "days",
                                "timeout", "expiry", "expiration", "lifetime", "duration", "interval",   "size",
                                "count",   "limit",  "port",       "mode",     "rounds",   "iterations", "bits"},
