@@ -7,8 +7,6 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
-#include "base/proxy.hpp"
-#include "base/redact.hpp"
 #include "base/yaml.hpp"
 #include "chart/defaults.hpp"
 #include "chart/fingerprint.hpp"
@@ -29,10 +27,12 @@
 #include "model/references.hpp"
 #include "model/state.hpp"
 #include "model/version.hpp"
+#include "net/proxy.hpp"
 #include "netpol/describe.hpp"
 #include "observe/helm_line.hpp"
 #include "observe/refusal.hpp"
 #include "observe/settings.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {

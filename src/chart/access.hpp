@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "base/http.hpp"
+#include "net/http.hpp"
 
 namespace driftgate {
 

@@ -1,6 +1,5 @@
 #include "chart/repository.hpp"
 
-#include "base/breaker.hpp"
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/memo.hpp"
@@ -8,6 +7,7 @@
 #include "chart/registry.hpp"
 #include "helm/program.hpp"
 #include "model/version.hpp"
+#include "net/breaker.hpp"
 
 namespace driftgate {
 namespace {

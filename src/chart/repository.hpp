@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "base/url.hpp"
 #include "chart/access.hpp"
 #include "chart/files.hpp"
 #include "chart/index.hpp"
 #include "model/content.hpp"
+#include "net/url.hpp"
 
 namespace driftgate {
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "base/redact.hpp"
 #include "chart/fingerprint.hpp"
 #include "chart/git.hpp"
 #include "chart/repository.hpp"
@@ -11,6 +10,7 @@
 #include "cli/terminal.hpp"
 #include "model/version.hpp"
 #include "observe/access.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {

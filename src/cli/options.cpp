@@ -6,12 +6,12 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/log.hpp"
-#include "base/redact.hpp"
 #include "base/time.hpp"
-#include "base/url.hpp"
 #include "cli/completion.hpp"
 #include "cli/terminal.hpp"
 #include "helm/values_arguments.hpp"
+#include "net/url.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {

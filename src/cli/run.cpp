@@ -5,9 +5,9 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/log.hpp"
-#include "base/redact.hpp"
 #include "cli/commands.hpp"
 #include "cli/terminal.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {

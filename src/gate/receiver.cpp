@@ -4,9 +4,9 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
-#include "base/http.hpp"
 #include "base/log.hpp"
-#include "base/url.hpp"
+#include "net/http.hpp"
+#include "net/url.hpp"
 
 namespace driftgate {
 namespace {

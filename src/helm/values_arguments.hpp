@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "base/process.hpp"
-#include "base/redact.hpp"
 #include "model/upgrade.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 

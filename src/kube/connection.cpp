@@ -3,8 +3,8 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/proxy.hpp"
 #include "kube/kubeconfig.hpp"
+#include "net/proxy.hpp"
 
 namespace driftgate {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "base/http.hpp"
 #include "base/json.hpp"
+#include "net/http.hpp"
 
 namespace driftgate {
 

@@ -5,8 +5,8 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
-#include "base/redact.hpp"
 #include "base/yaml.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {

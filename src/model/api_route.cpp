@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "base/ip.hpp"
-#include "base/proxy.hpp"
 #include "model/references.hpp"
+#include "net/proxy.hpp"
 
 namespace driftgate {
 namespace {

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "base/redact.hpp"
 #include "merge/schema.hpp"
 #include "model/chart_facts.hpp"
 #include "model/manifests.hpp"
@@ -14,6 +13,7 @@
 #include "model/state.hpp"
 #include "model/upgrade.hpp"
 #include "model/upgrader.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 

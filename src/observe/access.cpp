@@ -3,7 +3,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/url.hpp"
+#include "net/url.hpp"
 
 namespace driftgate {
 

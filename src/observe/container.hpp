@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "base/redact.hpp"
 #include "kube/client.hpp"
 #include "observe/helm_line.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "base/url.hpp"
 #include "helm/values_arguments.hpp"
 #include "model/object.hpp"
 #include "model/version.hpp"
+#include "net/url.hpp"
 #include "observe/access.hpp"
 #include "observe/container.hpp"
 

@@ -3,11 +3,11 @@
 #include <optional>
 #include <string>
 
-#include "base/redact.hpp"
 #include "chart/access.hpp"
 #include "kube/client.hpp"
 #include "model/snapshot.hpp"
 #include "observe/request.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 

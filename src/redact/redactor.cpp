@@ -1,9 +1,9 @@
-#include "base/redact.hpp"
+#include "redact/redactor.hpp"
 
 #include <algorithm>
 
-#include "base/censor.hpp"
 #include "base/encoding.hpp"
+#include "redact/censor.hpp"
 
 namespace driftgate {
 namespace {

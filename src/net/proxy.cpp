@@ -1,4 +1,4 @@
-#include "base/proxy.hpp"
+#include "net/proxy.hpp"
 
 #include <algorithm>
 

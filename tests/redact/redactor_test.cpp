@@ -1,4 +1,4 @@
-#include "base/redact.hpp"
+#include "redact/redactor.hpp"
 
 #include "base/encoding.hpp"
 #include "support/catch.hpp"

@@ -1,4 +1,4 @@
-#include "base/url.hpp"
+#include "net/url.hpp"
 
 #include <curl/curl.h>
 

@@ -1,10 +1,10 @@
-#include "base/censor.hpp"
+#include "redact/censor.hpp"
 
 #include <algorithm>
 #include <array>
 #include <vector>
 
-#include "base/redact.hpp"
+#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,4 +1,4 @@
-#include "base/http.hpp"
+#include "net/http.hpp"
 
 #include <curl/curl.h>
 #include <unistd.h>
@@ -10,8 +10,8 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/log.hpp"
-#include "base/proxy.hpp"
-#include "base/url.hpp"
+#include "net/proxy.hpp"
+#include "net/url.hpp"
 
 namespace driftgate {
 namespace {

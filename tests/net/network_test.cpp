@@ -1,6 +1,6 @@
 #include "base/ip.hpp"
-#include "base/proxy.hpp"
-#include "base/url.hpp"
+#include "net/proxy.hpp"
+#include "net/url.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "base/url.hpp"
+#include "net/url.hpp"
 
 namespace driftgate {
 

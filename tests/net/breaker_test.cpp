@@ -1,4 +1,4 @@
-#include "base/breaker.hpp"
+#include "net/breaker.hpp"
 
 #include <thread>
 
