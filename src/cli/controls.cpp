@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "cli/commands.hpp"
 #include "cli/session.hpp"
 #include "cli/terminal.hpp"
 #include "gate/events.hpp"
@@ -10,7 +7,6 @@
 #include "judge/judge.hpp"
 #include "judge/switch.hpp"
 #include "observe/observe.hpp"
-#include "observe/upgraders.hpp"
 #include "report/json.hpp"
 #include "report/wording.hpp"
 
@@ -67,7 +63,7 @@ int run_accept(const Options& options) {
       read_release(session.api(), settings.namespace_name, settings.release, settings.driver).deployed.revision;
   const Json finding = find_finding(session, options, subject);
   if (text_at(finding, {"rule"}) == to_string(Rule::kHeldByHand)) {
-    throw Error("a hold by hand cannot be accepted", "Lift it with: driftgate resume " + subject.release_flags);
+    throw Error("a hold by hand cannot be accepted", "Lift it with: driftgate resume " + typed(subject.release_flags));
   }
 
   Acceptance acceptance{options.finding, sign(session, options), std::nullopt, subject.revision};
@@ -97,7 +93,7 @@ int run_hold(const Options& options) {
   const Signature hold = sign(session, options);
   update_state(session.api(), plan.subject, [&](State& state) { state.hold = hold; });
   record_event(session.api(), plan.subject, signed_event("HeldByHand", "The upgrade is held", hold));
-  say("Holding " + release_name(plan.subject) + " until: driftgate resume " + plan.subject.release_flags);
+  say("Holding " + release_name(plan.subject) + " until: driftgate resume " + typed(plan.subject.release_flags));
   if (!upgrader) return kExitOk;
 
   upgrader->running_job = find_running_job(session.api(), settings.cron_job);
@@ -118,7 +114,7 @@ int run_resume(const Options& options) {
   const Subject subject = subject_of(session.request(), session.only_release());
   if (!read_state(read_state_config_map(session.api(), subject)).hold) {
     say(release_name(subject) + " is not held by hand. To see what else holds it: driftgate --plan " +
-        subject.release_flags);
+        typed(subject.release_flags));
     return kExitOk;
   }
   const Signature signature = sign(session, options);

@@ -1,17 +1,14 @@
 #include "cli/options.hpp"
 
 #include <CLI/CLI.hpp>
-#include <iostream>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/log.hpp"
 #include "base/time.hpp"
 #include "cli/completion.hpp"
 #include "cli/terminal.hpp"
 #include "helm/values_arguments.hpp"
 #include "net/url.hpp"
-#include "redact/redactor.hpp"
 
 namespace driftgate {
 namespace {
@@ -294,7 +291,7 @@ class OptionParser {
       assignments_of({{name, value}});
       return;  // Never repeated in a suggested command: it may hold a password.
     }
-    request.plan_flags += " " + name + (value == "true" && name != "--server-side" ? "" : "=" + shell_quote(value));
+    request.plan_flags.push_back(name + (value == "true" && name != "--server-side" ? "" : "=" + value));
   }
 
   void finish() {
@@ -306,7 +303,7 @@ class OptionParser {
       throw Error("--reason is empty", "Say why, for whoever finds this later.");
     }
     const auto repeated = [](const std::string& flag, const std::string& value) {
-      return value.empty() ? "" : " " + flag + " " + shell_quote(Redactor().scrub(value));
+      return value.empty() ? Strings() : Strings{flag, Redactor().scrub(value)};
     };
     Request& request = options_.request;
     request.sign_in_flags =
@@ -321,7 +318,7 @@ class OptionParser {
         repeated("--intended-values", in_pod ? "" : request.intended_values) +
         repeated("--username", request.repository_username) +
         repeated("--password-file", request.repository_password_file) +
-        repeated("--ca-file", request.repository_ca_file) + (request.plain_http ? " --plain-http" : "");
+        repeated("--ca-file", request.repository_ca_file) + (request.plain_http ? Strings{"--plain-http"} : Strings());
     for (const CLI::Option* flag : helm_flags_) {
       for (const std::string& value : flag->results()) take_helm_flag(flag->get_name(), value.empty() ? "true" : value);
     }

@@ -2,15 +2,27 @@
 
 #include <algorithm>
 
+#include "kube/connection.hpp"
+
 namespace driftgate {
 namespace {
 
-constexpr size_t kLabelWidth = 19;
+Strings helm_on_release(const Subject& subject, const std::string& verb, const Strings& arguments) {
+  Strings sign_in = subject.sign_in_flags;
+  std::ranges::replace(sign_in, "--context", "--kube-context");
+  return (subject.upgrade.driver == "configmap" ? Strings{"HELM_DRIVER=configmap"} : Strings()) +
+         Strings{"helm", verb, subject.name} + arguments + Strings{"-n", subject.namespace_name} + sign_in;
+}
 
-std::string helm_on_release(const Subject& subject, const std::string& verb, const std::string& arguments) {
-  return std::string(subject.upgrade.driver == "configmap" ? "HELM_DRIVER=configmap " : "") + "helm " + verb + " " +
-         shell_quote(subject.name) + " " + arguments + " -n " + shell_quote(subject.namespace_name) +
-         replace_all(subject.sign_in_flags, " --context ", " --kube-context ");
+Strings chart_arguments(const Upgrade& upgrade) {
+  const std::string& repository = upgrade.repository;
+  if (repository.empty()) return {upgrade.settings.contains("chart") ? upgrade.chart : "CHART"};
+  if (!repository.starts_with("oci://")) return {upgrade.chart, "--repo", repository};
+  return {repository + (repository.ends_with('/') ? "" : "/") + upgrade.chart};
+}
+
+Invocation on_this_plan(const Subject& subject, const Strings& verb, const Strings& extra = {}) {
+  return {Strings{"driftgate"} + verb + subject.release_flags + subject.plan_flags + extra};
 }
 
 /// Whether the chart sets the upgrader's `suspend`, so that upgrading by hand meets driftgate's pause.
@@ -23,62 +35,53 @@ bool meets_pause(const Snapshot& snapshot) {
 
 }  // namespace
 
-std::string way(const std::string& label, const std::string& what) {
-  const std::string start = label.empty() ? "" : label + ":";
-  return start + std::string(kLabelWidth - std::min(start.size(), kLabelWidth - 1), ' ') + what;
+Commands accept_command(const Snapshot& snapshot, const Finding& finding) {
+  return {on_this_plan(snapshot.subject, {"accept", finding.id}, {"--reason", std::string(kUsersWords)})};
 }
 
-std::string accept_command(const Snapshot& snapshot, const Finding& finding) {
-  return "driftgate accept " + finding.id + " " + snapshot.subject.release_flags + snapshot.subject.plan_flags +
-         " --reason \"...\"";
+Commands keep_command(const Snapshot& snapshot) {
+  return {on_this_plan(snapshot.subject, {"keep"}),
+          {Strings{"kubectl", "apply"} + snapshot.subject.sign_in_flags + Strings{"-f", "-"}, true}};
 }
 
-std::string keep_command(const Snapshot& snapshot) {
-  const Subject& subject = snapshot.subject;
-  return "driftgate keep " + subject.release_flags + subject.plan_flags + " | kubectl apply" + subject.sign_in_flags +
-         " -f -";
+Commands plan_command(const Snapshot& snapshot, const Strings& extra) {
+  return {on_this_plan(snapshot.subject, {"--plan"}, extra)};
 }
 
-std::string rollback_command(const Snapshot& snapshot) {
-  return helm_on_release(snapshot.subject, "rollback", std::to_string(snapshot.subject.revision));
+Commands rollback_command(const Snapshot& snapshot, const Strings& extra) {
+  return {{helm_on_release(snapshot.subject, "rollback", {std::to_string(snapshot.subject.revision)}) + extra}};
 }
 
-std::string upgrade_command(const Snapshot& snapshot, const std::string& extra) {
+Commands upgrade_command(const Snapshot& snapshot, const Strings& extra) {
   const Subject& subject = snapshot.subject;
   const Upgrade& upgrade = subject.upgrade;
-  const bool knows_source = !upgrade.repository.empty() || upgrade.settings.contains("chart");
-  std::string chart = knows_source ? shell_quote(upgrade.chart) : "CHART";
-  if (upgrade.repository.starts_with("oci://")) {
-    chart = shell_quote(upgrade.repository + (upgrade.repository.ends_with('/') ? "" : "/") + upgrade.chart);
-  } else if (!upgrade.repository.empty()) {
-    chart += " --repo " + shell_quote(upgrade.repository);
-  }
-  if (upgrade.plain_http) chart += " --plain-http";
-  Strings words = {helm_on_release(subject, "upgrade", chart + " --version " + shell_quote(subject.target))};
-  if (snapshot.status == ReleaseStatus::kStuck) words.insert(words.begin(), rollback_command(snapshot) + " &&");
+  Strings words = chart_arguments(upgrade);
+  if (upgrade.plain_http) words.emplace_back("--plain-http");
+  words = helm_on_release(subject, "upgrade", words + Strings{"--version", subject.target});
   // The release's values have what the upgrader sets; any other mode would discard them.
-  if (!contains(extra, "-values")) {
+  if (extra.empty() || !extra.front().ends_with("-values")) {
     words.emplace_back(upgrade.flags.values_mode == ValuesMode::kReuse ? "--reuse-values"
                                                                        : "--reset-then-reuse-values");
   }
   if (upgrade.switches_to_server_side) words.emplace_back("--server-side=true");
   const bool unpauses = meets_pause(snapshot);
-  if (unpauses && upgrade.apply == ApplyMethod::kServerSide && !contains(extra, "--force-conflicts")) {
+  if (unpauses && upgrade.apply == ApplyMethod::kServerSide && !is_listed("--force-conflicts", extra)) {
     words.emplace_back("--force-conflicts");
   }
-  if (!extra.empty()) words.push_back(extra);
-  if (unpauses) words.push_back("&& driftgate reconcile " + subject.release_flags);
-  return join(words, " ");
+  Commands commands = snapshot.status == ReleaseStatus::kStuck ? rollback_command(snapshot) : Commands();
+  commands.push_back({words + extra});
+  if (unpauses) commands.push_back({Strings{"driftgate", "reconcile"} + subject.release_flags});
+  return commands;
 }
 
-Strings by_values(const Snapshot& snapshot) {
-  const Subject& subject = snapshot.subject;
-  const std::string next =
-      subject.upgrade.discards_overrides
-          ? "and if that permits, add it to the upgrader's own values, since it discards all others"
-          : "and if that permits: " + upgrade_command(snapshot, "--set KEY=VALUE");
-  return {"or try a value: driftgate --plan " + subject.release_flags + subject.plan_flags + " --set KEY=VALUE",
-          way("", next)};
+void offer_a_value(const Snapshot& snapshot, const std::string& label, const std::string& lead, Finding& finding) {
+  const Strings value = {"--set", "KEY=VALUE"};
+  finding.remedy.push_back(
+      way(label, lead + (lead.empty() ? "" : "; ") + "or try a value:", plan_command(snapshot, value)));
+  finding.remedy.push_back(
+      snapshot.subject.upgrade.discards_overrides
+          ? way("", "and if that permits, add it to the upgrader's own values, since it discards all others")
+          : way("", "and if that permits:", upgrade_command(snapshot, value)));
 }
 
 }  // namespace driftgate

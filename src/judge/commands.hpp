@@ -1,24 +1,28 @@
 #pragma once
 
-#include <string>
-
 #include "model/snapshot.hpp"
 
-// The commands that remedies suggest. Each works as it is typed, on the cluster that the plan was made for.
 namespace driftgate {
 
-inline constexpr std::string_view kNothingToDo = "Nothing to do.";
+// The commands that remedies suggest. Each works as it is typed, on the cluster that the plan was made for.
 
-/// A line of a remedy, with the labels aligned. An empty label continues the line before.
-std::string way(const std::string& label, const std::string& what);
+inline constexpr const char* kNothingToDo = "Nothing to do.";
 
-std::string accept_command(const Snapshot& snapshot, const Finding& finding);
-std::string keep_command(const Snapshot& snapshot);
-std::string rollback_command(const Snapshot& snapshot);
+inline Remedy way(const std::string& label, const std::string& prose, const Commands& commands = {}) {
+  return {label, prose, commands};
+}
+inline Remedy way(const std::string& label, const Commands& commands) { return {label, "", commands}; }
+
+Commands accept_command(const Snapshot& snapshot, const Finding& finding);
+Commands keep_command(const Snapshot& snapshot);
+/// This very plan again, with `extra` flags.
+Commands plan_command(const Snapshot& snapshot, const Strings& extra);
+Commands rollback_command(const Snapshot& snapshot, const Strings& extra = {});
+
 /// The upgrade as a person would run it, with `extra` flags.
-std::string upgrade_command(const Snapshot& snapshot, const std::string& extra = "");
+Commands upgrade_command(const Snapshot& snapshot, const Strings& extra = {});
 
-/// How to get past a finding by setting a value: the end of a line, and the line after it.
-Strings by_values(const Snapshot& snapshot);
+/// Adds the two steps by which a value gets past a finding. `lead` names the way that needs no value.
+void offer_a_value(const Snapshot& snapshot, const std::string& label, const std::string& lead, Finding& finding);
 
 }  // namespace driftgate

@@ -61,7 +61,7 @@ Finding duplicate_finding(const Snapshot& snapshot, const ReleaseObject& object,
     finding.summary = where + " has " + name + " more than once, and after the upgrade " +
                       (stored.empty() ? "would not have it at all" : winner + " would win");
     finding.detail = "The chart now sets it once, to " + copies.front() + ", but a merge cannot tell the copies apart.";
-    finding.remedy = {way("Fix it", "upgrade twice, and check the variable: " + upgrade_command(snapshot))};
+    finding.remedy = {way("Fix it", "upgrade twice, and check the variable:", upgrade_command(snapshot))};
   }
   finding.facts = {
       {"container", container.name}, {"variable", name}, {"copies", rendered.size()}, {"winner", text_or_null(winner)}};

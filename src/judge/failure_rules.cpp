@@ -4,19 +4,18 @@
 namespace driftgate {
 namespace {
 
-Strings ways_past(const Snapshot& snapshot, const Refusal& refusal, const Finding& finding) {
-  Strings ways;
+constexpr const char* kWaitForFix = "wait for a chart version that passes";
+
+void offer_ways_past(const Snapshot& snapshot, const Refusal& refusal, const std::string& fix, Finding& finding) {
   if (contains(refusal.reason, "cannot be imported")) {
-    ways.push_back(way("Give it to Helm", upgrade_command(snapshot, "--take-ownership") + "  (Helm 3.17 or later)"));
+    finding.remedy = {{"Give it to Helm", "", upgrade_command(snapshot, {"--take-ownership"}), "(Helm 3.17 or later)"}};
   } else if (!finding.object && snapshot.renders_with_new_defaults) {
-    ways.push_back(
-        way("Use new defaults", upgrade_command(snapshot, "--reset-then-reuse-values") + "  (this renders)"));
+    finding.remedy = {
+        {"Use new defaults", "", upgrade_command(snapshot, {"--reset-then-reuse-values"}), "(this renders)"}};
   } else {
-    ways = {way("Fix it", "wait for a chart version that passes; " + by_values(snapshot).front()),
-            by_values(snapshot).back()};
+    offer_a_value(snapshot, "Fix it", fix, finding);
   }
-  ways.push_back(way("Try it anyway", accept_command(snapshot, finding)));
-  return ways;
+  finding.remedy.push_back(way("Try it anyway", accept_command(snapshot, finding)));
 }
 
 /// Helm's errors name an object without its API version.
@@ -56,14 +55,13 @@ Finding render_failure(const Snapshot& snapshot, const Refusal& refusal) {
       finding.detail = "Helm says: " + refusal.reason;
     }
   }
-  finding.remedy = ways_past(snapshot, refusal, finding);
+  offer_ways_past(snapshot, refusal, kWaitForFix, finding);
   return finding;
 }
 
 Finding object_failure(const Snapshot& snapshot, const ReleaseObject& object, const Refusal& refusal) {
   Finding finding = target_finding(snapshot, Rule::kUpgradeFails, object.ref, refusal.path);
   finding.summary = "The upgrade would fail on " + name_of(snapshot, object.ref) + ": " + refusal.reason;
-  finding.remedy = ways_past(snapshot, refusal, finding);
   Strings patched;
   for (const Patch& patch : find_patches(snapshot, object)) {
     if (patch.is_deletion()) continue;
@@ -71,8 +69,8 @@ Finding object_failure(const Snapshot& snapshot, const ReleaseObject& object, co
   }
   if (!patched.empty() && !contains(refusal.reason, "cannot be imported")) {
     finding.detail = "A patch may be the cause; the object has: " + join_some(patched, 4) + ".";
-    finding.remedy.front() = way("Fix it", "have the chart agree with the patch; " + by_values(snapshot).front());
   }
+  offer_ways_past(snapshot, refusal, patched.empty() ? kWaitForFix : "have the chart agree with the patch", finding);
   return finding;
 }
 

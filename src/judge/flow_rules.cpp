@@ -1,6 +1,6 @@
 #include <algorithm>
+#include <iterator>
 
-#include "judge/policy_patch.hpp"
 #include "judge/relabelling.hpp"
 #include "judge/rules.hpp"
 #include "judge/wording.hpp"
@@ -23,7 +23,7 @@ void report_flows(const Snapshot& snapshot, const Networks& networks, Rule rule,
     finding.detail =
         "This follows from " + name_of(snapshot, *finding.object) + " after the upgrade; no patch is involved.";
     finding.remedy = {
-        "Check that this is meant. Only a connection under `flows` in the policy file holds the upgrade."};
+        way("", "Check that this is meant. Only a connection under `flows` in the policy file holds the upgrade.")};
     findings.push_back(std::move(finding));
   }
 }
@@ -43,7 +43,7 @@ void report_relabelling(const Snapshot& snapshot, const Networks& networks, Rule
       std::string("New labels would ") + (cut ? "cut" : "open") + "  " + list_connections(finding.connections, kind);
   finding.detail = "The pods of " + name_of(snapshot, workload.object->ref) + " become " + to_string(workload.changed) +
                    ", so other NetworkPolicies and rules select them.";
-  finding.remedy = {"Check that the policies, hand-made ones too, follow the new labels."};
+  finding.remedy = {way("", "Check that the policies, hand-made ones too, follow the new labels.")};
   findings.push_back(std::move(finding));
 }
 

@@ -1,10 +1,11 @@
 #include <algorithm>
+#include <iterator>
 
+#include "judge/judge.hpp"
 #include "judge/rules.hpp"
 #include "judge/wording.hpp"
 #include "model/advisory.hpp"
 #include "netpol/describe.hpp"
-#include "netpol/question.hpp"
 
 namespace driftgate {
 namespace {
@@ -110,12 +111,12 @@ class IsolationJudge {
     finding.detail = join(sentences, " ");
 
     if (pods.without_dns.empty()) {
-      finding.remedy = {"Check that the rules allow all that these pods need; flow-cut lists what they lose."};
+      finding.remedy = {way("", "Check that the rules allow all that these pods need; flow-cut lists what they lose.")};
       return finding;
     }
     finding.action = Action::kHold;
-    finding.remedy = {way("Give them DNS", "wait for a chart version that does; " + by_values(snapshot_).front()),
-                      by_values(snapshot_).back(), way("They need none", accept_command(snapshot_, finding))};
+    offer_a_value(snapshot_, "Give them DNS", "wait for a chart version that does", finding);
+    finding.remedy.push_back(way("They need none", accept_command(snapshot_, finding)));
     return finding;
   }
 

@@ -1,14 +1,14 @@
 #include "judge/judge.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "judge/chart_rules.hpp"
+#include "judge/commands.hpp"
 #include "judge/lost_patches.hpp"
 #include "judge/preflight.hpp"
 #include "judge/remember.hpp"
-#include "judge/rules.hpp"
 #include "judge/switch.hpp"
-#include "judge/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -33,8 +33,9 @@ void apply_acceptances(const Snapshot& snapshot, Finding& finding) {
     return;
   }
   // A policy can make any finding hold, and every hold has a way out.
-  if (!finding.policy_reason.empty() && !contains(join(finding.remedy, "\n"), "driftgate accept")) {
-    std::erase(finding.remedy, kNothingToDo);
+  if (!finding.policy_reason.empty() &&
+      std::ranges::count(finding.remedy, accept_command(snapshot, finding), &Remedy::commands) == 0) {
+    std::erase_if(finding.remedy, [](const Remedy& remedy) { return remedy.prose == kNothingToDo; });
     finding.remedy.push_back(way("Let it go", accept_command(snapshot, finding)));
   }
 }
@@ -101,7 +102,7 @@ Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
   Finding finding = make_finding(Rule::kHeldByHand, std::nullopt, "", subject.name + format_time(hold.at));
   finding.summary = "Held by hand: " + hold.reason;
   finding.detail = "By " + hold.by + ", " + describe_duration(now - hold.at) + " ago.";
-  finding.remedy = {way("Lift it", "driftgate resume " + subject.release_flags)};
+  finding.remedy = {way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.release_flags}})};
   return finding;
 }
 

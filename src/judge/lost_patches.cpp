@@ -5,7 +5,6 @@
 #include "judge/restoring.hpp"
 #include "judge/wording.hpp"
 #include "merge/loss.hpp"
-#include "model/policy.hpp"
 
 namespace driftgate {
 namespace {
@@ -132,7 +131,7 @@ Finding lost_patch_finding(const Snapshot& snapshot, const KnownPatch& patch) {
                    std::to_string(patch.revision) + ", and was found gone at " +
                    format_time(patch.lost_at.value_or(snapshot.taken_at)) + ".";
   finding.patch = PatchFacts{.manager = patch.manager};
-  finding.remedy = {way("Restore it", how_to_restore(snapshot, object_of(snapshot, patch), patch)),
+  finding.remedy = {how_to_restore(snapshot, object_of(snapshot, patch), patch),
                     way("Let it go", accept_command(snapshot, finding))};
   return finding;
 }

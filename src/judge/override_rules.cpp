@@ -1,4 +1,4 @@
-#include "judge/chart_rules.hpp"
+#include "judge/rules.hpp"
 #include "judge/wording.hpp"
 
 namespace driftgate {
@@ -39,10 +39,9 @@ Finding unknown_override_finding(const Snapshot& snapshot, const UnknownOverride
                     (unknown.likely.empty() ? "" : "; its name may now be " + unknown.likely);
   finding.detail = "It is not in the chart's defaults or schema, and no template reads it.";
   finding.facts["overrides"].push_back({{"key", unknown.key}, {"likelyName", text_or_null(unknown.likely)}});
-  finding.remedy = {
-      unknown.likely.empty()
-          ? way("Check it", "see the chart's values.yaml for what took its place, or drop it")
-          : way("Carry it over", upgrade_command(snapshot, "--set " + shell_quote(unknown.likely) + "=VALUE"))};
+  finding.remedy = {unknown.likely.empty()
+                        ? way("Check it", "see the chart's values.yaml for what took its place, or drop it")
+                        : way("Carry it over", upgrade_command(snapshot, {"--set", unknown.likely + "=VALUE"}))};
   return finding;
 }
 
@@ -61,7 +60,7 @@ Finding departures_finding(const Snapshot& snapshot, const std::map<std::string,
   finding.summary = "The release's values are not the intended ones: " + join_some(keys, 3);
   finding.detail = "In the release, " + join_some(texts, kMostOverridesInText) + ".";
   finding.facts = std::move(facts);
-  finding.remedy = {way("Apply the file", upgrade_command(snapshot, "--reset-values -f FILE")),
+  finding.remedy = {way("Apply the file", upgrade_command(snapshot, {"--reset-values", "-f", "FILE"})),
                     way("Or correct it", "`helm get values` shows what the release has")};
   return finding;
 }

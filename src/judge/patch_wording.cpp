@@ -72,11 +72,8 @@ class PatchDescriber {
   void offer_to_keep() {
     if (finding_.keep.is_complete()) return finding_.remedy.push_back(way("Keep it for good", keep_command(snapshot_)));
     if (fate_.by_rollback) return;
-    const Strings steps = by_values(snapshot_);
-    finding_.remedy.push_back(way(
-        "Keep it for good",
-        (stays_without_effect() ? "have the chart keep its effect; " : "have the chart take it up; ") + steps.front()));
-    finding_.remedy.push_back(steps.back());
+    offer_a_value(snapshot_, "Keep it for good",
+                  stays_without_effect() ? "have the chart keep its effect" : "have the chart take it up", finding_);
   }
 
   std::string why_lost() const {
@@ -106,8 +103,8 @@ class PatchDescriber {
     finding_.summary = actor_ + " would fail: " + place_ + " belongs to " + fate_.conflicts.front().manager;
     if (loses && fate_.connections) finding_.summary += "; forced, it would " + harm();
     finding_.detail += "; server-side apply refuses to change the field, and leaves the release half applied.";
-    const std::string forced = fate_.by_rollback ? rollback_command(snapshot_) + " --force-conflicts"
-                                                 : upgrade_command(snapshot_, "--force-conflicts");
+    const Commands forced = fate_.by_rollback ? rollback_command(snapshot_, {"--force-conflicts"})
+                                              : upgrade_command(snapshot_, {"--force-conflicts"});
     if (loses) {
       offer_to_keep();
       finding_.remedy.push_back(way(finding_.keep.is_complete() ? "Then, or to drop it" : "Let it go", forced));
@@ -129,15 +126,16 @@ class PatchDescriber {
       finding_.summary = effect.empty() ? "No connection depends on " + what + " any longer" : "The upgrade " + effect;
     }
     finding_.detail += ".";
-    finding_.remedy = {std::string(kNothingToDo)};
+    finding_.remedy = {way("", kNothingToDo)};
     const bool at_risk =
         fate_.connections ? fate_.connections->lost_on_failure : snapshot_.subject.upgrade.flags.rolls_back;
     if (!adopted || !at_risk) return;
     finding_.action = Action::kWarn;
     finding_.summary += ", unless it fails and rolls back";
     finding_.detail += " A failed upgrade rolls back (as under --atomic) to a manifest without the patch.";
-    finding_.remedy = {finding_.keep.is_complete() ? way("Be safe from that", keep_command(snapshot_))
-                                                   : "Watch this upgrade, and patch again if it is rolled back."};
+    finding_.remedy = {finding_.keep.is_complete()
+                           ? way("Be safe from that", keep_command(snapshot_))
+                           : way("", "Watch this upgrade, and patch again if it is rolled back.")};
   }
 
   const Snapshot& snapshot_;

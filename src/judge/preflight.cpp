@@ -1,6 +1,6 @@
 #include "judge/preflight.hpp"
 
-#include "judge/wording.hpp"
+#include "judge/commands.hpp"
 
 namespace driftgate {
 
@@ -15,9 +15,7 @@ void judge_preflight(const Snapshot& snapshot, Findings& findings) {
 void add_chart_remedy(const Snapshot& snapshot, const std::string& fix, Finding& finding) {
   finding.remedy.push_back(way("Fix it", "have the chart " + fix));
   if (finding.action != Action::kHold) return;
-  const Strings with_values = by_values(snapshot);
-  finding.remedy.push_back(way("", with_values.front()));
-  finding.remedy.push_back(with_values.back());
+  offer_a_value(snapshot, "", "", finding);
   finding.remedy.push_back(way("Let it go", accept_command(snapshot, finding)));
 }
 

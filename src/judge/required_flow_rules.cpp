@@ -3,7 +3,6 @@
 #include "judge/rules.hpp"
 #include "judge/wording.hpp"
 #include "netpol/describe.hpp"
-#include "netpol/keep.hpp"
 
 namespace driftgate {
 namespace {
@@ -93,7 +92,7 @@ void judge_required_flow(const Snapshot& snapshot, const Networks& networks, con
   if (!breaks) {
     finding.action = Action::kWarn;
     finding.summary = line + (flow.allowed ? " is refused" : " is allowed") + " already, and stays so";
-    finding.remedy = {"Correct the NetworkPolicies, or the flow in the policy file."};
+    finding.remedy = {way("", "Correct the NetworkPolicies, or the flow in the policy file.")};
     findings.push_back(std::move(finding));
     return;
   }

@@ -2,15 +2,18 @@
 
 #include <algorithm>
 
+#include "judge/commands.hpp"
 #include "merge/loss.hpp"
 
 namespace driftgate {
 namespace {
 
-std::string kubectl_on(const Snapshot& snapshot, const std::string& verb, const ObjectRef& ref) {
-  const std::string resource = lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group());
-  return "kubectl " + verb + " " + shell_quote(resource + "/" + ref.name) +
-         (ref.namespace_name.empty() ? "" : " -n " + shell_quote(ref.namespace_name)) + snapshot.subject.sign_in_flags;
+Commands kubectl_on(const Snapshot& snapshot, const std::string& verb, const ObjectRef& ref,
+                    const Strings& extra = {}) {
+  Strings words = {"kubectl", verb,
+                   lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group()) + "/" + ref.name};
+  if (!ref.namespace_name.empty()) words = words + Strings{"-n", ref.namespace_name};
+  return {{words + snapshot.subject.sign_in_flags + extra}};
 }
 
 Json patch_operation(const char* operation, const std::string& pointer, const Json& value = nullptr) {
@@ -112,27 +115,29 @@ Json restoring_operations(const ReleaseObject& object, const KnownPatch& patch) 
 
 }  // namespace
 
-std::string how_to_restore(const Snapshot& snapshot, const ReleaseObject* object, const KnownPatch& patch) {
-  if (!snapshot.errors.empty()) return "the command is shown once the release can be checked again";
-  if (patch.path.empty()) return kubectl_on(snapshot, "delete", patch.object);
-  if (object == nullptr || object->live.is_null()) return "the object is gone too, so there is nothing to patch";
+Remedy how_to_restore(const Snapshot& snapshot, const ReleaseObject* object, const KnownPatch& patch) {
+  const std::string label = "Restore it";
+  if (!snapshot.errors.empty()) return way(label, "the command is shown once the release can be checked again");
+  if (patch.path.empty()) return way(label, kubectl_on(snapshot, "delete", patch.object));
+  if (object == nullptr || object->live.is_null())
+    return way(label, "the object is gone too, so there is nothing to patch");
   if (!patch.whole) {
     const std::string what = patch.secret_keys.empty() ? "the field" : "the key " + join_some(patch.secret_keys, 20);
-    return "its value was not kept, as it is long or may be secret; set " + what +
-           " again with: " + kubectl_on(snapshot, "edit", patch.object);
+    return way(label, "its value was not kept, as it is long or may be secret; set " + what + " again with:",
+               kubectl_on(snapshot, "edit", patch.object));
   }
   const auto command = [&](const std::string& type, const Json& body) {
     // In ASCII, so that no character in it has to be made printable, which would change the value.
-    return kubectl_on(snapshot, "patch", patch.object) + " --type=" + type + " -p " +
-           shell_quote(body.dump(-1, ' ', true, Json::error_handler_t::replace));
+    return kubectl_on(snapshot, "patch", patch.object,
+                      {"--type=" + type, "-p", body.dump(-1, ' ', true, Json::error_handler_t::replace)});
   };
   if (const std::string type = merging_patch_type(patch); !type.empty() && lacks_holder(object->live, patch.path)) {
-    return command(type, Json::object({{patch.path.front().field, wrapped_from(patch.path, 0, patch.to)}}));
+    return way(label, command(type, Json::object({{patch.path.front().field, wrapped_from(patch.path, 0, patch.to)}})));
   }
   const Json operations = restoring_operations(*object, patch);
   const bool drops = drops_newer_content(operations, patch, value_at(object->live, patch.path));
-  return (drops ? "the new revision changed this value too, and that change is undone by: " : "") +
-         command("json", operations);
+  return way(label, drops ? "the new revision changed this value too, and that change is undone by:" : "",
+             command("json", operations));
 }
 
 }  // namespace driftgate

@@ -1,6 +1,4 @@
-#include <set>
-
-#include "judge/preflight.hpp"
+#include "judge/rules.hpp"
 #include "judge/wording.hpp"
 #include "model/rbac.hpp"
 
@@ -29,7 +27,7 @@ Json rights_as_facts(const ObjectRef& account, const std::vector<RbacAccess>& ri
 }
 
 /// A role of its own, since an edit of the chart's would be a patch. The rights are all over one object.
-std::string grant_command(const Snapshot& snapshot, const Denial& denial, const std::string& id) {
+Commands grant_command(const Snapshot& snapshot, const Denial& denial, const std::string& id) {
   const RbacAccess& first = denial.missing.front();
   std::set<std::string> verbs;
   bool by_name = !denial.object.name.starts_with("sh.helm.release.");
@@ -40,13 +38,14 @@ std::string grant_command(const Snapshot& snapshot, const Denial& denial, const 
   const ObjectRef& account = snapshot.preflight.upgrader_account;
   const std::string kind = first.namespace_name.empty() ? "clusterrole" : "role";
   const std::string name = "upgrader-" + id;
-  const std::string flags =
-      (first.namespace_name.empty() ? "" : " -n " + shell_quote(first.namespace_name)) + snapshot.subject.sign_in_flags;
-  return "kubectl create " + kind + " " + name + " --verb " + join({verbs.begin(), verbs.end()}, ",") + " --resource " +
-         shell_quote(first.resource + (first.group.empty() ? "" : "." + first.group)) +
-         (by_name ? " --resource-name " + shell_quote(first.name) : "") + flags + " && kubectl create " + kind +
-         "binding " + name + " --" + kind + " " + name + " --serviceaccount " +
-         shell_quote(account.namespace_name + ":" + account.name) + flags;
+  const Strings flags =
+      (first.namespace_name.empty() ? Strings() : Strings{"-n", first.namespace_name}) + snapshot.subject.sign_in_flags;
+  const Strings role = {"kubectl", "create", kind, name, "--verb", join({verbs.begin(), verbs.end()}, ",")};
+  const std::string resource = first.resource + (first.group.empty() ? "" : "." + first.group);
+  return {
+      {role + Strings{"--resource", resource} + (by_name ? Strings{"--resource-name", first.name} : Strings()) + flags},
+      {Strings{"kubectl", "create", kind + "binding", name, "--" + kind, name} +
+       Strings{"--serviceaccount", account.namespace_name + ":" + account.name} + flags}};
 }
 
 Finding denial_finding(const Snapshot& snapshot, const Denial& denial) {

@@ -1,7 +1,5 @@
 #include <algorithm>
-#include <array>
 
-#include "judge/chart_rules.hpp"
 #include "judge/preflight.hpp"
 #include "judge/wording.hpp"
 
@@ -39,15 +37,15 @@ std::string effect_text(const Snapshot& snapshot, const RenderEffect& effect) {
   return name + (effect.kind == RenderEffect::Kind::kMissing ? " is missing" : " is kept though it would go");
 }
 
-std::string render_installed_command(const Subject& subject) {
-  return "driftgate --plan " + subject.release_flags + subject.plan_flags + " --to " + shell_quote(subject.installed);
+Commands render_installed_command(const Snapshot& snapshot) {
+  return plan_command(snapshot, {"--to", snapshot.subject.installed});
 }
 
 std::string effects_sentence(const Snapshot& snapshot) {
   const ValuesFacts& values = snapshot.chart_facts.values;
   if (!values.fresh_refusal.empty()) return "With the new defaults the chart does not render: " + values.fresh_refusal;
   if (snapshot.render_refusal) return "The chart does not render without them.";
-  if (!values.effects) return "To see the effect: " + render_installed_command(snapshot.subject);
+  if (!values.effects) return "To see the effect: " + typed(render_installed_command(snapshot));
   if (values.effects->empty()) return "No object would differ.";
   Strings texts;
   for (const RenderEffect& effect : *values.effects) texts.push_back(effect_text(snapshot, effect));
@@ -128,7 +126,7 @@ void amend_remedies(const Snapshot& snapshot, const std::optional<Networks>& net
     finding.remedy.insert(
         finding.remedy.begin(),
         {way("Use new defaults", snapshot.subject.target + " has the fix, but --reuse-values hides it:"),
-         way("", upgrade_command(snapshot, kFreshFlag))});
+         way("", upgrade_command(snapshot, {kFreshFlag}))});
   }
 }
 
@@ -140,7 +138,7 @@ void point_to_frozen_defaults(const Snapshot& snapshot, Findings& findings) {
       continue;
     finding.remedy.push_back(way("Look for a fix", "--reuse-values hides defaults of " + snapshot.subject.installed +
                                                        "; this shows whether they have it:"));
-    finding.remedy.push_back(way("", render_installed_command(snapshot.subject)));
+    finding.remedy.push_back(way("", render_installed_command(snapshot)));
   }
 }
 
@@ -176,7 +174,7 @@ void judge_stale_values(const Snapshot& snapshot, const std::optional<Networks>&
     point_to_frozen_defaults(snapshot, findings);
   }
   if (values.fresh_refusal.empty()) {
-    finding.remedy = {way("Use new defaults", upgrade_command(snapshot, kFreshFlag)),
+    finding.remedy = {way("Use new defaults", upgrade_command(snapshot, {kFreshFlag})),
                       way("For good", std::string("have the upgrader pass ") + kFreshFlag + ", which keeps overrides")};
   } else {
     finding.remedy = {way("Fix it", std::string("set the values that the chart asks for, then use ") + kFreshFlag)};

@@ -1,4 +1,4 @@
-#include "judge/chart_rules.hpp"
+#include "judge/rules.hpp"
 #include "judge/wording.hpp"
 
 namespace driftgate {
@@ -14,7 +14,7 @@ Json changed_files(const ContentChange& change) {
 void tell_as_harmless(Finding& finding) {
   finding.action = Action::kInfo;
   finding.detail = "Nothing differs but documentation or tests.";
-  finding.remedy = {std::string(kNothingToDo)};
+  finding.remedy = {way("", kNothingToDo)};
 }
 
 Finding dark_finding(const Snapshot& snapshot, const DarkChange& dark) {
@@ -31,7 +31,7 @@ Finding dark_finding(const Snapshot& snapshot, const DarkChange& dark) {
   } else {
     finding.detail = "The upgrader compares version numbers, so it will never deliver that change.";
     finding.remedy = {way("Ship it", "have the chart's author publish it under a new version"),
-                      way("Or take it now", upgrade_command(snapshot, "--reset-then-reuse-values"))};
+                      way("Or take it now", upgrade_command(snapshot, {"--reset-then-reuse-values"}))};
   }
   if (!dark.not_compared.empty()) finding.detail += " Not compared: " + join(dark.not_compared, "; ") + ".";
   return finding;

@@ -1,11 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-
 #include "base/time.hpp"
 #include "model/object.hpp"
+#include "model/remedy.hpp"
 #include "netpol/keep.hpp"
 
 namespace driftgate {
@@ -95,7 +92,7 @@ struct Finding {
   std::string path;
   std::string summary;  ///< What, in one line.
   std::string detail;   ///< Who, when and why.
-  Strings remedy;       ///< What to do, a line for each way.
+  Remedies remedy;
   std::optional<PatchFacts> patch;
   std::vector<ConnectionChange> connections;
   netpol::Keep keep;          ///< What `driftgate keep` prints for it.

@@ -1,11 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/error.hpp"
-#include "merge/schema.hpp"
 #include "model/chart_facts.hpp"
 #include "model/manifests.hpp"
 #include "model/policy.hpp"
@@ -98,9 +92,9 @@ struct Subject {
   Upgrade upgrade;
   std::optional<Upgrader> upgrader;
   /// The flags that make another driftgate command mean this release, and this very plan.
-  std::string release_flags;
-  std::string plan_flags;
-  std::string sign_in_flags;  ///< Those of `release_flags` that kubectl takes too.
+  Strings release_flags;
+  Strings plan_flags;
+  Strings sign_in_flags;  ///< Those of `release_flags` that kubectl takes too.
 };
 
 /// All that is known about one release at one moment.

@@ -1,6 +1,8 @@
 #include "observe/observe.hpp"
 
+#include <algorithm>
 #include <future>
+#include <iterator>
 
 #include "base/log.hpp"
 #include "chart/defaults.hpp"
@@ -12,7 +14,6 @@
 #include "observe/objects.hpp"
 #include "observe/predict.hpp"
 #include "observe/preflight.hpp"
-#include "observe/target.hpp"
 #include "observe/unpatched.hpp"
 #include "observe/upgraders.hpp"
 
@@ -184,11 +185,10 @@ Subject subject_of(const Request& request, const Settings& settings) {
       !settings.problem && discards_overrides(settings.flags.values_mode, values_of(settings.flags.values));
   if (!settings.cron_job.is_null()) subject.upgrader = read_upgrader(settings.cron_job);
 
-  std::string& flags = subject.release_flags;
-  flags = "-n " + shell_quote(subject.upgrader ? subject.upgrader->ref.namespace_name : subject.namespace_name);
-  if (!request.cron_job.empty()) flags += " --cronjob " + shell_quote(request.cron_job);
-  if (!request.release.empty() || settings.has_neighbours) flags += " --release " + shell_quote(subject.name);
-  flags += request.sign_in_flags;
+  Strings flags = {"-n", subject.upgrader ? subject.upgrader->ref.namespace_name : subject.namespace_name};
+  if (!request.cron_job.empty()) flags = flags + Strings{"--cronjob", request.cron_job};
+  if (!request.release.empty() || settings.has_neighbours) flags = flags + Strings{"--release", subject.name};
+  subject.release_flags = flags + request.sign_in_flags;
   return subject;
 }
 

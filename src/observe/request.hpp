@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "observe/helm_line.hpp"
 
 namespace driftgate {
@@ -24,9 +22,9 @@ struct Request {
   HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
   std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
 
-  /// To repeat in suggested commands, each with a space before it.
-  std::string sign_in_flags;
-  std::string plan_flags;
+  /// To repeat in suggested commands.
+  Strings sign_in_flags;
+  Strings plan_flags;
 };
 
 }  // namespace driftgate

@@ -1,6 +1,7 @@
 #include "report/html.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "embedded/report_style.hpp"
 #include "report/gate_note.hpp"
@@ -47,10 +48,9 @@ Markup html_prose(const std::string& text) {
 Markup html_remedy(const Finding& finding) {
   Markup ways;
   if (finding.action == Action::kInfo) return ways;
-  for (const std::string& line : finding.remedy) {
-    const Way parts = split_way(line);
-    ways += Markup("dt", parts.label) +
-            Markup("dd", Markup(parts.prose) + (parts.command.empty() ? Markup() : Markup("code", parts.command)));
+  for (const auto& [label, prose, commands, aside] : finding.remedy) {
+    const Markup command = commands.empty() ? Markup() : Markup("code", typed(commands));
+    ways += Markup("dt", label) + Markup("dd", Markup(prose) + command + Markup(aside));
   }
   return ways.empty() ? ways : Markup("dl.ways", ways);
 }

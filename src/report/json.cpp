@@ -17,7 +17,7 @@ Json finding_json(const Finding& finding, bool with_values) {
                {"path", finding.path},
                {"summary", finding.summary},
                {"detail", finding.detail},
-               {"remedy", join(finding.remedy, "\n")}};
+               {"remedy", join(remedy_lines(finding.remedy), "\n")}};
   if (const auto& patch = finding.patch) {
     json["patch"] = {{"manager", text_or_null(patch->manager)}, {"time", time_or_null(patch->time)}};
     if (with_values && finding.rule != Rule::kPatchLost)

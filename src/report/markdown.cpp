@@ -92,10 +92,10 @@ class MarkdownWriter {
     for (const Table& facts : fact_tables(finding.facts)) table(facts);
     if (with_values_ && has_values(finding)) write_values(*finding.patch);
     if (finding.action == Action::kInfo) return;
-    for (const std::string& line : finding.remedy) {
-      const Way parts = split_way(line);
-      paragraph(parts.label + (parts.label.empty() ? "" : ": ") + parts.prose);
-      if (!parts.command.empty()) code("sh", {parts.command});
+    for (const auto& [label, prose, commands, aside] : finding.remedy) {
+      paragraph(label + (label.empty() ? "" : ": ") + prose);
+      if (!commands.empty()) code("sh", {typed(commands)});
+      paragraph(aside);
     }
   }
 

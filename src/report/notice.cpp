@@ -1,7 +1,5 @@
 #include "report/notice.hpp"
 
-#include <array>
-
 #include "base/encoding.hpp"
 #include "report/gate_note.hpp"
 #include "report/json.hpp"
@@ -66,7 +64,7 @@ Json notice_json(const Plan& plan, const Occasion& occasion, Time now) {
   if (!is_loss) lines.push_back("Auto-upgrade: " + notice_line(join(gate_note(plan, true), " ")));
   if (plan.held && !is_loss) lines.push_back(notice_line(hold_note(*plan.held, now)));
   if (is_loss || plan.verdict != Verdict::kPermit) {
-    lines.push_back("What to do: driftgate --plan " + notice_line(subject.release_flags));
+    lines.push_back("What to do: driftgate --plan " + notice_line(typed(subject.release_flags)));
   }
   notice["text"] = join(lines, "\n");
   notice["id"] = sha256_hex(to_text(notice)).substr(0, 16);

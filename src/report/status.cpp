@@ -35,7 +35,7 @@ Strings status_lines(const Status& status, Time now) {
   if (status.error) {
     lines.push_back(status.error->sentence());
   } else if (!age) {
-    lines.push_back("No report is stored yet. Make one with: driftgate reconcile " + subject.release_flags);
+    lines.push_back("No report is stored yet. Make one with: driftgate reconcile " + typed(subject.release_flags));
   }
   if (const auto& hold = status.state.hold) {
     lines.push_back("Held by hand by " + hold->by + ", " + describe_duration(now - hold->at) + " ago: " + hold->reason);
@@ -77,7 +77,7 @@ Strings status_lines(const Status& status, Time now) {
     lines.emplace_back("The verdict is from before the hold by hand was lifted; the next run renews it.");
   }
   if (age && (status.verdict() != Verdict::kPermit || has_loss)) {
-    lines.push_back("What to do: driftgate --plan " + subject.release_flags);
+    lines.push_back("What to do: driftgate --plan " + typed(subject.release_flags));
   }
   return lines;
 }

@@ -113,7 +113,7 @@ class TextWriter {
       for (const Table& table : fact_tables(finding.facts)) write_table(table);
     }
     if (finding.action == Action::kInfo) return;
-    for (const std::string& way : finding.remedy) indented(way);
+    for (const std::string& way : remedy_lines(finding.remedy)) indented(way);
   }
 
   void write_values(const PatchFacts& patch) {

@@ -1,15 +1,10 @@
 #include "report/wording.hpp"
 
 #include <algorithm>
-#include <array>
 #include <ranges>
-
-#include "base/yaml.hpp"
 
 namespace driftgate {
 namespace {
-
-constexpr size_t kLongestWayLabel = 20;
 
 std::string fact_cell(const Json& value) {
   const bool is_words = value.is_array() && !value.empty() && std::ranges::all_of(list_at(value, {}), &Json::is_string);
@@ -37,15 +32,6 @@ Table records_table(const std::string& title, const Json& records) {
     for (const std::string& column : table.columns) row.push_back(fact_cell(at(record, {column})));
   }
   return table;
-}
-
-size_t start_of_command(const std::string& text) {
-  size_t first = std::string::npos;
-  for (const std::string program : {"driftgate ", "helm ", "kubectl ", "HELM_DRIVER="}) {
-    if (text.starts_with(program)) return 0;
-    if (const size_t place = text.find(": " + program); place != std::string::npos) first = std::min(first, place + 2);
-  }
-  return first;
 }
 
 }  // namespace
@@ -109,20 +95,6 @@ Strings value_lines(const Json& value) {
   Strings lines = split(value.is_structured() ? to_yaml(value) : plain_text(value), '\n');
   if (lines.size() > 1 && lines.back().empty()) lines.pop_back();
   return lines;
-}
-
-Way split_way(const std::string& line) {
-  Way parts;
-  std::string rest = trim(line);
-  const size_t colon = line.find(": ");
-  if (!line.starts_with(' ') && colon < kLongestWayLabel) {
-    parts.label = line.substr(0, colon);
-    rest = trim(line.substr(colon + 1));
-  }
-  const size_t command = std::min(start_of_command(rest), rest.size());
-  parts.prose = trim(rest.substr(0, command));
-  parts.command = rest.substr(command);
-  return parts;
 }
 
 std::vector<Table> fact_tables(const Json& facts) {

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "model/plan.hpp"
+#include "model/snapshot.hpp"
 
 // What the forms of the report say in the same words. Nothing here is escaped yet.
 namespace driftgate {
@@ -26,14 +23,6 @@ Strings finding_notes(const Finding& finding);
 bool has_values(const Finding& finding);
 /// A value as YAML; none where it is absent.
 Strings value_lines(const Json& value);
-
-/// A line of a remedy, taken apart.
-struct Way {
-  std::string label;
-  std::string prose;
-  std::string command;
-};
-Way split_way(const std::string& line);
 
 struct Table {
   std::string title;

@@ -76,7 +76,7 @@ TEST_CASE("the first policy rule that matches sets the action") {
 TEST_CASE("a finding that a policy makes hold names its way out") {
   const Plan plan = judge(scaled(5, 1, 5), parse_policy("rules: [{match: {}, action: hold}]", "p.yaml"));
   CHECK(plan.verdict == Verdict::kHold);
-  CHECK(contains(join(plan.findings.at(0).remedy, "\n"), "driftgate accept " + plan.findings.at(0).id));
+  CHECK(contains(join(remedy_lines(plan.findings.at(0).remedy), "\n"), "driftgate accept " + plan.findings.at(0).id));
 }
 
 TEST_CASE("an acceptance lifts its own finding until it expires") {

@@ -32,7 +32,7 @@ Report report_full_of(const std::string& text) {
                     .path = text,
                     .summary = text,
                     .detail = text,
-                    .remedy = {"Label: kubectl " + text},
+                    .remedy = {{"Label", text, {{Strings{"kubectl", text}}}, text}},
                     .connections = {{.flow = flow}},
                     .facts = facts}};
   return {.releases = {plan}};
@@ -65,7 +65,7 @@ TEST_CASE("whatever the cluster's text, every form keeps the structure that it h
 TEST_CASE("Markdown escapes markup and links, and outdoes a fence in code") {
   const std::string markdown = report_markdown(report_full_of("- <b> *a* | ``` http://h"), false);
   CHECK(contains(markdown, "\n\\- \\<b\\> \\*a\\* \\| \\`\\`\\` http\\://h\n"));
-  CHECK(contains(markdown, "\n````sh\nkubectl - <b> *a* | ``` http://h\n````\n"));
+  CHECK(contains(markdown, "\n````sh\nkubectl '- <b> *a* | ``` http://h'\n````\n"));
 }
 
 TEST_CASE("metrics escape their labels, and have no series twice") {
@@ -92,16 +92,6 @@ TEST_CASE("a stored report fits even where one finding alone is too large") {
   const std::string stored = report_json_within(report, 10000);
   CHECK(stored.size() <= 10000);
   CHECK(contains(stored, "4be1a09c"));
-}
-
-TEST_CASE("a remedy's line is taken apart into label, prose and command") {
-  const auto parts = [](const char* line) {
-    const Way way = split_way(line);
-    return Strings{way.label, way.prose, way.command};
-  };
-  CHECK(parts("Let it go:         driftgate accept a: b") == Strings{"Let it go", "", "driftgate accept a: b"});
-  CHECK(parts("      if so: helm upgrade") == Strings{"", "if so:", "helm upgrade"});
-  CHECK(parts("Watch this upgrade.") == Strings{"", "Watch this upgrade.", ""});
 }
 
 TEST_CASE("facts become tables with a column for every key of any row") {

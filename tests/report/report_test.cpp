@@ -17,7 +17,7 @@ Report report_of_a_hold() {
                     .path = "spec.replicas",
                     .summary = "What",
                     .detail = "Who and when.",
-                    .remedy = {"A way out"},
+                    .remedy = {{.prose = "A way out"}},
                     .patch = PatchFacts{.shipped = 1, .live = 5}},
                    {.action = Action::kWarn, .id = "0badcafe", .summary = "Lesser"}};
   return {.releases = {plan}};
