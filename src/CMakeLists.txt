@@ -5,16 +5,9 @@ if(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O1)
 endif()
 
-# One library per folder. USES names the folders it may include; LIBRARIES are its own business.
-function(driftgate_folder name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(${name} STATIC ${sources})
-  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC ${ARG_USES} nlohmann_json::nlohmann_json PRIVATE ${ARG_LIBRARIES})
-endfunction()
-
-driftgate_folder(base LIBRARIES CURL::libcurl OpenSSL::Crypto PkgConfig::yamlcpp spdlog::spdlog ZLIB::ZLIB)
+driftgate_folder(base PUBLIC_LIBRARIES fmt::fmt nlohmann_json::nlohmann_json
+                 LIBRARIES absl::strings absl::time CURL::libcurl OpenSSL::Crypto PkgConfig::yamlcpp spdlog::spdlog
+                           ZLIB::ZLIB)
 driftgate_folder(merge USES base)
 driftgate_folder(redact USES base)
 driftgate_folder(net USES base LIBRARIES CURL::libcurl)

@@ -1,60 +1,37 @@
 #include "base/encoding.hpp"
 
+#include <absl/strings/escaping.h>
+#include <curl/curl.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <iconv.h>
-#include <openssl/evp.h>
 #include <openssl/sha.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <memory>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 
 namespace driftgate {
 namespace {
 
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
 const unsigned char* as_bytes(std::string_view text) { return reinterpret_cast<const unsigned char*>(text.data()); }
-unsigned char* as_buffer(char* text) { return reinterpret_cast<unsigned char*>(text); }
-
-std::string hex_byte(unsigned char byte, std::string_view digits) { return {digits[byte >> 4U], digits[byte & 0xFU]}; }
-
-std::string from_utf16(std::string bytes, const char* encoding) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  size_t in_left = bytes.size();
-  size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) throw Error("it is UTF-16, which this system cannot convert");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) throw Error("it starts as UTF-16 but is damaged", "Save it as UTF-8.");
-  text.resize(text.size() - out_left);
-  return text;
-}
 
 }  // namespace
 
-std::string base64_encode(std::string_view bytes) {
-  std::string text((4 * ((bytes.size() + 2) / 3)) + 1, '\0');
-  const int size = EVP_EncodeBlock(as_buffer(text.data()), as_bytes(bytes), static_cast<int>(bytes.size()));
-  text.resize(static_cast<size_t>(size));
-  return text;
-}
+std::string base64_encode(std::string_view bytes) { return absl::Base64Escape({bytes.data(), bytes.size()}); }
 
 std::optional<std::string> base64_decode(std::string_view text) {
   std::string packed(text);
   std::erase_if(packed, [](char c) { return c == '\n' || c == '\r'; });
-  const size_t padding = packed.size() - (packed.find_last_not_of('=') + 1);
-  if (packed.size() % 4 != 0 || padding > 2) return std::nullopt;
-  // OpenSSL takes '=' anywhere, as zero bits.
-  if (packed.find('=') < packed.size() - padding) return std::nullopt;
-  std::string bytes(packed.size() / 4 * 3, '\0');
-  const int size = EVP_DecodeBlock(as_buffer(bytes.data()), as_bytes(packed), static_cast<int>(packed.size()));
-  if (size < 0 || static_cast<size_t>(size) != bytes.size()) return std::nullopt;
-  bytes.resize(bytes.size() - padding);
-  return bytes;
+  // Go insists on the padding, and refuses the blanks and dots that Abseil lets pass.
+  if (packed.size() % 4 != 0 || std::ranges::any_of(packed, [](char c) { return c <= ' ' || c == '.'; })) return {};
+  std::string bytes;
+  return absl::Base64Unescape(packed, &bytes) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 bool is_gzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b"); }
@@ -69,12 +46,12 @@ std::string gunzip(std::string_view bytes, size_t limit) {
   std::string unpacked;
   std::array<char, 65536> buffer{};
   for (int status = Z_OK; status != Z_STREAM_END;) {
-    stream.next_out = as_buffer(buffer.data());
+    stream.next_out = reinterpret_cast<Bytef*>(buffer.data());
     stream.avail_out = buffer.size();
     status = inflate(&stream, Z_NO_FLUSH);
     if (status != Z_OK && status != Z_STREAM_END) throw Error("its gzip data is damaged or cut off");
     unpacked.append(buffer.data(), buffer.size() - stream.avail_out);
-    if (unpacked.size() > limit) throw Error("it unpacks to more than " + std::to_string(limit >> 20U) + " MiB");
+    if (unpacked.size() > limit) throw Error(fmt::format("it unpacks to more than {} MiB", limit >> 20U));
   }
   return unpacked;
 }
@@ -82,39 +59,37 @@ std::string gunzip(std::string_view bytes, size_t limit) {
 std::string sha256_hex(std::string_view bytes) {
   std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
   SHA256(as_bytes(bytes), bytes.size(), digest.data());
-  std::string hex;
-  for (const unsigned char byte : digest) hex += hex_byte(byte, "0123456789abcdef");
-  return hex;
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 std::string url_encode(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    if (is_alphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~') {
-      encoded += c;
-    } else {
-      encoded += "%" + hex_byte(static_cast<unsigned char>(c), "0123456789ABCDEF");
-    }
-  }
-  return encoded;
+  const CurlText encoded(curl_easy_escape(nullptr, std::string(text).c_str(), static_cast<int>(text.size())),
+                         curl_free);
+  if (!encoded) throw Error("a text is too long for a URL");
+  return encoded.get();
 }
 
 std::string url_decode(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool escape = text[i] == '%' && i + 2 < text.size() && text[i + 1] != '-';
-    const auto byte = escape ? parse_integer(text.substr(i + 1, 2), 16) : std::nullopt;
-    decoded += byte ? static_cast<char>(*byte) : text[i];
-    if (byte) i += 2;
-  }
-  return decoded;
+  int size = 0;
+  const CurlText decoded(curl_easy_unescape(nullptr, std::string(text).c_str(), 0, &size), curl_free);
+  return {decoded.get(), static_cast<size_t>(size)};
 }
 
+// Helm and kubectl take a file for UTF-16 by its byte-order mark, so the same files must open here.
 std::string to_utf8(std::string_view bytes) {
   if (bytes.starts_with("\xEF\xBB\xBF")) return std::string(bytes.substr(3));
-  if (bytes.starts_with("\xFF\xFE")) return from_utf16(std::string(bytes.substr(2)), "UTF-16LE");
-  if (bytes.starts_with("\xFE\xFF")) return from_utf16(std::string(bytes.substr(2)), "UTF-16BE");
-  return std::string(bytes);
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return std::string(bytes);
+  std::string text(bytes.size() * 2, '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  size_t in_left = bytes.size();
+  size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<intptr_t>(converter) == -1) throw Error("it is UTF-16, which this system cannot convert");
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) throw Error("it starts as UTF-16 but is damaged", "Save it as UTF-8.");
+  return text.substr(0, text.size() - out_left);
 }
 
 }  // namespace driftgate

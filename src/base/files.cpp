@@ -1,6 +1,7 @@
 #include "base/files.hpp"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -52,8 +53,7 @@ std::string read_file(const std::filesystem::path& path) {
 }
 
 void write_file_atomically(const std::filesystem::path& path, std::string_view content) {
-  const std::filesystem::path draft =
-      path.parent_path() / ("." + path.filename().string() + "." + std::to_string(getpid()));
+  const std::filesystem::path draft = path.parent_path() / fmt::format(".{}.{}", path.filename().string(), getpid());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644));
   if (file.number() >= 0 && write_all(file.number(), content) && fsync(file.number()) == 0 &&
       rename(draft.c_str(), path.c_str()) == 0) {

@@ -16,6 +16,7 @@ struct IpAddress {
   auto operator<=>(const IpAddress&) const = default;
 };
 
+/// A range of addresses as Go reads one, since NO_PROXY and a NetworkPolicy must mean here what they mean there.
 struct Cidr {
   IpAddress first;  ///< The bits past the prefix are zero.
   int prefix = 0;

@@ -11,49 +11,34 @@
 namespace driftgate {
 namespace {
 
-const std::shared_ptr<spdlog::sinks::ansicolor_stderr_sink_mt>& log_sink() {
-  static const auto sink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(spdlog::color_mode::never);
-  return sink;
-}
-
-spdlog::logger& logger() {
-  static spdlog::logger instance("driftgate", log_sink());
-  return instance;
-}
-
-bool& logs_json() {
-  static bool json = false;
-  return json;
-}
-
-int& debug_mutes() {
-  thread_local int mutes = 0;
-  return mutes;
-}
+const auto kSink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(spdlog::color_mode::never);
+spdlog::logger logger("driftgate", kSink);
+bool logs_json = false;
+thread_local int debug_mutes = 0;
 
 void log_at(spdlog::level::level_enum level, const std::string& message) {
-  const std::string line = logs_json() ? to_text(Json(printable(message))) : printable(message);
-  logger().log(spdlog::source_loc{}, level, spdlog::string_view_t(line));
+  const std::string line = logs_json ? to_text(Json(printable(message))) : printable(message);
+  logger.log(level, spdlog::string_view_t(line));
 }
 
 }  // namespace
 
 void start_logging(bool verbose, bool colour) {
-  log_sink()->set_color_mode(colour ? spdlog::color_mode::always : spdlog::color_mode::never);
-  logger().set_pattern("%^%l%$: %v");
-  logger().set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+  kSink->set_color_mode(colour ? spdlog::color_mode::always : spdlog::color_mode::never);
+  logger.set_pattern("%^%l%$: %v");
+  logger.set_level(verbose ? spdlog::level::debug : spdlog::level::info);
 }
 
 void log_as_json() {
-  logs_json() = true;
-  logger().set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})", spdlog::pattern_time_type::utc);
+  logs_json = true;
+  logger.set_pattern(R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})", spdlog::pattern_time_type::utc);
 }
 
-MutedDebugLog::MutedDebugLog() { ++debug_mutes(); }
-MutedDebugLog::~MutedDebugLog() { --debug_mutes(); }
+MutedDebugLog::MutedDebugLog() { ++debug_mutes; }
+MutedDebugLog::~MutedDebugLog() { --debug_mutes; }
 
 void log_debug(const std::string& message) {
-  if (debug_mutes() == 0) log_at(spdlog::level::debug, message);
+  if (debug_mutes == 0) log_at(spdlog::level::debug, message);
 }
 
 void log_progress(const std::string& message) { log_at(spdlog::level::info, message); }

@@ -73,6 +73,7 @@ std::vector<char*> null_terminated(Strings& strings) {
   return pointers;
 }
 
+/// By hand, because posix_spawn cannot make a helm die when driftgate is killed.
 pid_t start_child(const Command& command, const Pipe& out, const Pipe& err) {
   Strings words = command.arguments;
   words.insert(words.begin(), command.program);

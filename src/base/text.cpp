@@ -1,14 +1,23 @@
 #include "base/text.hpp"
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <fnmatch.h>
+
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <numeric>
 
 namespace driftgate {
 namespace {
 
-constexpr std::string_view kWhiteSpace = " \t\r\n";
+constexpr const char* kWhiteSpace = " \t\r\n";
+
+/// Debian builds Abseil with a string_view of its own.
+absl::string_view view(std::string_view text) { return {text.data(), text.size()}; }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
@@ -38,17 +47,9 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> op
 
 bool is_listed(std::string_view text, const Strings& list) { return std::ranges::find(list, text) != list.end(); }
 
-bool is_digits(std::string_view text) {
-  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
-
-std::string lowercase(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
+bool is_digits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit); }
+bool is_alphanumeric(char c) { return absl::ascii_isalnum(static_cast<unsigned char>(c)); }
+std::string lowercase(std::string_view text) { return absl::AsciiStrToLower(view(text)); }
 
 std::string trim(std::string_view text) {
   const size_t first = text.find_first_not_of(kWhiteSpace);
@@ -56,47 +57,23 @@ std::string trim(std::string_view text) {
   return std::string(text.substr(first, text.find_last_not_of(kWhiteSpace) - first + 1));
 }
 
-std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  if (from.empty()) return text;
-  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
-  }
-  return text;
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
+  return absl::StrReplaceAll(view(text), {{view(from), view(to)}});
 }
 
-Strings split(std::string_view text, char separator) {
-  Strings pieces;
-  for (size_t end = text.find(separator); end != std::string_view::npos; end = text.find(separator)) {
-    pieces.emplace_back(text.substr(0, end));
-    text.remove_prefix(end + 1);
-  }
-  pieces.emplace_back(text);
-  return pieces;
-}
+Strings split(std::string_view text, char separator) { return absl::StrSplit(std::string(text), separator); }
 
 Strings split_words(std::string_view text) {
-  Strings words;
-  for (size_t start = text.find_first_not_of(kWhiteSpace); start != std::string_view::npos;) {
-    const size_t end = text.find_first_of(kWhiteSpace, start);
-    words.emplace_back(text.substr(start, end - start));
-    start = text.find_first_not_of(kWhiteSpace, end);
-  }
-  return words;
+  return absl::StrSplit(view(text), absl::ByAnyChar(kWhiteSpace), absl::SkipEmpty());
 }
 
 std::string join(const Strings& pieces, std::string_view separator) {
-  std::string joined;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    if (i > 0) joined += separator;
-    joined += pieces[i];
-  }
-  return joined;
+  return fmt::to_string(fmt::join(pieces, separator));
 }
 
 std::string join_some(const Strings& pieces, size_t most) {
   if (pieces.size() <= most) return join(pieces, ", ");
-  const Strings first(pieces.begin(), pieces.begin() + static_cast<ptrdiff_t>(most));
-  return join(first, ", ") + " and " + std::to_string(pieces.size() - most) + " more";
+  return fmt::format("{} and {} more", fmt::join(pieces.data(), &pieces[most], ", "), pieces.size() - most);
 }
 
 std::optional<std::string> between(std::string_view text, std::string_view open, std::string_view close) {
@@ -116,8 +93,8 @@ std::optional<int64_t> parse_integer(std::string_view text, int base) {
 }
 
 std::string count_of(size_t count, std::string_view singular, std::string_view plural) {
-  const std::string many = plural.empty() ? std::string(singular) + "s" : std::string(plural);
-  return std::to_string(count) + " " + (count == 1 ? std::string(singular) : many);
+  if (count == 1) return fmt::format("1 {}", singular);
+  return plural.empty() ? fmt::format("{} {}s", count, singular) : fmt::format("{} {}", count, plural);
 }
 
 std::string shorten(std::string_view text, size_t most) {
@@ -127,16 +104,8 @@ std::string shorten(std::string_view text, size_t most) {
 }
 
 bool glob_matches(std::string_view pattern, std::string_view text) {
-  const Strings parts = split(pattern, '*');
-  if (parts.size() == 1) return pattern == text;
-  if (!text.starts_with(parts.front())) return false;
-  text.remove_prefix(parts.front().size());
-  for (size_t i = 1; i + 1 < parts.size(); ++i) {
-    const size_t at = text.find(parts[i]);
-    if (at == std::string_view::npos) return false;
-    text.remove_prefix(at + parts[i].size());
-  }
-  return text.ends_with(parts.back());
+  const std::string only_stars = absl::StrReplaceAll(view(pattern), {{"\\", "\\\\"}, {"?", "\\?"}, {"[", "\\["}});
+  return fnmatch(only_stars.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 std::optional<std::string> nearest_word(std::string_view word, const Strings& candidates) {
@@ -155,11 +124,10 @@ std::optional<std::string> nearest_word(std::string_view word, const Strings& ca
 std::string shell_quote(std::string_view text) {
   const auto plain = [](char c) { return is_alphanumeric(c) || contains("-_./:=@+,", std::string_view(&c, 1)); };
   if (!text.empty() && std::ranges::all_of(text, plain)) return std::string(text);
-  return "'" + replace_all(std::string(text), "'", "'\\''") + "'";
+  return "'" + replace_all(text, "'", "'\\''") + "'";
 }
 
 std::string printable(std::string_view text) {
-  constexpr std::string_view kHex = "0123456789abcdef";
   std::string shown;
   for (size_t i = 0; i < text.size(); ++i) {
     auto byte = static_cast<unsigned char>(text[i]);
@@ -170,7 +138,7 @@ std::string printable(std::string_view text) {
     if (byte == '\n') {
       shown += "\\n";
     } else if (byte < 0x20 || byte == 0x7F || wide_control) {
-      shown += {'\\', 'x', kHex[byte >> 4U], kHex[byte & 0xFU]};
+      shown += fmt::format("\\x{:02x}", byte);
     } else {
       shown += text[i];
     }

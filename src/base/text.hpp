@@ -20,7 +20,7 @@ bool is_alphanumeric(char c);
 
 std::string lowercase(std::string_view text);
 std::string trim(std::string_view text);
-std::string replace_all(std::string text, std::string_view from, std::string_view to);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
 /// Keeps empty pieces: "a,,b" has three.
 Strings split(std::string_view text, char separator);

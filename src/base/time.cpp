@@ -1,8 +1,10 @@
 #include "base/time.hpp"
 
-#include <array>
+#include <absl/time/time.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cstdlib>
-#include <ctime>
 #include <map>
 
 #include "base/text.hpp"
@@ -12,25 +14,19 @@ namespace driftgate {
 Time current_time() { return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()); }
 
 std::string format_time(Time time) {
-  const std::time_t seconds = time.time_since_epoch().count();
-  std::tm parts{};
-  gmtime_r(&seconds, &parts);
-  std::array<char, 40> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+  return absl::FormatTime("%Y-%m-%dT%H:%M:%SZ", absl::FromUnixSeconds(time.time_since_epoch().count()),
+                          absl::UTCTimeZone());
 }
 
 std::optional<Time> parse_time(std::string_view text) {
-  const std::string whole(text);
-  std::tm parts{};
-  const char* rest = strptime(whole.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
-  if (rest == nullptr) return std::nullopt;
-  while (*rest == '.' || (*rest >= '0' && *rest <= '9')) ++rest;
-  std::tm zone{};
-  rest = strptime(rest, "%z", &zone);
-  if (rest == nullptr || *rest != '\0') return std::nullopt;
-  return Time(std::chrono::seconds(timegm(&parts) - zone.tm_gmtoff));
+  absl::Time time;
+  // Abseil would also read "infinite-future".
+  if (!is_digits(text.substr(0, 4)) || !absl::ParseTime(absl::RFC3339_full, std::string(text), &time, nullptr))
+    return {};
+  return Time(std::chrono::seconds(absl::ToUnixSeconds(time)));
 }
 
+// By hand, because it must read durations as Go and Helm spell them, and days too, which Abseil's parser lacks.
 std::optional<std::chrono::milliseconds> parse_duration(std::string_view text) {
   static const std::map<std::string_view, double> units = {
       {"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
@@ -56,10 +52,10 @@ std::optional<std::chrono::milliseconds> parse_duration(std::string_view text) {
 
 std::string describe_duration(std::chrono::seconds duration) {
   const int64_t seconds = std::max<int64_t>(duration.count(), 0);
-  if (seconds < 60) return std::to_string(seconds) + " s";
-  if (seconds < 3600) return std::to_string(seconds / 60) + " min";
-  if (seconds < int64_t{48} * 3600) return std::to_string(seconds / 3600) + " h";
-  return std::to_string(seconds / 86400) + " days";
+  if (seconds < 60) return fmt::format("{} s", seconds);
+  if (seconds < 3600) return fmt::format("{} min", seconds / 60);
+  if (seconds < int64_t{48} * 3600) return fmt::format("{} h", seconds / 3600);
+  return fmt::format("{} days", seconds / 86400);
 }
 
 }  // namespace driftgate

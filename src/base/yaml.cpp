@@ -1,5 +1,6 @@
 #include "base/yaml.hpp"
 
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>
@@ -46,7 +47,7 @@ class JsonBuilder : public YAML::EventHandler {
   std::vector<Json> take_documents() { return std::move(documents_); }
 
   Error error_at(const YAML::Mark& mark, const std::string& problem) const {
-    return Error(name_ + ":" + std::to_string(mark.line + 1) + ": " + problem, "Correct the YAML there.");
+    return Error(fmt::format("{}:{}: {}", name_, mark.line + 1, problem), "Correct the YAML there.");
   }
 
   void OnDocumentStart(const YAML::Mark& mark) override {
@@ -71,8 +72,7 @@ class JsonBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& bytes) override {
     const auto converted = scalar_as_utf8(bytes);
-    if (!converted)
-      throw Error(name_ + ":" + std::to_string(mark.line + 1) + ": the text is not UTF-8", "Save it as UTF-8.");
+    if (!converted) throw Error(fmt::format("{}:{}: the text is not UTF-8", name_, mark.line + 1), "Save it as UTF-8.");
     const std::string& text = *converted;
     const bool plain = tag == "?" || tag.ends_with(":int") || tag.ends_with(":bool") || tag.ends_with(":float") ||
                        tag.ends_with(":null");
@@ -230,6 +230,7 @@ std::vector<Json> without_empty_documents(std::vector<Json> documents) {
   return documents;
 }
 
+/// By hand, because it must find numbers exactly where Helm's YAML library does: 1_000, 0o17 and 017 are some.
 std::optional<Json> resolve_number(const std::string& text) {
   if (text.find_first_of("0123456789+-.") != 0) return std::nullopt;
   const std::string number = replace_all(text, "_", "");
@@ -273,9 +274,7 @@ std::vector<Json> parse_yaml_documents(std::string_view text, const std::string&
 
 Json parse_yaml(std::string_view text, const std::string& name, YamlLines* lines) {
   std::vector<Json> documents = without_empty_documents(read_documents(text, name, lines));
-  if (documents.size() > 1) {
-    throw Error(name + " has " + std::to_string(documents.size()) + " YAML documents", "Keep one.");
-  }
+  if (documents.size() > 1) throw Error(fmt::format("{} has {} YAML documents", name, documents.size()), "Keep one.");
   return documents.empty() ? Json() : std::move(documents.front());
 }
 

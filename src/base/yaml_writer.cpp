@@ -10,7 +10,7 @@ namespace {
 std::string escape_for_yaml(std::string quoted) {
   const auto escape = [&](const std::string& character) {
     const std::string escaped = Json(character).dump(-1, ' ', true);
-    quoted = replace_all(std::move(quoted), character, escaped.substr(1, escaped.size() - 2));
+    quoted = replace_all(quoted, character, escaped.substr(1, escaped.size() - 2));
   };
   for (int byte = 0x80; byte < 0xA0; ++byte) escape({'\xC2', static_cast<char>(byte)});
   for (const char* character : {"\x7F", "\u2028", "\u2029", "\uFEFF", "\uFFFE", "\uFFFF"}) escape(character);

@@ -8,6 +8,7 @@
 namespace driftgate {
 namespace {
 
+/// By hand, because it must match Go's httpproxy package: libcurl ignores an entry's port, and its leading dot.
 bool entry_covers(const std::string& entry, const std::string& host, const std::string& port) {
   if (entry == "*") return true;
   std::string name = entry;

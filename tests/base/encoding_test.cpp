@@ -16,10 +16,15 @@ TEST_CASE("any bytes survive base64 and URL encoding") {
 
 TEST_CASE("base64 may have line breaks and no other flaw") {
   CHECK(base64_decode("aGVs\r\nbG8=\n") == "hello");
-  for (const char* text : {"aGk", "a===", "====", "aG!=", "aG=k", "aA==aGk=", " aGk"}) {
+  for (const char* text : {"aGk", "a===", "====", "aG!=", "aG=k", "aA==aGk=", " aGk", "aGk.", "aG k    "}) {
     CAPTURE(text);
     CHECK_FALSE(base64_decode(text));
   }
+}
+
+TEST_CASE("URL encoding leaves only the unreserved characters") {
+  CHECK(url_encode("aZ9-._~ /+\u00fc") == "aZ9-._~%20%2F%2B%C3%BC");
+  CHECK(url_encode(std::string_view("abc").substr(0, 0)).empty());
 }
 
 TEST_CASE("a percent sign that starts no escape stays as it is") {
@@ -41,6 +46,8 @@ TEST_CASE("text with a byte-order mark becomes plain UTF-8") {
   CHECK(to_utf8("\xEF\xBB\xBFx") == "x");
   CHECK(to_utf8(std::string("\xFF\xFEx\0", 4)) == "x");
   CHECK(to_utf8(std::string("\xFE\xFF\0x", 4)) == "x");
+  CHECK(to_utf8(std::string("\xFE\xFF\xD8\x3D\xDE\x00", 6)) == "\U0001F600");
+  CHECK(to_utf8("\xFF\xFE").empty());
   CHECK_THROWS_AS(to_utf8("\xFF\xFEx"), Error);
 }
 

@@ -8,6 +8,7 @@ namespace driftgate {
 TEST_CASE("split keeps empty pieces and split_words drops them") {
   CHECK(split("a,,b,", ',') == Strings{"a", "", "b", ""});
   CHECK(split("", ',') == Strings{""});
+  CHECK(split({}, ',') == Strings{""});
   CHECK(split_words(" a \t b\r\n") == Strings{"a", "b"});
   CHECK(split_words(" \n").empty());
 }
@@ -20,10 +21,22 @@ TEST_CASE("joining what was split gives the text back") {
   }
 }
 
+TEST_CASE("replacing goes from left to right and never looks at what it put in") {
+  CHECK(replace_all("aaa", "aa", "a") == "aa");
+  CHECK(replace_all("ab", "", "x") == "ab");
+}
+
+TEST_CASE("a count takes the plural unless it is one") {
+  CHECK(count_of(0, "warning") == "0 warnings");
+  CHECK(count_of(1, "patch", "patches") == "1 patch");
+  CHECK(count_of(2, "patch", "patches") == "2 patches");
+}
+
 TEST_CASE("a star in a pattern matches any run, and nothing else is special") {
   CHECK(glob_matches("web-*", "web-"));
   CHECK(glob_matches("*a*b", "xaab"));
   CHECK(glob_matches("env[name=*]", "env[name=A]"));
+  CHECK(glob_matches("a\\*", "a\\.b/c"));
   CHECK_FALSE(glob_matches("ab*ba", "aba"));
   CHECK_FALSE(glob_matches("w?b", "web"));
   CHECK_FALSE(glob_matches("web", "web-1"));

@@ -10,7 +10,8 @@ TEST_CASE("a time with any fraction and offset is brought to UTC") {
   for (const char* text : {"2026-01-02T03:04:05Z", "2026-01-02T03:04:05.999Z", "2026-01-01T22:34:05-04:30"}) {
     CHECK(format_time(parse_time(text).value()) == "2026-01-02T03:04:05Z");
   }
-  for (const char* text : {"", "2026-01-02", "2026-01-02T03:04:05", "2026-13-02T03:04:05Z", "2026-01-02T03:04:05Zx"}) {
+  for (const char* text : {"", "2026-01-02", "2026-01-02T03:04:05", "2026-13-02T03:04:05Z", "2026-01-02T03:04:05Zx",
+                           "2026-02-30T03:04:05Z", "infinite-future"}) {
     CHECK_FALSE(parse_time(text));
   }
 }
