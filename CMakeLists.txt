@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(driftgate VERSION 0.1.0 LANGUAGES CXX)
+
+# The chart's version is the program's and the image's too.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS deploy/chart/Chart.yaml)
+file(STRINGS deploy/chart/Chart.yaml version_line REGEX "^version:")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(driftgate VERSION ${version} LANGUAGES CXX)
 
 option(DRIFTGATE_WERROR "Treat compiler warnings as errors" OFF)
 

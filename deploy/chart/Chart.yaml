@@ -2,6 +2,7 @@ apiVersion: v2
 name: driftgate
 description: Holds a Helm release's automatic upgrade for as long as it would undo an operator's patch
 type: application
-version: 0.1.0
-appVersion: 0.1.0
+# The one place that states the version of the chart, the image and the program.
+version: &version 0.2.0
+appVersion: *version
 kubeVersion: ">=1.24.0-0"

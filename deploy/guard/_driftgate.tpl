@@ -2,7 +2,7 @@
 The driftgate guard, for chart authors: it fails the upgrader's Job before an upgrade that would do harm.
 Copy this file into templates/, and add to the pod of the upgrader:
 
-  {{- $guard := dict "image" "registry.example.com/driftgate:0.1.0" "cronJob" "NAME-OF-THIS-CRONJOB" }}
+  {{- $guard := dict "image" "registry.example.com/driftgate:VERSION" "cronJob" "NAME-OF-THIS-CRONJOB" }}
   initContainers:
     {{- include "driftgate.guard.container" $guard | nindent 12 }}
   volumes:

@@ -10,7 +10,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 automountServiceAccountToken: false
 ---
 apiVersion: v1
@@ -22,7 +22,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   policy.yaml: |
     apiVersion: driftgate/v1
@@ -37,7 +37,7 @@ data:
             spec:
               initContainers:
                 - name: driftgate-guard
-                  image: "driftgate:0.1.0"
+                  image: "driftgate:0.2.0"
                   imagePullPolicy: IfNotPresent
                   command: [driftgate]
                   terminationMessagePolicy: FallbackToLogsOnError
@@ -91,7 +91,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   # Pausing and resuming the upgrader, but not in the middle of a run, and saying so.
   - apiGroups: [batch]
@@ -122,7 +122,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [serviceaccounts]
@@ -138,7 +138,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -155,7 +155,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -172,7 +172,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   schedule: "*/5 * * * *"
   suspend: false
@@ -191,7 +191,7 @@ spec:
             app.kubernetes.io/component: gate
             app.kubernetes.io/instance: driftgate
             app.kubernetes.io/name: driftgate
-            app.kubernetes.io/version: 0.1.0
+            app.kubernetes.io/version: 0.2.0
         spec:
           serviceAccountName: "driftgate"
           automountServiceAccountToken: true
@@ -201,7 +201,7 @@ spec:
             fsGroup: 65532
           containers:
             - name: driftgate
-              image: "driftgate:0.1.0"
+              image: "driftgate:0.2.0"
               imagePullPolicy: IfNotPresent
               command: [driftgate]
               terminationMessagePolicy: FallbackToLogsOnError

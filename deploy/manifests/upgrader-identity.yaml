@@ -10,7 +10,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 data:
   policy.yaml: |
     apiVersion: driftgate/v1
@@ -25,7 +25,7 @@ data:
             spec:
               initContainers:
                 - name: driftgate-guard
-                  image: "driftgate:0.1.0"
+                  image: "driftgate:0.2.0"
                   imagePullPolicy: IfNotPresent
                   command: [driftgate]
                   terminationMessagePolicy: FallbackToLogsOnError
@@ -79,7 +79,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   # Pausing and resuming the upgrader, but not in the middle of a run, and saying so.
   - apiGroups: [batch]
@@ -110,7 +110,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -127,7 +127,7 @@ metadata:
     app.kubernetes.io/name: driftgate
     app.kubernetes.io/instance: "driftgate"
     app.kubernetes.io/component: gate
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   schedule: "*/5 * * * *"
   suspend: false
@@ -146,7 +146,7 @@ spec:
             app.kubernetes.io/component: gate
             app.kubernetes.io/instance: driftgate
             app.kubernetes.io/name: driftgate
-            app.kubernetes.io/version: 0.1.0
+            app.kubernetes.io/version: 0.2.0
         spec:
           serviceAccountName: "trainer-auto-upgrade"
           automountServiceAccountToken: true
@@ -156,7 +156,7 @@ spec:
             fsGroup: 65532
           containers:
             - name: driftgate
-              image: "driftgate:0.1.0"
+              image: "driftgate:0.2.0"
               imagePullPolicy: IfNotPresent
               command: [driftgate]
               terminationMessagePolicy: FallbackToLogsOnError

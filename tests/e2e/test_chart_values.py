@@ -1,13 +1,16 @@
 """What the chart renders from its values, and which values it refuses. No cluster."""
 
 import json
-import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import pytest
 import yaml
 
 from harness.deployed import CHART
-from harness.tools import ROOT, environment, run, tool
+from harness.program import program
+from harness.tools import environment, run, tool
 
 UPGRADER = {"cronJob": "nightly", "serviceAccount": "upgrader", "release": "web"}
 FLEET = {"enabled": True, "upgraders": [{"namespace": "one", **UPGRADER}, {"namespace": "two", **UPGRADER}]}
@@ -42,9 +45,16 @@ def test_the_chart_passes_helm_lint(tmp_path, helm):
     assert done.returncode == 0, done.stdout
 
 
-def test_the_chart_has_the_programs_version():
-    version, = re.findall(r"project\(driftgate VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text())
-    assert yaml.safe_load((CHART / "Chart.yaml").read_text())["appVersion"] == version
+@pytest.mark.parametrize("helm", [3, 4])
+def test_the_program_the_chart_and_the_default_image_have_one_version(
+        template: Callable[..., Any], tmp_path: Path, helm: int) -> None:
+    env = environment(tmp_path, tmp_path / "none")
+    chart = yaml.safe_load(run(tool(f"helm{helm}"), "show", "chart", CHART, env=env).stdout)
+    version = chart["version"]
+
+    assert chart["appVersion"] == version
+    assert run(program(), "--version", env=env).stdout == f"driftgate {version}\n"
+    assert pod_of(template({}, helm=helm))["containers"][0]["image"] == f"driftgate:{version}"
 
 
 @pytest.mark.parametrize("values", [{}, {"identity": "own"}, {"fleet": FLEET}], ids=["upgrader", "own", "fleet"])

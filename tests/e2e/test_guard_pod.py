@@ -83,7 +83,7 @@ def test_the_snippet_guards_a_chart_without_driftgates_own(trainer):
     files = {str(path.relative_to(source)): path.read_text() for path in source.glob("*/*")}
     files["templates/_driftgate.tpl"] = (GUARD / "_driftgate.tpl").read_text()
     files["templates/auto-upgrade.yaml"] = files["templates/auto-upgrade.yaml"].replace("          volumes:\n", """\
-          {{- $guard := dict "image" "driftgate:0.1.0" "cronJob" (include "trainer.upgrader" .) }}
+          {{- $guard := dict "image" "driftgate:test" "cronJob" (include "trainer.upgrader" .) }}
           initContainers:
             {{- include "driftgate.guard.container" $guard | nindent 12 }}
           volumes:
