@@ -20,6 +20,7 @@ test_packages=(
 # Version 19 if it can be had, because versions format differently; else the newest. 14 cannot parse the ranges library.
 llvm_versions=(19 {30..20} {18..15})
 lint_packages=(
+  "$(IFS='|' && echo "${llvm_versions[*]/#/clang-}")"
   "$(IFS='|' && echo "${llvm_versions[*]/#/clang-format-}")"
   "$(IFS='|' && echo "${llvm_versions[*]/#/clang-tidy-}")"
   git shellcheck python3-flake8
