@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
-project(driftgate VERSION 0.1.0 LANGUAGES CXX)
+
+# The chart's version is the program's and the image's too.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS deploy/chart/Chart.yaml)
+file(STRINGS deploy/chart/Chart.yaml version_line REGEX "^version:")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
+project(driftgate VERSION ${version} LANGUAGES CXX)
 
 option(DRIFTGATE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -18,8 +23,10 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED)
@@ -35,6 +42,7 @@ if(DRIFTGATE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+include(cmake/folders.cmake)
 add_subdirectory(src)
 add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 include(cmake/package.cmake)

@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libcurl4-openssl-dev nlohmann-json3-dev libyaml-cpp-dev libyaml-dev libspdlog-dev libcli11-dev
-  libarchive-dev zlib1g-dev libssl-dev
+  libabsl-dev libarchive-dev libfmt-dev zlib1g-dev libssl-dev
   "libcatch2-dev|catch2"
 )
 download_packages=(ca-certificates curl)
@@ -20,6 +20,7 @@ test_packages=(
 # Version 19 if it can be had, because versions format differently; else the newest. 14 cannot parse the ranges library.
 llvm_versions=(19 {30..20} {18..15})
 lint_packages=(
+  "$(IFS='|' && echo "${llvm_versions[*]/#/clang-}")"
   "$(IFS='|' && echo "${llvm_versions[*]/#/clang-format-}")"
   "$(IFS='|' && echo "${llvm_versions[*]/#/clang-tidy-}")"
   git shellcheck python3-flake8
