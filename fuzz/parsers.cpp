@@ -1,38 +1,22 @@
 // Feeds the parsers that are written here. The first byte chooses one; an Error is a fine answer, and anything
 // else that escapes, crashes or hangs is a fault. Run by scripts/fuzz.
 
-#include <array>
-#include <cstdio>
-#include <memory>
-
 #include "base/encoding.hpp"
-#include "base/error.hpp"
-#include "base/yaml.hpp"
-#include "chart/defaults.hpp"
-#include "chart/fingerprint.hpp"
 #include "chart/ignore.hpp"
-#include "chart/index.hpp"
-#include "chart/registry.hpp"
-#include "helm/program.hpp"
-#include "helm/record.hpp"
+#include "chart/ledger.hpp"
+#include "checks/values/modes.hpp"
 #include "helm/values_arguments.hpp"
+#include "kube/references.hpp"
 #include "merge/difference.hpp"
 #include "merge/helm_patch.hpp"
 #include "merge/loss.hpp"
 #include "merge/restore.hpp"
-#include "model/ledger.hpp"
-#include "model/manifests.hpp"
-#include "model/pods_policy.hpp"
-#include "model/policy.hpp"
-#include "model/references.hpp"
-#include "model/state.hpp"
 #include "model/version.hpp"
 #include "net/proxy.hpp"
 #include "netpol/describe.hpp"
-#include "observe/helm_line.hpp"
-#include "observe/refusal.hpp"
-#include "observe/settings.hpp"
-#include "redact/redactor.hpp"
+#include "plan/checks.hpp"
+#include "plan/stored.hpp"
+#include "predict/refusal.hpp"
 
 namespace driftgate {
 namespace {
@@ -89,7 +73,7 @@ void fuzz_edits(const std::string& text) {
   if (versions.size() >= 3) losses(versions[0], versions[1], versions[2], {});
 }
 
-void fuzz_policy_file(const std::string& text) { parse_policy(text, "input"); }
+void fuzz_policy_file(const std::string& text) { parse_policy(text, "input", all_rules()); }
 
 void fuzz_stored(const std::string& text) {
   const Json value = parse_yaml(text, "input");
@@ -127,7 +111,7 @@ void fuzz_objects(const std::string& text) {
 
 /// What the API server sends that is not an object.
 void fuzz_answers(const std::string& text) {
-  const ApiResponse response{.status = 422, .body = parse_json_or_null(text), .message = text};
+  const ApiResponse response = read_response({.status = 422, .body = text}, false, "");
   read_refusal(response, {});
   for (const Conflict& conflict : read_conflicts(response)) tidy_server_field(conflict.field);
   Schema::of_kind(parse_definitions(text), "", "v1", "Pod").field("spec").element().list_keys();

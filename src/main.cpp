@@ -1,3 +1,3 @@
-#include "cli/run.hpp"
+#include "cli/commands.hpp"
 
 int main(int argc, char** argv) { return driftgate::run(argc, argv); }

@@ -26,8 +26,10 @@ std::chrono::milliseconds Deadline::left() const {
 }
 
 void Deadline::check(const std::string& doing) const {
-  if (stop_requested()) throw Error("stopped by a signal while " + doing, "Run it again.");
-  if (left().count() == 0) throw Error("timed out while " + doing, "Check that it answers, or raise --timeout.");
+  if (stop_requested()) throw Error("stopped by a signal while " + doing, "Run it again.", Error::Kind::kFault);
+  if (left().count() == 0) {
+    throw Error("timed out while " + doing, "Check that it answers, or raise --timeout.", Error::Kind::kSilence);
+  }
 }
 
 Watchdog::Watchdog(const Deadline& deadline, std::function<void()> last_resort)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "net/http.hpp"
 
 namespace driftgate {

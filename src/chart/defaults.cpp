@@ -1,7 +1,5 @@
 #include "chart/defaults.hpp"
 
-#include <algorithm>
-
 #include "model/version.hpp"
 
 namespace driftgate {

@@ -1,12 +1,19 @@
 #pragma once
 
 #include "chart/files.hpp"
-#include "model/unknown_values.hpp"
+#include "helm/values.hpp"
 
 namespace driftgate {
 
 /// The chart's values.yaml over those of its subcharts, with what it imports from them.
 Defaults defaults_of(const ChartFiles& files);
+
+/// Where a chart or one of its subcharts may read values.
+struct ValuesReader {
+  ValueKey prefix;        ///< Empty for the chart itself.
+  std::string templates;  ///< All of them, as one text.
+  Json schema;
+};
 
 std::vector<ValuesReader> values_readers_of(const ChartFiles& files);
 

@@ -3,12 +3,9 @@
 #include <archive.h>
 #include <archive_entry.h>
 
-#include <memory>
-
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "base/memo.hpp"
 #include "base/yaml.hpp"
 #include "chart/ignore.hpp"
 
@@ -106,9 +103,7 @@ class ChartLoader {
 Json ChartFiles::yaml(const std::string& path) const {
   const auto file = by_path.find(path);
   if (file == by_path.end()) return nullptr;
-  // Many checks read a chart's values, which take far longer to parse than to copy.
-  static Memo<Json> parsed(16, std::chrono::hours(1));
-  return parsed.get(path + sha256_hex(file->second), [&] {
+  return parsed->get(path + sha256_hex(file->second), [&] {
     std::vector<Json> documents = parse_yaml_documents(file->second, "the chart's " + path);
     return documents.empty() ? Json() : std::move(documents.front());
   });
@@ -127,7 +122,8 @@ std::map<std::string, ChartFiles> ChartFiles::subcharts() const {
   for (const auto& [path, content] : by_path) {
     const size_t end = path.find('/', kSubchartFolder.size());
     if (!path.starts_with(kSubchartFolder) || end == std::string::npos) continue;
-    found[split(path, '/')[1]].by_path[path.substr(end + 1)] = content;
+    found.try_emplace(split(path, '/')[1], ChartFiles{.parsed = parsed}).first->second.by_path[path.substr(end + 1)] =
+        content;
   }
   return found;
 }

@@ -1,16 +1,18 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <string>
 
 #include "base/json.hpp"
+#include "base/memo.hpp"
+#include "chart/content.hpp"
 
 namespace driftgate {
 
 /// A chart's files as Helm loads them, by their path inside the chart. Subcharts are unpacked, under charts/NAME/.
 struct ChartFiles {
   std::map<std::string, std::string> by_path;
+  /// Values take far longer to parse than to copy, so the copies and the subcharts of a chart share what is parsed.
+  std::shared_ptr<Memo<Json>> parsed = std::make_shared<Memo<Json>>(16, std::chrono::hours(1));
 
   /// A YAML file's value; null where the chart has no such file.
   Json yaml(const std::string& path) const;
@@ -27,5 +29,11 @@ ChartFiles read_chart_archive(std::string_view bytes, const std::string& name);
 ChartFiles read_chart_folder(const std::filesystem::path& folder, const Strings& left_out = {});
 /// What a release record keeps: no subcharts, no dependencies and no values.yaml.
 ChartFiles read_recorded_chart(const Json& chart);
+
+/// The same for a folder and for each archive that is packaged from it.
+Content content_of(const ChartFiles& files);
+
+/// Only what a release record keeps of it; see read_recorded_chart.
+Content recordable_content_of(ChartFiles files);
 
 }  // namespace driftgate

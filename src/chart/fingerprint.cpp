@@ -1,8 +1,5 @@
-#include "chart/fingerprint.hpp"
-
-#include <algorithm>
-
 #include "base/encoding.hpp"
+#include "chart/files.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,7 +1,5 @@
 #include "chart/git.hpp"
 
-#include <functional>
-
 #include "base/error.hpp"
 #include "base/process.hpp"
 
@@ -17,7 +15,7 @@ class Git {
 
   CommandResult attempt(const Strings& arguments, const std::string& index = "") const {
     Command command{program_, {"-C", folder_, "--literal-pathspecs"}};
-    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    append(command.arguments, arguments);
     // A hook inherits these, and they would make git take the chart's folder for the top of the work tree.
     for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"}) command.environment[name] = std::nullopt;
     if (!index.empty()) command.environment["GIT_INDEX_FILE"] = index;

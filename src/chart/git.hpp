@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "base/deadline.hpp"
 #include "chart/files.hpp"
 

@@ -2,8 +2,6 @@
 
 #include <fnmatch.h>
 
-#include <algorithm>
-
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 

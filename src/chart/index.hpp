@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdio>
-#include <string>
 #include <vector>
 
 #include "base/deadline.hpp"

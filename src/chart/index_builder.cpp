@@ -1,7 +1,5 @@
 #include "chart/index_builder.hpp"
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/yaml.hpp"
 #include "model/version.hpp"

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include <utility>
 
 #include "base/json.hpp"
 

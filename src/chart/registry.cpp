@@ -47,8 +47,10 @@ std::optional<Pulled> pull_chart(const std::string& helm, const std::string& ref
     const bool is_absent = error.ends_with(": not found") ||
                            contains_any(lowercase(error), {"locate a version", "locate any tags", "name unknown"});
     if (is_absent) return std::nullopt;
-    throw Error("helm cannot pull " + reference + ": " + error,
-                "Check the reference, and --username, --password-file, --ca-file or --plain-http.");
+    throw Error(
+        "helm cannot pull " + reference + ": " + error,
+        "Check the reference, and --username, --password-file, --ca-file or --plain-http.",
+        contains_any(error, {"timed out", "timeout", "dial tcp"}) ? Error::Kind::kSilence : Error::Kind::kOther);
   }
   const std::filesystem::directory_iterator file(folder.path() / "chart");
   if (file == std::filesystem::directory_iterator() || file->file_size() > kLargestArchive) {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "chart/access.hpp"
 
 namespace driftgate {

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "chart/access.hpp"
 #include "chart/files.hpp"
 #include "chart/index.hpp"
-#include "model/content.hpp"
+#include "chart/registry.hpp"
+#include "helm/program.hpp"
+#include "net/silent_servers.hpp"
 #include "net/url.hpp"
 
 namespace driftgate {
@@ -35,11 +31,30 @@ struct Published {
   bool matches_digest() const;
 };
 
+/// What the releases of one run share. A download counts for a few seconds only, since a resume must go by what is
+/// published now.
+struct Downloads {
+  /// One download serves every chart of the repository.
+  struct Index {
+    std::shared_ptr<std::FILE> file;
+    std::mutex reading;
+  };
+
+  static constexpr std::chrono::seconds kSharedFor{5};
+
+  Memo<std::shared_ptr<Index>> indexes{4, kSharedFor};
+  Memo<std::vector<IndexEntry>> entries{8, kSharedFor};
+  Memo<Published> archives{4, kSharedFor};
+  Memo<std::optional<Pulled>> pulls{4, kSharedFor};
+  Memo<HelmProgram> helms{4, std::chrono::hours(1)};
+  SilentServers silent{2};  ///< By repository and login, since one host may serve some well and others not.
+};
+
 /// A chart repository or an OCI registry. It fetches the index and each archive at most once, and sends
 /// credentials to its own host only.
 class Repository {
  public:
-  Repository(ChartSource source, const Deadline& deadline);
+  Repository(ChartSource source, Downloads& downloads, const Deadline& deadline);
 
   /// As best_entries. Empty where nothing matches; throws where the repository cannot be read.
   std::vector<IndexEntry> best(const std::string& wanted);
@@ -51,9 +66,11 @@ class Repository {
   std::vector<IndexEntry> best_in_registry(const std::string& wanted);
   std::string pull(const std::string& reference, const std::string& version);
   std::string get(const std::string& reference, size_t largest, std::FILE* spool = nullptr);
-  const Published& keep(const IndexEntry& entry, std::string archive);
+  std::optional<Pulled> pull_shared(const std::string& reference, const std::string& wanted, const Access& access);
+  Published unpack(const IndexEntry& entry, std::string archive) const;
 
   ChartSource source_;
+  Downloads& downloads_;
   std::optional<Url> url_;  ///< Unset for a registry.
   Deadline deadline_;
   HttpClient http_;

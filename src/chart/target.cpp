@@ -1,10 +1,6 @@
 #include "chart/target.hpp"
 
-#include <algorithm>
-
 #include "base/error.hpp"
-#include "chart/fingerprint.hpp"
-#include "chart/registry.hpp"
 #include "model/version.hpp"
 
 namespace driftgate {
@@ -82,11 +78,11 @@ std::optional<TargetChart> published_target(Repository& repository, const Target
 
 }  // namespace
 
-Charts fetch_charts(const TargetRequest& request, const Deadline& deadline) {
+Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline) {
   const ChartSource& source = request.source;
   if (source.repository.empty() && !source.chart.starts_with("oci://")) return {local_chart(source.chart)};
 
-  Repository repository(source, deadline);
+  Repository repository(source, downloads, deadline);
   Charts charts{published_target(repository, request)};
   try {
     for (const IndexEntry& entry : repository.best(request.installed)) {

@@ -1,12 +1,6 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-
-#include "base/files.hpp"
 #include "chart/repository.hpp"
-#include "model/chart_facts.hpp"
 
 namespace driftgate {
 
@@ -15,6 +9,14 @@ struct TargetRequest {
   std::string wanted;  ///< A version or a range; empty for the newest stable version.
   std::string installed;
   bool even_if_installed = false;  ///< The values change, so the installed version is a target too.
+};
+
+/// A way in which the target's version number does not name one content.
+struct Collision {
+  enum class Kind : uint8_t { kChanged, kListedTwice, kTie, kWrongDigest, kMislabelled };
+  Kind kind = Kind::kChanged;
+  ContentChange change;
+  std::string other;  ///< When it was first seen, the other version, or the promised digest.
 };
 
 /// The chart that the next upgrade would install.
@@ -33,6 +35,6 @@ struct Charts {
   std::string why_not_installed;      ///< Where a repository was asked for that in vain. Not yet redacted.
 };
 
-Charts fetch_charts(const TargetRequest& request, const Deadline& deadline);
+Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline);
 
 }  // namespace driftgate

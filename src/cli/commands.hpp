@@ -9,13 +9,17 @@ namespace driftgate {
 int run_plan(const Options& options);
 
 int run_status(const Options& options);
-int run_accept(const Options& options);
-int run_hold(const Options& options);
-int run_resume(const Options& options);
-
 int run_keep(const Options& options);
-int run_netpol_diff(const Options& options);
-int run_netpol_check(const Options& options);
-int run_chart_check(const Options& options);
+
+int exit_code(Verdict verdict);
+
+/// Only on a terminal, and not under NO_COLOR.
+bool wants_colour(int descriptor);
+
+/// To standard output. Throws where it cannot all be written.
+void print(const std::string& text);
+
+/// The whole program. Returns its exit code, and never throws.
+int run(int argc, const char* const* argv);
 
 }  // namespace driftgate

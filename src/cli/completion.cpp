@@ -1,8 +1,5 @@
 #include "cli/completion.hpp"
 
-#include <algorithm>
-#include <vector>
-
 #include "base/text.hpp"
 
 namespace driftgate {

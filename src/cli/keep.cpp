@@ -1,16 +1,11 @@
-#include <set>
-
 #include "base/log.hpp"
-#include "base/yaml.hpp"
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
-#include "cli/terminal.hpp"
 
 namespace driftgate {
 
 int run_keep(const Options& options) {
-  Session session(options, Deadline(options.timeout));
-  const Plan plan = session.plan(session.only_release(), load_policy(options));
+  Session session(options.scope, Deadline(options.scope.timeout));
+  const Plan plan = session.plan();
   if (!plan.errors.empty()) throw plan.errors.front().within("cannot tell which connections are endangered");
 
   std::set<Json> policies;
@@ -20,7 +15,7 @@ int run_keep(const Options& options) {
     if (finding.acceptance) continue;
     policies.insert(finding.keep.policies.begin(), finding.keep.policies.end());
     obstacles.insert(finding.keep.obstacles.begin(), finding.keep.obstacles.end());
-    conflicts |= finding.rule == Rule::kPatchConflicts && !finding.keep.policies.empty();
+    conflicts |= finding.rule.fails_upgrade && !finding.keep.policies.empty();
   }
   if (options.output == "json") {
     print(to_text({{"apiVersion", "v1"}, {"kind", "List"}, {"items", policies}}, 2) + "\n");

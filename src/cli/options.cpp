@@ -2,13 +2,10 @@
 
 #include <CLI/CLI.hpp>
 
-#include "base/error.hpp"
 #include "base/log.hpp"
-#include "base/time.hpp"
+#include "cli/commands.hpp"
 #include "cli/completion.hpp"
-#include "cli/terminal.hpp"
 #include "helm/values_arguments.hpp"
-#include "net/url.hpp"
 
 namespace driftgate {
 namespace {
@@ -107,7 +104,7 @@ class OptionParser {
     CLI::App* check = command("check", Verb::kChartCheck,
                               "Catch a version collision before it ships; exit 0 if clear, 2 if not", chart);
     check->add_option("DIR", options_.paths, "The chart's folder")->expected(1)->required();
-    check->add_option("--repo", options_.request.repository, "Compare with what this repository has published");
+    check->add_option("--repo", options_.scope.request.repository, "Compare with what this repository has published");
     check->add_option("--against", options_.against, "Compare with the tip of this git branch, such as origin/main");
   }
 
@@ -122,7 +119,7 @@ class OptionParser {
         command("check", Verb::kNetpolCheck, "Say if one connection is allowed; exit 0 if so, 2 if not", netpol);
     check->add_option("PATH", options_.paths, "Files, folders, or - for standard input; without any, the live cluster");
     check->add_option("--from", options_.from, "NAMESPACE/NAME, NAMESPACE:key=value,... or an IP address")->required();
-    check->add_option("--to", options_.request.to, "The same, for the destination")->required();
+    check->add_option("--to", options_.scope.request.to, "The same, for the destination")->required();
     check->add_option("--port", options_.port, "Such as TCP/80")->required();
   }
 
@@ -135,27 +132,27 @@ class OptionParser {
   }
 
   void declare_where() {
-    Request& request = options_.request;
+    Request& request = options_.scope.request;
     group_ = "Which release";
     CLI::Option* in_namespace =
         text("-n,--namespace", request.namespace_name, "NAME", "The upgrader's namespace; by default the context's");
     CLI::Option* cron_job =
         text("--cronjob", request.cron_job, "NAME", "The upgrader, where it has no label or annotation");
     text("--release", request.release, "NAME", "The release; it need not have an upgrader");
-    app_.add_flag("-A,--all-namespaces", options_.all_namespaces, "Every upgrader that can be seen")
+    app_.add_flag("-A,--all-namespaces", options_.scope.all_namespaces, "Every upgrader that can be seen")
         ->group(group_)
         ->excludes(in_namespace, cron_job);
-    text("--kubeconfig", options_.sign_in.kubeconfig, "FILE",
+    text("--kubeconfig", options_.scope.sign_in.kubeconfig, "FILE",
          "By default $KUBECONFIG, ~/.kube/config, or the pod's account");
-    text("--context", options_.sign_in.context, "NAME", "The kubeconfig's context");
-    text("--as", options_.sign_in.impersonate, "USER", "Act as this user, such as system:serviceaccount:NS:NAME");
+    text("--context", options_.scope.sign_in.context, "NAME", "The kubeconfig's context");
+    text("--as", options_.scope.sign_in.impersonate, "USER", "Act as this user, such as system:serviceaccount:NS:NAME");
   }
 
   void declare_fleet() {
     group_ = "Fleets (--plan and reconcile)";
-    app_.add_flag("--as-upgrader", options_.as_upgrader, "Act for each release as its upgrader's ServiceAccount")
+    app_.add_flag("--as-upgrader", options_.scope.as_upgrader, "Act for each release as its upgrader's ServiceAccount")
         ->group(group_);
-    app_.add_option("--expect", options_.request.expected,
+    app_.add_option("--expect", options_.scope.request.expected,
                     "With -A: this CronJob is an upgrader, and unknown if it cannot be gated")
         ->type_name("NAMESPACE/NAME")
         ->allow_extra_args(false)
@@ -166,29 +163,29 @@ class OptionParser {
 
   void check_fleet() {
     if (options_.verb != Verb::kPlan && options_.verb != Verb::kReconcile &&
-        (options_.as_upgrader || !shard_.empty() || !options_.request.expected.empty())) {
+        (options_.scope.as_upgrader || !shard_.empty() || !options_.scope.request.expected.empty())) {
       throw Error("--as-upgrader, --expect and --shard go with --plan and reconcile", "Use --as, with -n.");
     }
-    for (const std::string& name : options_.request.expected) {
+    for (const std::string& name : options_.scope.request.expected) {
       const Strings parts = split(name, '/');
       if (parts.size() != 2 || is_listed("", parts)) throw Error("--expect " + name + " is not NAMESPACE/NAME");
-      if (!options_.all_namespaces || !options_.request.release.empty())
+      if (!options_.scope.all_namespaces || !options_.scope.request.release.empty())
         throw Error("--expect goes with -A, and without --release");
     }
     if (!shard_.empty()) {
       const Strings parts = split(shard_, '/');
-      options_.shard = parse_integer(parts.front()).value_or(-1);
-      options_.shards = parts.size() == 2 ? parse_integer(parts.back()).value_or(0) : 0;
-      if (options_.shard < 0 || options_.shard >= options_.shards)
+      options_.scope.shard = parse_integer(parts.front()).value_or(-1);
+      options_.scope.shards = parts.size() == 2 ? parse_integer(parts.back()).value_or(0) : 0;
+      if (options_.scope.shard < 0 || options_.scope.shard >= options_.scope.shards)
         throw Error("--shard " + shard_ + " is no share", "Write it like 0/4, 1/4, 2/4 or 3/4.");
     }
     const int64_t jobs = jobs_.empty() ? 2 : parse_integer(jobs_).value_or(0);
     if (jobs < 1 || jobs > 64) throw Error("--jobs " + jobs_ + " is not a number from 1 to 64");
-    options_.jobs = static_cast<size_t>(jobs);
+    options_.scope.jobs = static_cast<size_t>(jobs);
   }
 
   void declare_upgrade() {
-    Request& request = options_.request;
+    Request& request = options_.scope.request;
     group_ = "Which upgrade (by default the upgrader's)";
     text("--repo", request.repository, "URL", "The chart repository");
     text("--chart", request.chart, "NAME|PATH", "A chart in the repository, a local folder or archive, or oci://...");
@@ -221,8 +218,9 @@ class OptionParser {
 
   void declare_output() {
     group_ = "Judging and reporting";
-    text("--policy", options_.policy_file, "FILE", "A policy to lay over the built-in one");
-    text("--intended-values", options_.request.intended_values, "FILE", "The values that the release should have");
+    text("--policy", options_.scope.policy_file, "FILE", "A policy to lay over the built-in one");
+    text("--intended-values", options_.scope.request.intended_values, "FILE",
+         "The values that the release should have");
     text("-o,--output", options_.output, "FORMAT", "By default text")
         ->check(CLI::IsMember({"text", "json", "markdown", "html"}));
     text("--report-dir", options_.report_dir, "DIR", "Also write report.json, report.md, report.html and metrics.prom");
@@ -235,11 +233,11 @@ class OptionParser {
 
   void declare_announcing() {
     group_ = "Announcing (reconcile only)";
-    text("--webhook-url-file", options_.webhook_url_file, "FILE",
+    text("--webhook-url-file", options_.audience.webhook_url_file, "FILE",
          "Holds the URL to tell when the verdict changes; by default $DRIFTGATE_WEBHOOK_URL is that URL");
-    text("--webhook-format", options_.webhook_format, "FORMAT", "By default json")
+    text("--webhook-format", options_.audience.webhook_format, "FORMAT", "By default json")
         ->check(CLI::IsMember({"json", "slack"}));
-    text("--pushgateway", options_.pushgateway, "URL", "Push the metrics to this Prometheus Pushgateway");
+    text("--pushgateway", options_.audience.pushgateway, "URL", "Push the metrics to this Prometheus Pushgateway");
   }
 
   /// From the words as given, so that a mistake in another flag is logged in that format too.
@@ -250,7 +248,7 @@ class OptionParser {
 
   void check_reporting() const {
     if (options_.verb == Verb::kReconcile) return;
-    if (!options_.pushgateway.empty() || !options_.webhook_url_file.empty()) {
+    if (!options_.audience.pushgateway.empty() || !options_.audience.webhook_url_file.empty()) {
       log_warning("only `driftgate reconcile` uses --pushgateway and --webhook-url-file");
     }
     if (plan_ || (options_.report_dir.empty() && is_one_of(options_.output, {"text", "json"}))) return;
@@ -278,7 +276,7 @@ class OptionParser {
   }
 
   void take_helm_flag(const std::string& name, const std::string& value) {
-    Request& request = options_.request;
+    Request& request = options_.scope.request;
     request.upgrade_flags.flags.push_back({name, {value}});
     if (name == "--server-side" && !is_one_of(value, {"true", "false", "auto"})) {
       throw Error("--server-side must be true, false or auto", "Write it as --server-side=true.");
@@ -297,7 +295,7 @@ class OptionParser {
   void finish() {
     check_reporting();
     check_fleet();
-    if (!timeout_.empty()) options_.timeout = duration_of("--timeout", timeout_);
+    if (!timeout_.empty()) options_.scope.timeout = duration_of("--timeout", timeout_);
     if (!accept_for_.empty()) options_.accept_for = duration_of("--for", accept_for_);
     if ((options_.verb == Verb::kAccept || options_.verb == Verb::kHold) && trim(options_.reason).empty()) {
       throw Error("--reason is empty", "Say why, for whoever finds this later.");
@@ -305,16 +303,16 @@ class OptionParser {
     const auto repeated = [](const std::string& flag, const std::string& value) {
       return value.empty() ? Strings() : Strings{flag, Redactor().scrub(value)};
     };
-    Request& request = options_.request;
-    request.sign_in_flags =
-        repeated("--kubeconfig", options_.sign_in.kubeconfig) + repeated("--context", options_.sign_in.context);
+    Request& request = options_.scope.request;
+    request.sign_in_flags = repeated("--kubeconfig", options_.scope.sign_in.kubeconfig) +
+                            repeated("--context", options_.scope.sign_in.context);
     // A file in the pod is not on the machine where its suggestions are typed.
     const bool in_pod = !environment("KUBERNETES_SERVICE_HOST").empty();
     const auto repository = parse_url(request.repository);
     request.plan_flags =
         repeated("--repo", repository && !repository->user.empty() ? repository->text : request.repository) +
         repeated("--chart", request.chart) + repeated("--to", request.to) + repeated("--helm", request.helm) +
-        repeated("--policy", in_pod ? "" : options_.policy_file) +
+        repeated("--policy", in_pod ? "" : options_.scope.policy_file) +
         repeated("--intended-values", in_pod ? "" : request.intended_values) +
         repeated("--username", request.repository_username) +
         repeated("--password-file", request.repository_password_file) +

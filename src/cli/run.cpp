@@ -1,35 +1,48 @@
-#include "cli/run.hpp"
-
 #include <unistd.h>
 
-#include "base/error.hpp"
-#include "base/files.hpp"
+#include <iostream>
+
 #include "base/log.hpp"
 #include "cli/commands.hpp"
-#include "cli/terminal.hpp"
-#include "redact/redactor.hpp"
+#include "query/query.hpp"
+#include "reconcile/reconcile.hpp"
 
 namespace driftgate {
 namespace {
 
+int run_control(const Options& options) {
+  Session session(options.scope, Deadline(options.scope.timeout));
+  const auto say = [](const std::string& line) { print(printable(line) + "\n"); };
+  if (options.verb == Verb::kAccept) accept_finding(session, options.finding, options.reason, options.accept_for, say);
+  if (options.verb == Verb::kHold) hold_by_hand(session, options.reason, say);
+  if (options.verb == Verb::kResume) lift_hold(session, options.reason, say);
+  return kExitOk;
+}
+
+int answer(const Reply& reply, const Options& options) {
+  print(options.output == "json" ? to_text(reply.json, 2) + "\n" : reply.text);
+  return reply.is_clear ? kExitOk : kExitHold;
+}
+
 int run_verb(const Options& options) {
+  const Scope& scope = options.scope;
   switch (options.verb) {
     case Verb::kStatus:
       return run_status(options);
     case Verb::kAccept:
-      return run_accept(options);
+
     case Verb::kHold:
-      return run_hold(options);
+
     case Verb::kResume:
-      return run_resume(options);
+      return run_control(options);
     case Verb::kKeep:
       return run_keep(options);
     case Verb::kNetpolDiff:
-      return run_netpol_diff(options);
+      return answer(diff_policies(options.paths[0], options.paths[1], scope.request.namespace_name), options);
     case Verb::kNetpolCheck:
-      return run_netpol_check(options);
+      return answer(check_connection(scope, options.paths, options.from, scope.request.to, options.port), options);
     case Verb::kChartCheck:
-      return run_chart_check(options);
+      return answer(check_chart_version(scope, options.paths[0], options.against), options);
     case Verb::kPlan:
     case Verb::kReconcile:
       break;
@@ -52,6 +65,19 @@ int run(int argc, const char* const* argv) {
     log_error("unexpected fault, please report it as a bug: " + Redactor().scrub(error.what()));
   }
   return kExitError;
+}
+
+int exit_code(Verdict verdict) {
+  if (verdict == Verdict::kPermit) return kExitOk;
+  return verdict == Verdict::kHold ? kExitHold : kExitError;
+}
+
+bool wants_colour(int descriptor) {
+  return isatty(descriptor) != 0 && environment("NO_COLOR").empty() && environment("TERM") != "dumb";
+}
+
+void print(const std::string& text) {
+  if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output: " + last_system_error());
 }
 
 }  // namespace driftgate

@@ -1,20 +1,17 @@
 #include "report/status.hpp"
 
-#include <algorithm>
-
 #include "cli/commands.hpp"
-#include "cli/session.hpp"
-#include "cli/terminal.hpp"
-#include "observe/observe.hpp"
+#include "plan/checks.hpp"
+#include "plan/stored.hpp"
 
 namespace driftgate {
 
 int run_status(const Options& options) {
-  Session session(options, Deadline(options.timeout));
+  Session session(options.scope, Deadline(options.scope.timeout));
   std::vector<Status> statuses;
   Verdict worst = Verdict::kPermit;
   for (const Settings& settings : session.releases()) {
-    Status& status = statuses.emplace_back(Status{subject_of(session.request(), settings)});
+    Status& status = statuses.emplace_back(Status{settings.subject});
     try {
       if (settings.release.empty()) throw Error(*settings.problem);
       const Json config_map = read_state_config_map(session.api(), status.subject);
@@ -26,7 +23,7 @@ int run_status(const Options& options) {
     worst = std::max(worst, status.verdict());
   }
   print(options.output == "json" ? to_text(status_json(statuses, current_time()), 2) + "\n"
-                                 : status_text(statuses, current_time()));
+                                 : status_text(statuses, all_rules(), current_time()));
   return exit_code(worst);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
+#include "model/object.hpp"
 
 namespace driftgate {
 namespace {

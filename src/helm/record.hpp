@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "model/object.hpp"
 #include "model/upgrade.hpp"
 
 namespace driftgate {

@@ -1,8 +1,6 @@
 #include "helm/release.hpp"
 
-#include <algorithm>
 #include <set>
-#include <utility>
 
 #include "base/encoding.hpp"
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "helm/record.hpp"
 #include "kube/client.hpp"
 

@@ -1,7 +1,7 @@
 #include "helm/render.hpp"
 
+#include "helm/values.hpp"
 #include "helm/values_arguments.hpp"
-#include "model/values.hpp"
 #include "model/version.hpp"
 
 namespace driftgate {
@@ -98,18 +98,34 @@ std::optional<ObjectRef> object_in_ownership_error(const std::string& error) {
   return ObjectRef{.kind = split_words(parts[0]).back(), .namespace_name = parts[3], .name = parts[1]};
 }
 
+[[noreturn]] void throw_failure_of_helm(const std::string& text) {
+  const bool forbidden = contains(text, "is forbidden");
+  const Error error("helm could not render the upgrade: " + text,
+                    forbidden ? "Grant that right, or run as the upgrader's ServiceAccount with --as."
+                              : "Check the chart and that this helm is 3.14 or later, and try again.",
+                    forbidden ? Error::Kind::kNoRight : Error::Kind::kOther);
+  const auto object = between(text, "could not get information about the resource ", ": ");
+  const auto user = between(text, "User \"", "\" cannot get ");
+  if (!object || !user) throw Error(error);
+  const RbacAccess access{"get", between(text, " in API group \"", "\"").value_or(""),
+                          between(text, " cannot get resource \"", "\"").value_or(""),
+                          between(text, " in the namespace \"", "\"").value_or(""),
+                          between(*object, "\"", "\"").value_or("")};
+  // Helm does not name the version, and a finding's id does not depend on it.
+  const ObjectRef ref{access.group.empty() ? "v1" : access.group + "/v1", object->substr(0, object->find(' ')),
+                      access.namespace_name, access.name};
+  throw DeniedRead(error, *user, {.object = ref, .verb = "get", .missing = {access}});
+}
+
 Refusal refusal_by_helm(const CommandResult& result, bool as_template) {
   std::string error = helm_error_text(result);
   constexpr std::string_view kPrefix = "UPGRADE FAILED: ";
   const bool reached_the_upgrade = error.starts_with(kPrefix) || (as_template && !contains(error, "unknown flag"));
   if (error.starts_with(kPrefix)) error.erase(0, kPrefix.size());
-  if (result.status != 1 || !reached_the_upgrade || is_about_the_surroundings(error)) {
-    throw Error("helm could not render the upgrade: " + error,
-                contains(error, "is forbidden")
-                    ? "Grant that right, or run as the upgrader's ServiceAccount with --as."
-                    : "Check the chart and that this helm is 3.14 or later, and try again.");
-  }
-  return {.reason = error, .object = object_in_ownership_error(error)};
+  if (result.status != 1 || !reached_the_upgrade || is_about_the_surroundings(error)) throw_failure_of_helm(error);
+  return {.reason = error,
+          .object = object_in_ownership_error(error),
+          .is_about_ownership = contains(error, "cannot be imported")};
 }
 
 }  // namespace

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <string>
-
 #include "helm/program.hpp"
 #include "helm/release.hpp"
-#include "model/snapshot.hpp"
+#include "model/scenario.hpp"
 
 namespace driftgate {
 
@@ -22,6 +20,15 @@ struct Rendering {
   Manifest manifest;
   /// Why the real upgrade would fail at this step. Not yet redacted.
   std::optional<Refusal> refusal;
+};
+
+/// Helm's dry-run stops at the first new object that its user may not read.
+struct DeniedRead : Error {
+  DeniedRead(const Error& error, std::string who, Denial what)
+      : Error(error), user(std::move(who)), denial(std::move(what)) {}
+
+  std::string user;
+  Denial denial;
 };
 
 /// Renders the upgrade in dry-run against the cluster. Throws, with a cause not yet redacted, where helm

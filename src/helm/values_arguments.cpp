@@ -1,13 +1,10 @@
 #include "helm/values_arguments.hpp"
 
-#include <algorithm>
-#include <functional>
-
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/yaml.hpp"
+#include "helm/values.hpp"
 #include "merge/path.hpp"
-#include "model/values.hpp"
 
 namespace driftgate {
 namespace {

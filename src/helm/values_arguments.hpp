@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "base/process.hpp"
 #include "model/upgrade.hpp"
 #include "redact/redactor.hpp"

@@ -3,7 +3,6 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
-#include "kube/kubeconfig.hpp"
 #include "net/proxy.hpp"
 
 namespace driftgate {

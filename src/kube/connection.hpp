@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "base/json.hpp"
 #include "net/http.hpp"
 
@@ -35,5 +33,8 @@ Connection sign_in(const SignInOptions& options, const Deadline& deadline);
 
 /// A self-contained kubeconfig, so that helm uses exactly this cluster and identity.
 std::string as_kubeconfig(const Connection& connection);
+
+/// Of entries with the same name, the first file's wins. An empty `context` is the current one.
+Connection read_kubeconfig(const Strings& files, const std::string& context, const Deadline& deadline);
 
 }  // namespace driftgate

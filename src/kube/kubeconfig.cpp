@@ -1,11 +1,10 @@
-#include "kube/kubeconfig.hpp"
-
 #include <unistd.h>
 
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "base/yaml.hpp"
+#include "kube/connection.hpp"
 #include "redact/redactor.hpp"
 
 namespace driftgate {

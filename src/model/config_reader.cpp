@@ -1,7 +1,5 @@
 #include "model/config_reader.hpp"
 
-#include <algorithm>
-
 namespace driftgate {
 
 ConfigValue::ConfigValue(std::shared_ptr<const Document> document, const Json& value, std::string path,

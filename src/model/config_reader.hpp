@@ -1,7 +1,6 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <memory>
 
 #include "base/error.hpp"
 #include "base/yaml.hpp"

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "base/time.hpp"
 #include "model/object.hpp"
 #include "model/remedy.hpp"
@@ -10,38 +12,33 @@ namespace driftgate {
 /// From the gravest down.
 enum class Action : uint8_t { kHold, kWarn, kInfo };
 
-enum class Rule : uint8_t {
-  kHeldByHand,
-  kPatchReverted,
-  kPatchConflicts,
-  kPatchAdopted,
-  kPatchSurvives,
-  kPatchLost,
-  kUpgradeFails,
-  kUpgraderForbidden,
-  kFlowCut,
-  kFlowOpened,
-  kFlowRequired,
-  kPodsIsolated,
-  kValuesStale,
-  kValuesLost,
-  kValuesUnknown,
-  kValuesReplaced,
-  kValuesDiffer,
-  kVersionShipsDark,
-  kVersionCollision,
-  kDanglingReference,
-  kDuplicateEnv,
-  kProxyCapturesApi,
-  kWebhookScopeChanges,
-  kOwnAccessLost,
+/// All that the engine and the reports know of a rule. Each is declared in the folder of its check.
+struct Rule {
+  /// Where a page of the report puts its findings.
+  enum class Topic : uint8_t { kOther, kPatches, kValues, kVersions };
+
+  /// How harm that is done already is told. Such findings are always shown, and announced whatever the verdict.
+  struct News {
+    std::string_view reason;  ///< Of the Event and the notice.
+    std::string_view title;
+    std::string_view metric;  ///< Counts the findings.
+    std::string_view metric_help;
+  };
+
+  std::string_view name;
+  Action action = Action::kHold;  ///< Unless the rule's own code or a policy gives a finding another.
+  Topic topic = Topic::kOther;
+  bool fails_upgrade = false;  ///< Helm would stop with an error.
+  bool is_by_hand = false;     ///< It tells of a person's decision, which the state holds.
+  std::pair<std::string_view, std::string_view> counted_as = {"remark", "remarks"};  ///< Where info is not shown.
+  std::optional<News> news;
+
+  bool operator==(const Rule& other) const { return name == other.name; }
 };
+using Rules = std::vector<Rule>;
 
 std::string to_string(Action action);
-std::string to_string(Rule rule);
-Action default_action(Rule rule);
 const Strings& action_names();
-const Strings& rule_names();
 
 /// Who did something, when, and why.
 struct Signature {
@@ -85,7 +82,7 @@ struct ConnectionChange {
 std::string to_string(ConnectionChange::Kind kind);
 
 struct Finding {
-  Rule rule = Rule::kPatchReverted;
+  Rule rule;
   Action action = Action::kHold;
   std::string id;
   std::optional<ObjectRef> object;
@@ -101,8 +98,10 @@ struct Finding {
   std::optional<Acceptance> acceptance;
 };
 
+using Findings = std::vector<Finding>;
+
 /// A finding with the rule's default action. Its id changes with the object, the path and `content`.
-Finding make_finding(Rule rule, const std::optional<ObjectRef>& object, const std::string& path,
+Finding make_finding(const Rule& rule, const std::optional<ObjectRef>& object, const std::string& path,
                      const std::string& content);
 
 }  // namespace driftgate

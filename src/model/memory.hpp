@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "base/time.hpp"
 #include "merge/path.hpp"
 #include "model/object.hpp"

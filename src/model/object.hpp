@@ -1,9 +1,5 @@
 #pragma once
 
-#include <string>
-#include <tuple>
-#include <vector>
-
 #include "base/json.hpp"
 
 namespace driftgate {

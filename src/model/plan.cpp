@@ -1,7 +1,5 @@
 #include "model/plan.hpp"
 
-#include <algorithm>
-
 namespace driftgate {
 
 std::string to_string(GateAction action) {

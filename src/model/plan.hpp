@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/snapshot.hpp"
+#include "model/scenario.hpp"
+#include "model/state.hpp"
 
 namespace driftgate {
 
@@ -28,7 +25,7 @@ struct GateDecision {
     kFailed,         ///< It should have moved, and did not.
   };
   Case situation = Case::kNoUpgrader;
-  std::string reason;  ///< For the CronJob's annotation, while it is paused.
+  std::string reason;  ///< Shown on the upgrader while it is paused.
 
   GateAction action() const;
 };
@@ -43,17 +40,21 @@ struct Plan {
   std::vector<Error> errors;
   std::optional<Held> held;
   std::vector<VerdictChange> history;
-  std::optional<std::vector<KnownPatch>> patches;  ///< To remember; unset where this run could not see them all.
-  size_t undelivered = 0;                          ///< Notices that the webhook has not taken.
+
+  size_t undelivered = 0;  ///< Notices that the webhook has not taken.
 };
 
 /// Something in a plan that is worth telling someone.
 struct Occasion {
-  enum class Kind : uint8_t { kVerdictChanged, kReminder, kPatchLost };
+  enum class Kind : uint8_t { kVerdictChanged, kReminder, kHarmDone };
   Kind kind = Kind::kVerdictChanged;
   std::optional<Verdict> previous;
-  Strings findings;  ///< The ids of the lost patches.
+  Rule::News news;   ///< For harm that is done,
+  Strings findings;  ///< with the ids of its findings.
 };
+
+/// Brings the part of the state that a check owns up to date, and returns what is news. It may run more than once.
+using StateEdit = std::function<std::vector<Occasion>(State&)>;
 
 struct Report {
   Time generated_at;

@@ -1,18 +1,13 @@
 #include "model/policy.hpp"
 
-#include <algorithm>
-
-#include "base/yaml.hpp"
 #include "embedded/default_policy.hpp"
-#include "merge/path.hpp"
-#include "model/config_reader.hpp"
 
 namespace driftgate {
 namespace {
 
 std::string property_of(const Finding& finding, const std::string& property) {
   const ObjectRef object = finding.object.value_or(ObjectRef{});
-  if (property == "rule") return to_string(finding.rule);
+  if (property == "rule") return std::string(finding.rule.name);
   if (property == "kind") return object.kind;
   if (property == "name") return object.name;
   if (property == "namespace") return object.namespace_name;
@@ -27,7 +22,8 @@ bool pattern_matches(const std::string& property, const std::string& pattern, co
   return inside_path || glob_matches(pattern, value);
 }
 
-PolicyRule read_rule(const ConfigValue& entry) {
+/// With no `names`, any rule may be named.
+PolicyRule read_rule(const ConfigValue& entry, const Strings& names) {
   entry.allow_keys({"match", "action", "reason"});
   const ConfigValue match = entry.required_field("match");
   match.allow_keys({"rule", "kind", "name", "namespace", "path", "manager"});
@@ -38,8 +34,8 @@ PolicyRule read_rule(const ConfigValue& entry) {
     for (const ConfigValue& value : match.field(property).one_or_more()) {
       const std::string pattern = value.text();
       const auto names_it = [&](const std::string& name) { return glob_matches(pattern, name); };
-      if (property == "rule" && std::ranges::none_of(rule_names(), names_it)) {
-        throw value.unknown_word("rule", pattern, rule_names());
+      if (property == "rule" && !names.empty() && std::ranges::none_of(names, names_it)) {
+        throw value.unknown_word("rule", pattern, names);
       }
       rule.match[property].push_back(pattern);
     }
@@ -57,8 +53,7 @@ std::optional<std::chrono::milliseconds> read_reminder(const ConfigValue& value)
   return duration;
 }
 
-Policy lay_over(Policy policy, std::string_view text, const std::string& file) {
-  const ConfigValue root = ConfigValue::parse(text, file);
+Policy lay_over(Policy policy, const ConfigValue& root, const Strings& names) {
   root.allow_keys({"apiVersion", "kind", "onUnknown", "remindAfter", "rules", "flows"});
   if (root.field("apiVersion").is_set()) root.field("apiVersion").choice({"driftgate/v1"});
   if (root.field("kind").is_set()) root.field("kind").choice({"Policy"});
@@ -67,7 +62,7 @@ Policy lay_over(Policy policy, std::string_view text, const std::string& file) {
   }
   if (root.field("remindAfter").is_set()) policy.remind_after = read_reminder(root.field("remindAfter"));
   std::vector<PolicyRule> rules;
-  for (const ConfigValue& entry : root.field("rules").elements()) rules.push_back(read_rule(entry));
+  for (const ConfigValue& entry : root.field("rules").elements()) rules.push_back(read_rule(entry, names));
   policy.rules.insert(policy.rules.begin(), rules.begin(), rules.end());
   for (const ConfigValue& entry : root.field("flows").elements()) policy.flows.push_back(read_required_flow(entry));
   return policy;
@@ -83,11 +78,23 @@ bool PolicyRule::matches(const Finding& finding) const {
   });
 }
 
-Policy default_policy() { return lay_over({}, embedded::default_policy, "the built-in policy"); }
+const PolicyRule* Policy::rule_for(const Finding& finding) const {
+  const auto found = std::ranges::find_if(rules, [&](const PolicyRule& rule) { return rule.matches(finding); });
+  return found == rules.end() ? nullptr : &*found;
+}
 
-Policy parse_policy(std::string_view text, const std::string& file) {
-  Policy policy = lay_over(default_policy(), text, file);
-  policy.file = map_at(parse_yaml(text, file), {});
+Policy default_policy() {
+  Policy policy = lay_over({}, ConfigValue::parse(embedded::default_policy, "the built-in policy"), {});
+  for (PolicyRule& rule : policy.rules) rule.built_in = true;
+  return policy;
+}
+
+Policy parse_policy(std::string_view text, const std::string& file, const Rules& known) {
+  Strings names;
+  for (const Rule& rule : known) names.emplace_back(rule.name);
+  const ConfigValue root = ConfigValue::parse(text, file);
+  Policy policy = lay_over(default_policy(), root, names);
+  policy.file = map_at(root.json(), {});
   return policy;
 }
 

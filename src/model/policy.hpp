@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <vector>
-
 #include "model/finding.hpp"
 #include "model/required_flow.hpp"
 
@@ -16,6 +12,7 @@ struct PolicyRule {
   std::map<std::string, Strings> match;
   Action action = Action::kHold;
   std::string reason;
+  bool built_in = false;
 
   bool matches(const Finding& finding) const;
 };
@@ -26,11 +23,14 @@ struct Policy {
   std::vector<RequiredFlow> flows;
   std::optional<std::chrono::milliseconds> remind_after;  ///< How often a standing hold is announced; unset for never.
   Json file;                                              ///< What was laid over the default policy; null for nothing.
+
+  /// The rule that decides the finding's action; null where none matches.
+  const PolicyRule* rule_for(const Finding& finding) const;
 };
 
 /// policies/default.yaml.
 Policy default_policy();
-/// A policy file laid over the default one.
-Policy parse_policy(std::string_view text, const std::string& file);
+/// A policy file laid over the default one. It may name only the `known` rules.
+Policy parse_policy(std::string_view text, const std::string& file, const Rules& known);
 
 }  // namespace driftgate

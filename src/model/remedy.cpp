@@ -1,18 +1,11 @@
 #include "model/remedy.hpp"
 
-#include <algorithm>
-
 namespace driftgate {
 
-Strings operator+(Strings words, const Strings& more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
-
 std::string typed(const Strings& argv) {
-  Strings words;
-  for (const std::string& word : argv) words.push_back(word == kUsersWords ? '"' + word + '"' : shell_quote(word));
-  return join(words, " ");
+  return join(
+      mapped(argv, [&](const std::string& word) { return word == kUsersWords ? '"' + word + '"' : shell_quote(word); }),
+      " ");
 }
 
 std::string typed(const Commands& commands) {

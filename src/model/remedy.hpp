@@ -25,8 +25,6 @@ struct Remedy {
 };
 using Remedies = std::vector<Remedy>;
 
-Strings operator+(Strings words, const Strings& more);
-
 /// As it is typed into a POSIX shell. Nothing else quotes a word.
 std::string typed(const Strings& argv);
 std::string typed(const Commands& commands);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "model/config_reader.hpp"
 #include "netpol/question.hpp"
 

@@ -1,9 +1,5 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "model/finding.hpp"
 #include "model/memory.hpp"
 
@@ -17,8 +13,8 @@ struct State {
   std::vector<Acceptance> acceptances;
   std::optional<Signature> hold;
   std::optional<Signature> resumed;  ///< The end of the last hold by hand.
-  Json ledger;                       ///< First sightings of chart versions; see chart_facts.hpp.
-  Json policy;                       ///< See pods_policy.hpp.
+  Json ledger;                       ///< First sightings of chart versions; see chart/ledger.hpp.
+  Json policy;                       ///< See plan/stored.hpp.
   Memory memory;
   Json other_fields;  ///< Written by a later version, and kept.
 };

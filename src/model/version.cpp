@@ -1,6 +1,5 @@
 #include "model/version.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace driftgate {

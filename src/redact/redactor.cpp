@@ -84,6 +84,11 @@ std::string Redactor::scrub(std::string_view text) const { return censored(text,
 
 std::string Redactor::scrub_error(std::string_view text) const { return without_pieces_of(scrub(text), secrets_); }
 
+std::string Redactor::error_line(std::string_view text) const {
+  constexpr size_t kLongestCause = 700;
+  return shorten(join(split_words(scrub_error(text)), " "), kLongestCause);
+}
+
 std::string holder_within(std::string_view holder, std::string_view key) {
   // `key` is a label or file name all over the API: in selectors, tolerations and references.
   if (key == "key" && !names_a_secret(holder)) return "";

@@ -37,6 +37,9 @@ class Redactor {
   std::string scrub(std::string_view text) const;
   /// For an error of Helm or the server, which may quote only a piece of a secret.
   std::string scrub_error(std::string_view text) const;
+
+  /// The same, as one line that fits in a report.
+  std::string error_line(std::string_view text) const;
   /// The same as scrub for each string in a value. `name` is the key or variable that holds it.
   Json scrub_value(const Json& value, std::string_view name) const;
 

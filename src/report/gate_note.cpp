@@ -1,16 +1,14 @@
-#include "report/gate_note.hpp"
-
-#include <algorithm>
+#include "model/plan.hpp"
 
 namespace driftgate {
 namespace {
 
 std::string until_when(const Plan& plan) {
   if (plan.verdict == Verdict::kUnknown) return "It resumes when a run can check everything and permits;";
-  const bool by_hand = std::ranges::count(plan.findings, Rule::kHeldByHand, &Finding::rule) > 0;
+  const bool by_hand = std::ranges::any_of(plan.findings, &Rule::is_by_hand, &Finding::rule);
   if (by_hand) return "It resumes after `driftgate resume`, once nothing else holds;";
   const auto is_about_connections = [](const Finding& finding) {
-    return finding.action != Action::kHold || (!finding.connections.empty() && finding.rule != Rule::kPatchConflicts &&
+    return finding.action != Action::kHold || (!finding.connections.empty() && !finding.rule.fails_upgrade &&
                                                std::ranges::all_of(finding.connections, [](const auto& change) {
                                                  return change.kind == ConnectionChange::Kind::kCut;
                                                }));
@@ -20,8 +18,8 @@ std::string until_when(const Plan& plan) {
   return "It resumes by itself when the upgrade no longer does this harm;";
 }
 
-std::string whose_pause(const Upgrader& upgrader) {
-  if (upgrader.chart_suspends) return "the chart";
+std::string whose_pause(const Switch& upgrader) {
+  if (upgrader.chart_pauses) return "the chart";
   return upgrader.other_owner.empty() ? "someone else" : upgrader.other_owner;
 }
 
@@ -52,14 +50,14 @@ Strings gate_note(const Plan& plan, bool carried_out) {
       return {"paused by " + whose_pause(*upgrader) + "; driftgate never lifts another's pause.",
               "If they lift it, the next run pauses it while this holds; `driftgate hold` does so beyond that."};
     case Case::kLeftOnUnknown:
-      return {std::string("left ") + (upgrader->suspended ? "paused" : "running") +
+      return {std::string("left ") + (upgrader->paused ? "paused" : "running") +
               ", as the policy says onUnknown: leave."};
     case Case::kDeferred:
-      return {"left as it is while Job " + upgrader->running_job + " runs; the next run " +
-              (upgrader->suspended ? "can resume it." : "can pause it, and `driftgate hold` keeps it paused.")};
+      return {"left as it is while " + upgrader->running + " runs; the next run " +
+              (upgrader->paused ? "can resume it." : "can pause it, and `driftgate hold` keeps it paused.")};
     case Case::kFailed:
-      return {upgrader->suspended ? "NOT resumed; see the error."
-                                  : "NOT paused; see the error. The upgrade can still run."};
+      return {upgrader->paused ? "NOT resumed; see the error."
+                               : "NOT paused; see the error. The upgrade can still run."};
     case Case::kNoUpgrader:
       break;
   }

@@ -1,10 +1,4 @@
-#include "report/html.hpp"
-
-#include <algorithm>
-#include <functional>
-
 #include "embedded/report_style.hpp"
-#include "report/gate_note.hpp"
 #include "report/picture.hpp"
 #include "report/wording.hpp"
 
@@ -66,7 +60,7 @@ Markup html_finding_head(const Finding& finding) {
 std::vector<const Finding*> pressing_findings(const Plan& plan) {
   std::vector<const Finding*> pressing;
   for (const Finding& finding : plan.findings) {
-    if (finding.action == Action::kHold || (finding.rule == Rule::kPatchLost && finding.action == Action::kWarn)) {
+    if (finding.action == Action::kHold || (finding.rule.news && finding.action == Action::kWarn)) {
       pressing.push_back(&finding);
     }
   }
@@ -105,23 +99,18 @@ Markup html_banner(const Plan& plan, const Report& report) {
   return {"header." + to_string(plan.verdict), banner};
 }
 
-/// "patch", "values" or "version"; empty for the rest.
-std::string family_of(const Finding& finding) {
-  const std::string family = split(to_string(finding.rule), '-').front();
-  return is_one_of(family, {"patch", "values", "version"}) ? family : "";
-}
-
-Markup html_findings(const Plan& plan, const std::string& family) {
+Markup html_findings(const Plan& plan, Rule::Topic topic) {
   std::vector<const Finding*> told = pressing_findings(plan);
   told.resize(std::min(told.size(), kMostNextSteps));
   Markup cards;
   for (const Finding& finding : plan.findings) {
-    if (family_of(finding) != family) continue;
+    if (finding.rule.topic != topic) continue;
     const std::string place =
         (finding.object ? finding.object->describe(plan.subject.namespace_name) + " " : "") + finding.path;
     Markup evidence = has_values(finding) ? three_versions(*finding.patch) : Markup();
     for (const Table& table : fact_tables(finding.facts)) evidence += html_table(table);
-    const Markup label("p.aside", finding.id + " · " + to_string(finding.rule) + (place.empty() ? "" : " · " + place));
+    const Markup label("p.aside",
+                       finding.id + " · " + std::string(finding.rule.name) + (place.empty() ? "" : " · " + place));
     if (std::ranges::count(told, &finding) == 0) {
       cards += html_card(html_finding_head(finding) + label + evidence + html_remedy(finding));
     } else if (!evidence.empty()) {
@@ -150,10 +139,10 @@ Markup html_not_checked(const Plan& plan) {
 Markup html_plan(const Plan& plan, const Report& report) {
   return {"article", html_banner(plan, report) + html_section("Next step", html_next_step(plan)) +
                          html_section("Connections after the upgrade", connection_picture(plan.findings)) +
-                         html_section("Patches", html_findings(plan, "patch")) +
-                         html_section("Other findings", html_findings(plan, "")) +
-                         html_section("Values", html_findings(plan, "values")) +
-                         html_section("Versions", html_versions(plan) + html_findings(plan, "version")) +
+                         html_section("Patches", html_findings(plan, Rule::Topic::kPatches)) +
+                         html_section("Other findings", html_findings(plan, Rule::Topic::kOther)) +
+                         html_section("Values", html_findings(plan, Rule::Topic::kValues)) +
+                         html_section("Versions", html_versions(plan) + html_findings(plan, Rule::Topic::kVersions)) +
                          html_section("Not checked", html_not_checked(plan)) +
                          html_section("History", html_card(html_table(history_table(plan.history)))) +
                          html_section("Settings", html_card(html_table(settings_table(plan.subject.upgrade))))};

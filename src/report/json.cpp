@@ -1,8 +1,6 @@
 #include "report/json.hpp"
 
-#include <algorithm>
-
-#include "report/gate_note.hpp"
+#include "report/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -11,7 +9,7 @@ constexpr size_t kLongestStoredText = 5000;
 
 Json finding_json(const Finding& finding, bool with_values) {
   Json json = {{"id", finding.id},
-               {"rule", to_string(finding.rule)},
+               {"rule", std::string(finding.rule.name)},
                {"action", to_string(finding.action)},
                {"object", finding.object ? as_json(*finding.object) : Json()},
                {"path", finding.path},
@@ -20,7 +18,7 @@ Json finding_json(const Finding& finding, bool with_values) {
                {"remedy", join(remedy_lines(finding.remedy), "\n")}};
   if (const auto& patch = finding.patch) {
     json["patch"] = {{"manager", text_or_null(patch->manager)}, {"time", time_or_null(patch->time)}};
-    if (with_values && finding.rule != Rule::kPatchLost)
+    if (with_values && !finding.rule.news)
       json["values"] = {{"shipped", patch->shipped}, {"live", patch->live}, {"after", patch->after}};
   }
   for (const ConnectionChange& change : finding.connections) {
@@ -105,8 +103,8 @@ Json held_json(const std::optional<Held>& held, Time now) {
           {"withheld", held->withheld}};
 }
 
-Json paused_by_json(const std::optional<Upgrader>& upgrader) {
-  if (!upgrader || !upgrader->suspended) return nullptr;
+Json paused_by_json(const std::optional<Switch>& upgrader) {
+  if (!upgrader || !upgrader->paused) return nullptr;
   return upgrader->paused_by() == PausedBy::kDriftgate ? "driftgate" : "other";
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "model/plan.hpp"
 
 namespace driftgate {
@@ -14,7 +12,7 @@ Json chart_json(const Subject& subject);
 /// Null where nothing is held.
 Json held_json(const std::optional<Held>& held, Time now);
 /// Null, "driftgate" or "other".
-Json paused_by_json(const std::optional<Upgrader>& upgrader);
+Json paused_by_json(const std::optional<Switch>& upgrader);
 
 /// The report as text of at most `limit` bytes, without values. Connections and facts go first, then the mildest
 /// findings; `shortened` says so.

@@ -1,6 +1,3 @@
-#include "report/markdown.hpp"
-
-#include "report/gate_note.hpp"
 #include "report/wording.hpp"
 
 namespace driftgate {
@@ -82,7 +79,7 @@ class MarkdownWriter {
 
   void write_finding(const Finding& finding) {
     heading(2, to_string(finding.action) + ": " + finding.summary);
-    paragraph("Finding " + finding.id + ", rule " + to_string(finding.rule) + ".");
+    paragraph("Finding " + finding.id + ", rule " + std::string(finding.rule.name) + ".");
     for (const std::string& note : finding_notes(finding)) paragraph(note);
     Table connections{"", {"change", "connection"}};
     for (const ConnectionChange& change : finding.connections) {

@@ -1,7 +1,4 @@
-#include "report/metrics.hpp"
-
-#include <algorithm>
-#include <map>
+#include "model/plan.hpp"
 
 namespace driftgate {
 namespace {
@@ -22,7 +19,7 @@ PausedBy paused_after(const Plan& plan, bool carried_out) {
 
 class MetricsWriter {
  public:
-  explicit MetricsWriter(const Report& report) : report_(report) {}
+  MetricsWriter(const Report& report, const Rules& rules) : report_(report), rules_(rules) {}
 
   std::string write() {
     for (const Plan& plan : report_.releases) add_plan(plan);
@@ -41,7 +38,7 @@ class MetricsWriter {
   };
 
   template <typename Number>
-  void add(const std::string& name, const char* help, Number value, const MetricLabels& labels = {}) {
+  void add(const std::string& name, std::string_view help, Number value, const MetricLabels& labels = {}) {
     std::string spelled = "{" + release_labels_;
     for (const auto& [label, text] : labels) spelled += "," + label + "=" + label_value(text);
     Family& family = families_["driftgate_" + name];
@@ -73,22 +70,26 @@ class MetricsWriter {
           plan.held->since.time_since_epoch().count());
     }
     add("withheld_versions", "Newer versions seen during the hold.", plan.held ? plan.held->withheld.size() : 0);
-    add("lost_patches", "Patches that went with a new revision.",
-        std::ranges::count_if(plan.findings, [](const Finding& finding) {
-          return finding.rule == Rule::kPatchLost && finding.action != Action::kInfo;
-        }));
+    for (const Rule& rule : rules_) {
+      const auto counts = [&](const Finding& finding) {
+        return finding.rule == rule && finding.action != Action::kInfo;
+      };
+      if (rule.news)
+        add(std::string(rule.news->metric), rule.news->metric_help, std::ranges::count_if(plan.findings, counts));
+    }
     add("errors", "What could not be checked or carried out.", plan.errors.size());
     add("skipped_checks", "Advisory checks that could not run.", plan.skipped.size());
     add("undelivered_notices", "Notices that the webhook has not taken.", plan.undelivered);
   }
 
   const Report& report_;
+  const Rules& rules_;
   std::string release_labels_;
   std::map<std::string, Family> families_;
 };
 
 }  // namespace
 
-std::string report_metrics(const Report& report) { return MetricsWriter(report).write(); }
+std::string report_metrics(const Report& report, const Rules& rules) { return MetricsWriter(report, rules).write(); }
 
 }  // namespace driftgate

@@ -1,5 +1,7 @@
 #include "report/netpol.hpp"
 
+#include <utility>
+
 #include "netpol/describe.hpp"
 
 namespace driftgate {

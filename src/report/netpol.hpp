@@ -1,8 +1,5 @@
 #pragma once
 
-#include <set>
-#include <string>
-
 #include "netpol/compare.hpp"
 #include "netpol/question.hpp"
 

@@ -1,7 +1,4 @@
-#include "report/notice.hpp"
-
 #include "base/encoding.hpp"
-#include "report/gate_note.hpp"
 #include "report/json.hpp"
 #include "report/wording.hpp"
 
@@ -15,7 +12,7 @@ constexpr size_t kLongestSlackText = 2900;
 std::string notice_line(const std::string& text) { return shorten(printable(text), kLongestNoticeLine); }
 
 std::string notice_reason(const Plan& plan, const Occasion& occasion) {
-  if (occasion.kind == Occasion::Kind::kPatchLost) return "PatchLost";
+  if (occasion.kind == Occasion::Kind::kHarmDone) return std::string(occasion.news.reason);
   if (occasion.kind == Occasion::Kind::kReminder) {
     return plan.verdict == Verdict::kHold ? "UpgradeStillHeld" : "UpgradeStillUnknown";
   }
@@ -24,8 +21,9 @@ std::string notice_reason(const Plan& plan, const Occasion& occasion) {
 
 std::string notice_title(const Plan& plan, const Occasion& occasion) {
   const std::string still = occasion.kind == Occasion::Kind::kReminder ? "STILL " : "";
-  return (occasion.kind == Occasion::Kind::kPatchLost ? "PATCH LOST" : still + verdict_label(plan.verdict)) + " " +
-         release_and_versions(plan.subject);
+  return (occasion.kind == Occasion::Kind::kHarmDone ? std::string(occasion.news.title)
+                                                     : still + verdict_label(plan.verdict)) +
+         " " + release_and_versions(plan.subject);
 }
 
 }  // namespace
@@ -45,14 +43,14 @@ Json notice_json(const Plan& plan, const Occasion& occasion, Time now) {
                  {"findings", Json::array()},
                  {"errors", Json::array()},
                  {"title", notice_line(notice_title(plan, occasion))}};
-  const bool is_loss = occasion.kind == Occasion::Kind::kPatchLost;
+  const bool is_loss = occasion.kind == Occasion::Kind::kHarmDone;
   Strings lines;
   size_t told = 0;
   for (const Finding& finding : plan.findings) {
     const bool is_news = is_loss ? is_listed(finding.id, occasion.findings) : finding.action == Action::kHold;
     if (!is_news || ++told > kMostInNotice) continue;
     notice["findings"].push_back(
-        {{"id", finding.id}, {"rule", to_string(finding.rule)}, {"summary", notice_line(finding.summary)}});
+        {{"id", finding.id}, {"rule", std::string(finding.rule.name)}, {"summary", notice_line(finding.summary)}});
     lines.push_back(notice_line(finding.summary) + " [" + finding.id + "].");
   }
   for (const Error& error : plan.errors) {

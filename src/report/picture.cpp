@@ -1,9 +1,5 @@
 #include "report/picture.hpp"
 
-#include <algorithm>
-#include <array>
-#include <set>
-
 #include "report/wording.hpp"
 
 namespace driftgate {
@@ -12,11 +8,10 @@ namespace {
 constexpr size_t kMostArrows = 40;
 
 std::string ports_label(const Json& flow) {
-  Strings ports;
-  for (const Json& port : list_at(flow, {"ports"})) {
-    ports.push_back(text_at(port, {"protocol"}) + (port.contains("port") ? "/" + plain_text(port["port"]) : "") +
-                    (port.contains("endPort") ? "-" + plain_text(port["endPort"]) : ""));
-  }
+  const Strings ports = mapped(list_at(flow, {"ports"}), [&](const Json& port) {
+    return text_at(port, {"protocol"}) + (port.contains("port") ? "/" + plain_text(port["port"]) : "") +
+           (port.contains("endPort") ? "-" + plain_text(port["endPort"]) : "");
+  });
   return (ports.empty() ? "any port" : join_some(ports, 4)) + (list_at(flow, {"except"}).empty() ? "" : ", in part");
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "model/finding.hpp"
 #include "report/markup.hpp"
 

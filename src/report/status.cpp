@@ -18,16 +18,16 @@ std::optional<std::chrono::seconds> age_of(const Status& status, Time now) {
   return made ? std::optional(now - *made) : std::nullopt;
 }
 
-std::string switch_now(const std::optional<Upgrader>& upgrader, Time now) {
+std::string switch_now(const std::optional<Switch>& upgrader, Time now) {
   if (!upgrader) return "no upgrader is known";
-  if (!upgrader->suspended) return "runs as scheduled";
+  if (!upgrader->paused) return "runs as scheduled";
   if (upgrader->paused_by() == PausedBy::kOther) {
     return "paused by " + (upgrader->other_owner.empty() ? "someone else" : upgrader->other_owner);
   }
   return "paused by driftgate" + (upgrader->paused_at ? " for " + describe_duration(now - *upgrader->paused_at) : "");
 }
 
-Strings status_lines(const Status& status, Time now) {
+Strings status_lines(const Status& status, const Rules& rules, Time now) {
   const Subject& subject = status.subject;
   const auto age = age_of(status, now);
   Strings lines = {verdict_label(status.verdict()) + "  " + release_name(subject) +
@@ -45,11 +45,11 @@ Strings status_lines(const Status& status, Time now) {
   }
   bool has_loss = false;
   for (const Json& finding : list_at(stored_release(status), {"findings"})) {
-    // The state has the last word on that: the hold may have been lifted since.
-    const bool is_by_hand = text_at(finding, {"rule"}) == to_string(Rule::kHeldByHand);
-    const bool is_loss = text_at(finding, {"rule"}) == to_string(Rule::kPatchLost);
-    has_loss = has_loss || is_loss;
-    if ((text_at(finding, {"action"}) != "hold" && !is_loss) || is_by_hand) continue;
+    const auto known = std::ranges::find(rules, text_at(finding, {"rule"}), &Rule::name);
+    const Rule rule = known == rules.end() ? Rule{} : *known;
+    has_loss = has_loss || rule.news;
+    // The state has the last word on a hold by hand: it may have been lifted since.
+    if ((text_at(finding, {"action"}) != "hold" && !rule.news) || rule.is_by_hand) continue;
     lines.push_back(text_at(finding, {"id"}) + "  " + text_at(finding, {"summary"}));
   }
   for (const Json& error : list_at(stored_release(status), {"errors"}))
@@ -90,11 +90,11 @@ Verdict Status::verdict() const {
   return stored == to_string(Verdict::kPermit) ? Verdict::kPermit : Verdict::kUnknown;
 }
 
-std::string status_text(const std::vector<Status>& statuses, Time now) {
+std::string status_text(const std::vector<Status>& statuses, const Rules& rules, Time now) {
   std::string text;
   for (const Status& status : statuses) {
     if (!text.empty()) text += "\n";
-    for (const std::string& line : status_lines(status, now)) text += printable(line) + "\n";
+    for (const std::string& line : status_lines(status, rules, now)) text += printable(line) + "\n";
   }
   return text;
 }

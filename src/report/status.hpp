@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "model/plan.hpp"
+#include "model/scenario.hpp"
+#include "model/state.hpp"
 
 namespace driftgate {
 
@@ -19,7 +16,7 @@ struct Status {
   Verdict verdict() const;
 };
 
-std::string status_text(const std::vector<Status>& statuses, Time now);
+std::string status_text(const std::vector<Status>& statuses, const Rules& rules, Time now);
 Json status_json(const std::vector<Status>& statuses, Time now);
 
 }  // namespace driftgate

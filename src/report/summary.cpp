@@ -1,7 +1,4 @@
-#include "report/summary.hpp"
-
-#include <algorithm>
-#include <array>
+#include "model/plan.hpp"
 
 namespace driftgate {
 namespace {
@@ -14,7 +11,7 @@ std::string switch_column(const Plan& plan, bool carried_out) {
   if (plan.gate.action() == GateAction::kPause) return carried_out ? "paused" : "would pause";
   if (plan.gate.action() == GateAction::kResume) return carried_out ? "resumed" : "would resume";
   if (upgrader->paused_by() == PausedBy::kOther) return "paused by another";
-  return upgrader->suspended ? "paused" : "runs";
+  return upgrader->paused ? "paused" : "runs";
 }
 
 std::string why_column(const Plan& plan) {

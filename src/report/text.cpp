@@ -1,9 +1,4 @@
-#include "report/text.hpp"
-
-#include <algorithm>
-
-#include "report/gate_note.hpp"
-#include "report/summary.hpp"
+#include "report/forms.hpp"
 #include "report/wording.hpp"
 
 namespace driftgate {
@@ -25,19 +20,14 @@ std::string headline(const Subject& subject) {
 
 /// "1 warning, 2 patches that survive".
 std::string count_hidden(const std::vector<Finding>& hidden) {
-  const auto count = [&](const auto& wanted) { return static_cast<size_t>(std::ranges::count_if(hidden, wanted)); };
-  const auto info_of = [&](Rule rule) {
-    return count([&](const Finding& finding) { return finding.action == Action::kInfo && finding.rule == rule; });
-  };
-  const size_t warnings = count([](const Finding& finding) { return finding.action == Action::kWarn; });
-  const size_t adopted = info_of(Rule::kPatchAdopted);
-  const size_t surviving = info_of(Rule::kPatchSurvives);
-  const size_t others = hidden.size() - warnings - adopted - surviving;
+  const auto warnings = static_cast<size_t>(std::ranges::count(hidden, Action::kWarn, &Finding::action));
+  std::map<std::pair<std::string_view, std::string_view>, size_t> infos;
+  for (const Finding& finding : hidden) {
+    if (finding.action == Action::kInfo) ++infos[finding.rule.counted_as];
+  }
   Strings parts;
   if (warnings > 0) parts.push_back(count_of(warnings, "warning"));
-  if (adopted > 0) parts.push_back(count_of(adopted, "patch", "patches") + " that the upgrade takes up");
-  if (surviving > 0) parts.push_back(count_of(surviving, "patch that survives", "patches that survive"));
-  if (others > 0) parts.push_back(count_of(others, "remark"));
+  for (const auto& [words, count] : infos) parts.push_back(count_of(count, words.first, words.second));
   return join(parts, ", ");
 }
 
@@ -86,8 +76,7 @@ class TextWriter {
     const Action mildest = plan.verdict == Verdict::kHold ? Action::kHold : Action::kWarn;
     std::vector<Finding> hidden;
     for (const Finding& finding : plan.findings) {
-      if (style_.verbose || finding.action <= mildest ||
-          (finding.rule == Rule::kPatchLost && finding.action == Action::kWarn)) {
+      if (style_.verbose || finding.action <= mildest || (finding.rule.news && finding.action == Action::kWarn)) {
         write_finding(finding);
       } else {
         hidden.push_back(finding);

@@ -1,7 +1,8 @@
 #include "report/wording.hpp"
 
-#include <algorithm>
 #include <ranges>
+
+#include "base/yaml.hpp"
 
 namespace driftgate {
 namespace {

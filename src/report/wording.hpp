@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/snapshot.hpp"
+#include "model/plan.hpp"
 
 // What the forms of the report say in the same words. Nothing here is escaped yet.
 namespace driftgate {
@@ -34,5 +34,11 @@ std::vector<Table> fact_tables(const Json& facts);
 Table history_table(const std::vector<VerdictChange>& history);
 Table skipped_table(const std::vector<Skipped>& skipped);
 Table settings_table(const Upgrade& upgrade);
+
+/// What happened, or would happen, to the upgrader and what comes next, in a few lines.
+Strings gate_note(const Plan& plan, bool carried_out);
+
+/// A table with a line for each release, the gravest first, and a count of the verdicts.
+Strings summary_table(const Report& report);
 
 }  // namespace driftgate

@@ -1,5 +1,4 @@
-#include "chart/fingerprint.hpp"
-
+#include "chart/files.hpp"
 #include "chart/ignore.hpp"
 #include "support/catch.hpp"
 

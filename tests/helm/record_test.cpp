@@ -1,6 +1,7 @@
 #include "helm/record.hpp"
 
 #include "base/encoding.hpp"
+#include "model/object.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 

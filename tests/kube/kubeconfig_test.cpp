@@ -1,8 +1,7 @@
-#include "kube/kubeconfig.hpp"
-
 #include <cstdlib>
 
 #include "base/files.hpp"
+#include "kube/connection.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 

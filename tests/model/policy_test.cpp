@@ -1,15 +1,15 @@
-#include "model/policy.hpp"
-
-#include "base/files.hpp"
+#include "checks/patches/check.hpp"
+#include "plan/checks.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
 namespace driftgate {
 
 TEST_CASE("the time between reminders needs a unit") {
-  CHECK(parse_policy("remindAfter: 7d", "p.yaml").remind_after == std::chrono::days(7));
+  CHECK(parse_policy("remindAfter: 7d", "p.yaml", all_rules()).remind_after == std::chrono::days(7));
   for (const char* text : {"remindAfter: 24", "remindAfter: 0h", "remindAfter: daily"}) {
-    CHECK(error_of([&] { parse_policy(text, "p.yaml"); }).cause() == "p.yaml:1: `remindAfter` is not a duration");
+    CHECK(error_of([&] { parse_policy(text, "p.yaml", all_rules()); }).cause() ==
+          "p.yaml:1: `remindAfter` is not a duration");
   }
 }
 
@@ -29,15 +29,18 @@ TEST_CASE("a mistake in a policy is refused with its file, its line and the like
       {"rules:\n- action: warn\n  match:\n    name:", "p.yaml:4: `name` has no value"},
       {"rules:\n- action: warn\n  match: {name: {a: b}}", "p.yaml:3: `name` must be a single value"},
   };
-  for (const auto& row : cases) CHECK(error_of([&] { parse_policy(row.first, "p.yaml"); }).cause() == row.second);
+  for (const auto& row : cases)
+    CHECK(error_of([&] { parse_policy(row.first, "p.yaml", all_rules()); }).cause() == row.second);
 }
 
 TEST_CASE("a policy rule matches where every property has a matching pattern") {
-  Finding finding = make_finding(Rule::kPatchReverted, ObjectRef{"apps/v1", "Deployment", "lab", "web-1"},
+  Finding finding = make_finding(kPatchReverted, ObjectRef{"apps/v1", "Deployment", "lab", "web-1"},
                                  "spec.containers[name=web].image", "");
   finding.patch = PatchFacts{.manager = "kubectl-set"};
   const auto matches = [&](const std::string& match) {
-    return parse_policy("rules: [{action: warn, match: " + match + "}]", "p.yaml").rules.front().matches(finding);
+    return parse_policy("rules: [{action: warn, match: " + match + "}]", "p.yaml", all_rules())
+        .rules.front()
+        .matches(finding);
   };
   CHECK(matches("{}"));
   CHECK(matches("{rule: patch-*, kind: deployment, name: [db, web-*], namespace: lab, manager: kubectl-*}"));
@@ -48,10 +51,11 @@ TEST_CASE("a policy rule matches where every property has a matching pattern") {
 }
 
 TEST_CASE("a policy file's rules come before the built-in ones") {
-  const Policy strict = parse_policy(read_file(DRIFTGATE_SOURCE_DIR "/policies/strict.yaml"), "strict.yaml");
+  const Policy strict =
+      parse_policy(read_file(DRIFTGATE_SOURCE_DIR "/policies/strict.yaml"), "strict.yaml", all_rules());
   CHECK(strict.rules.size() > default_policy().rules.size());
   CHECK(strict.rules.front().action == Action::kHold);
-  CHECK(parse_policy("", "p.yaml").on_unknown == OnUnknown::kHold);
+  CHECK(parse_policy("", "p.yaml", all_rules()).on_unknown == OnUnknown::kHold);
 }
 
 }  // namespace driftgate

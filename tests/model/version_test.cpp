@@ -1,7 +1,6 @@
 #include "model/version.hpp"
 
 #include "support/catch.hpp"
-#include "support/values.hpp"
 
 namespace driftgate {
 

@@ -1,4 +1,4 @@
-#include "model/manifests.hpp"
+#include "kube/network_objects.hpp"
 #include "netpol/describe.hpp"
 #include "netpol/question.hpp"
 #include "support/catch.hpp"

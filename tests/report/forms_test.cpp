@@ -1,10 +1,6 @@
-#include <algorithm>
+#include "report/forms.hpp"
 
-#include "report/html.hpp"
 #include "report/json.hpp"
-#include "report/markdown.hpp"
-#include "report/metrics.hpp"
-#include "report/notice.hpp"
 #include "report/picture.hpp"
 #include "report/wording.hpp"
 #include "support/catch.hpp"
@@ -27,7 +23,8 @@ Report report_full_of(const std::string& text) {
   flow["from"]["text"] = flow["to"]["text"] = flow["ports"][0]["port"] = text;
   Json facts;
   facts[text][0][text] = text;
-  plan.findings = {{.id = "4be1a09c",
+  plan.findings = {{.rule = {"a-rule"},
+                    .id = "4be1a09c",
                     .object = ObjectRef{"v1", text, text, text},
                     .path = text,
                     .summary = text,
@@ -57,7 +54,7 @@ TEST_CASE("whatever the cluster's text, every form keeps the structure that it h
       CHECK(std::ranges::count(report_html(report), c) == std::ranges::count(report_html(plain), c));
     }
     CHECK(split(report_markdown(report, true), '\n').size() == split(report_markdown(plain, true), '\n').size());
-    CHECK(split(report_metrics(report), '\n').size() == split(report_metrics(plain), '\n').size());
+    CHECK(split(report_metrics(report, {}), '\n').size() == split(report_metrics(plain, {}), '\n').size());
     CHECK_FALSE(contains_any(text_at(slack_message(notice_json(report.releases[0], {}, {})), {"text"}), {"<", ">"}));
   }
 }
@@ -70,10 +67,10 @@ TEST_CASE("Markdown escapes markup and links, and outdoes a fence in code") {
 
 TEST_CASE("metrics escape their labels, and have no series twice") {
   Report report = report_full_of("a\"b\\");
-  const std::string once = report_metrics(report);
+  const std::string once = report_metrics(report, {});
   CHECK(contains(once, R"(driftgate_errors{namespace="a\"b\\",release="a\"b\\"} 1)"));
   report.releases.push_back(report.releases[0]);
-  CHECK(report_metrics(report) == once);
+  CHECK(report_metrics(report, {}) == once);
 }
 
 TEST_CASE("a notice is small however large the plan, and has no remedy") {

@@ -1,5 +1,5 @@
+#include "report/forms.hpp"
 #include "report/json.hpp"
-#include "report/text.hpp"
 #include "support/catch.hpp"
 
 namespace driftgate {
@@ -11,9 +11,10 @@ Report report_of_a_hold() {
   plan.subject.upgrade.helm_version = "3.16.4";
   plan.subject.upgrade.helm_major = 3;
   plan.subject.upgrade.flags.values_mode = ValuesMode::kReuse;
-  plan.subject.upgrader = Upgrader{.ref = {"batch/v1", "CronJob", "lab", "upgrade"}};
+  plan.subject.upgrader = Switch{.ref = {"batch/v1", "CronJob", "lab", "upgrade"}};
   plan.gate.situation = GateDecision::Case::kPause;
-  plan.findings = {{.id = "4be1a09c",
+  plan.findings = {{.rule = {"patch-reverted"},
+                    .id = "4be1a09c",
                     .path = "spec.replicas",
                     .summary = "What",
                     .detail = "Who and when.",

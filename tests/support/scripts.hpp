@@ -1,7 +1,6 @@
 #pragma once
 
-#include "base/text.hpp"
-#include "observe/shell.hpp"
+#include "helm/shell.hpp"
 
 namespace driftgate {
 

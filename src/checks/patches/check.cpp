@@ -1,0 +1,102 @@
+#include "checks/patches/check.hpp"
+
+namespace driftgate {
+namespace {
+
+Rule rule_of(const Fate& fate) {
+  if (!fate.conflicts.empty()) return kPatchConflicts;
+  if (fate.kind == Fate::Kind::kReverted) return kPatchReverted;
+  return fate.kind == Fate::Kind::kAdopted ? kPatchAdopted : kPatchSurvives;
+}
+
+/// What the id follows: the patch and what would be lost. The uid is in no report, so the id cannot be
+/// used to guess a value.
+std::string content_of_patch(const ReleaseObject& object, const Patch& patch, const Fate& fate) {
+  std::string content = text_at(object.live, {"metadata", "uid"}) + to_text(patch.change.to);
+  if (fate.connections) {
+    for (const ConnectionChange& change : fate.connections->lost) {
+      for (const char* part : {"from", "to"}) content += to_text(at(change.flow, {part, "peers"}));
+      content += to_text(at(change.flow, {"ports"})) + to_text(at(change.flow, {"except"}));
+    }
+    return content;
+  }
+  for (const Loss& loss : fate.lost) content += patch.change.to.is_null() ? "back" : to_text(loss.part);
+  return content + (fate.deletes_object ? "deleted" : "");
+}
+
+Finding patch_finding(const Context& context, const ReleaseObject& object, const Patch& patch, const Fate& fate) {
+  Finding finding =
+      make_finding(rule_of(fate), object.ref, to_string(patch.change.path), content_of_patch(object, patch, fate));
+  finding.patch = patch_facts(context, object, patch, fate.after);
+  describe_patch(context.scenario, object, patch, fate, finding);
+  return finding;
+}
+
+/// A field can have another owner and no patch: one that was changed, and changed back.
+Finding bare_conflict(const Scenario& scenario, const ReleaseObject& object, const Conflict& conflict) {
+  Finding finding = make_finding(kPatchConflicts, object.ref, tidy_server_field(conflict.field), conflict.manager);
+  Patch patch{.author = Owner{.manager = conflict.manager}};
+  for (const Json& entry : list_at(object.live, {"metadata", "managedFields"})) {
+    if (text_at(entry, {"manager"}) == conflict.manager) patch.author->time = parse_time(text_at(entry, {"time"}));
+  }
+  finding.patch = PatchFacts{.manager = conflict.manager, .time = patch.author->time};
+  describe_patch(scenario, object, patch, {.conflicts = {conflict}}, finding);
+  return finding;
+}
+
+/// The parts of a policy's spec only mean something together, so they are one patch.
+void join_spec_patches(const ReleaseObject& object, std::vector<Patch>& patches) {
+  const auto in_spec = std::ranges::stable_partition(patches, std::not_fn(&Patch::is_in_spec));
+  if (in_spec.size() < 2) return;
+  const Patch& latest = *std::ranges::max_element(
+      in_spec, {}, [](const Patch& patch) { return patch.author ? patch.author->time : std::nullopt; });
+  Patch whole{{field_path({"spec"}), at(object.unpatched, {"spec"}), at(object.live, {"spec"})}, latest.author};
+  patches.erase(in_spec.begin(), in_spec.end());
+  patches.push_back(std::move(whole));
+}
+
+void judge_object(const Context& context, const Networks* networks, const ReleaseObject& object, Findings& findings) {
+  std::vector<Conflict> unexplained = object.upgrade->conflicts;
+  if (object.rollback) append(unexplained, object.rollback->conflicts);
+  std::vector<Patch> patches = find_patches(context.scenario, object);
+  const bool by_connections = networks != nullptr && is_judged_by_connections(*networks, object);
+  if (by_connections) join_spec_patches(object, patches);
+
+  for (const Patch& patch : patches) {
+    Fate fate = fate_of(object, patch);
+    // A refused upgrade leaves the object as it is, which says nothing about the patch.
+    if (object.upgrade->refusal && fate.conflicts.empty()) continue;
+    if (by_connections && patch.is_in_spec()) overrule(fate, connection_fate(*networks, object));
+    findings.push_back(patch_finding(context, object, patch, fate));
+    std::erase_if(unexplained, [&](const Conflict& conflict) {
+      return !fate.conflicts.empty() && overlaps_server_field(patch.change.path, conflict.field);
+    });
+  }
+  std::set<std::string> reported;
+  for (const Conflict& conflict : unexplained) {
+    if (reported.insert(conflict.field).second) findings.push_back(bare_conflict(context.scenario, object, conflict));
+  }
+}
+
+void judge_patches(const Context& context, const std::shared_ptr<const Networks>& networks, Outcome& outcome) {
+  Findings findings;
+  const auto judge_all = [&](const Networks* by) {
+    findings.clear();
+    for (const ReleaseObject& object : context.scenario.objects) {
+      if (object.upgrade) judge_object(context, by, object, findings);
+    }
+  };
+  // The text of the policies can still show a reason to hold.
+  if (!networks || !compare_connections(outcome.remarks, [&] { judge_all(networks.get()); })) judge_all(nullptr);
+  append(outcome.findings, findings);
+  follow_patches(context, outcome);
+}
+
+}  // namespace
+
+Check patches_check() {
+  return make_check({kPatchReverted, kPatchConflicts, kPatchAdopted, kPatchSurvives, kPatchLost}, gather_networks,
+                    judge_patches);
+}
+
+}  // namespace driftgate

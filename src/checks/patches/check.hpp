@@ -1,0 +1,50 @@
+#pragma once
+
+#include "checks/patches/fate.hpp"
+#include "inspect/check.hpp"
+
+namespace driftgate {
+
+inline constexpr Rule kPatchReverted{.name = "patch-reverted", .action = Action::kHold, .topic = Rule::Topic::kPatches};
+inline constexpr Rule kPatchConflicts{
+    .name = "patch-conflicts", .action = Action::kHold, .topic = Rule::Topic::kPatches, .fails_upgrade = true};
+inline constexpr Rule kPatchAdopted{
+    .name = "patch-adopted",
+    .action = Action::kInfo,
+    .topic = Rule::Topic::kPatches,
+    .counted_as = {"patch that the upgrade takes up", "patches that the upgrade takes up"}};
+inline constexpr Rule kPatchSurvives{.name = "patch-survives",
+                                     .action = Action::kInfo,
+                                     .topic = Rule::Topic::kPatches,
+                                     .counted_as = {"patch that survives", "patches that survive"}};
+inline constexpr Rule kPatchLost{
+    .name = "patch-lost",
+    .action = Action::kWarn,
+    .topic = Rule::Topic::kPatches,
+    .news = Rule::News{"PatchLost", "PATCH LOST", "lost_patches", "Patches that went with a new revision."}};
+
+/// What the upgrade does to each patch, and what earlier upgrades did.
+Check patches_check();
+
+/// Who, when, and the three values of a patch, fit to be shown.
+PatchFacts patch_facts(const Context& context, const ReleaseObject& object, const Patch& patch, const Json& after);
+
+/// Whether the patch only pins an image to a digest, as a CronJob of this release does by itself.
+bool is_image_refresh(const Scenario& scenario, const Patch& patch);
+
+/// Says in a patch-* finding what, who, when and what to do, and softens or sharpens its action where the
+/// circumstances call for it.
+void describe_patch(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
+                    Finding& finding);
+
+/// The command that makes a lost patch again on the object as it is now, or what to do where its value was not kept.
+/// `object` is null where the release no longer has it.
+Remedy how_to_restore(const Scenario& scenario, const ReleaseObject* object, const KnownPatch& patch);
+
+/// Adds the patch-lost findings to those about the fates, and decides which patches the next run is to know of.
+void follow_patches(const Context& context, Outcome& outcome);
+
+/// Those of `patches` that fit in the state, in their order. Values are given up before whole patches are.
+std::vector<KnownPatch> patches_that_fit(std::vector<KnownPatch> patches);
+
+}  // namespace driftgate

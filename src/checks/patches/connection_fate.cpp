@@ -1,0 +1,104 @@
+#include "checks/patches/fate.hpp"
+
+namespace driftgate {
+namespace {
+
+using Change = ConnectionChange::Kind;
+
+/// A pod could have the labels that the patch names and those of some unrelated policy too. Unless such a pod
+/// is known, what that policy does to it is the chart's own change, and no loss of the patch.
+std::vector<netpol::Region> unlikely_pods(const PolicyPatch& patch, const netpol::Network& later) {
+  std::vector<netpol::Region> unlikely;
+  netpol::Search search(later.size());
+  std::set<netpol::Box> seen;
+  for (const netpol::Intents* intents : {&patch.opened, &patch.closed}) {
+    for (const netpol::Intent& intent : *intents) {
+      for (const netpol::End end : netpol::kEnds) {
+        const netpol::Box named = intent.region->shown.only_end(end);
+        if (!named.has_pod_labels(end) || !seen.insert(named).second) continue;
+        for (const netpol::Region* selected : search.meeting(later.side(end).isolated, named)) {
+          const bool is_unrelated = selected->policy != intent.region->policy && !named.contains(selected->shown) &&
+                                    !selected->shown.meets(later.plain(named, end));
+          const netpol::Box both = named & selected->shown;
+          if (is_unrelated && later.facts().workloads_at(both, end).empty()) unlikely.push_back({both});
+        }
+      }
+    }
+  }
+  return unlikely;
+}
+
+bool note_loss(const Networks& networks, const ReleaseObject& object, const netpol::Network& later,
+               ConnectionFate& fate) {
+  const PolicyPatch& patch = networks.patches.at(&object);
+  const std::vector<netpol::Region> unlikely = unlikely_pods(patch, later);
+  netpol::Regions ruled_out;
+  for (const netpol::Region& region : unlikely) ruled_out.push_back(&region);
+  const netpol::Flows cut = netpol::lost_of(patch.opened, networks.live, later, false, ruled_out);
+  const netpol::Flows reopened = netpol::lost_of(patch.closed, later, networks.live, true, ruled_out);
+
+  fate.lost = connection_changes(Change::kCut, cut, later, networks.scenario);
+  append(fate.lost, connection_changes(Change::kOpened, reopened, later, networks.scenario));
+  for (const netpol::Flows* flows : {&cut, &reopened}) {
+    for (const netpol::Flow& flow : *flows)
+      fate.unresolved_ports.insert(flow.unresolved_ports.begin(), flow.unresolved_ports.end());
+  }
+  for (const netpol::Flow& flow : cut) {
+    if (flow.refused_by != flow.policy) fate.undone_by = "NetworkPolicy " + flow.refused_by;
+  }
+  fate.keep = netpol::keep_flows(cut, networks.live, later, object.ref.name, networks.scenario.subject.namespace_name,
+                                 ruled_out);
+  if (!reopened.empty()) {
+    fate.keep.obstacles.push_back(list_connections(fate.lost, Change::kOpened) +
+                                  ": policies only add up, so no added one can keep a connection closed");
+  }
+  return !fate.lost.empty();
+}
+
+/// The policies may keep the patch while the pods that it was for get other labels.
+bool note_relabelled_loss(const Networks& networks, const PolicyPatch& patch, ConnectionFate& fate) {
+  for (const Relabelling& workload : relabellings(networks)) {
+    for (const netpol::Intent& intent : patch.opened) {
+      for (const netpol::End end : netpol::kEnds) {
+        if (intent.by_isolation || intent.is_void()) continue;
+        const netpol::Flows cut = relabelled_flows(networks, workload, end, true, intent.region->shown);
+        if (cut.empty()) continue;
+        append(fate.lost, connection_changes(Change::kCut, cut, networks.after, networks.scenario));
+        fate.undone_by = "the new labels of " + networks.scenario.name_of(workload.object->ref);
+      }
+    }
+  }
+  if (!fate.lost.empty()) {
+    fate.keep.obstacles = {list_connections(fate.lost, Change::kCut) +
+                           ": the pods get other labels, which a rule written now would allow too early"};
+  }
+  return !fate.lost.empty();
+}
+
+}  // namespace
+
+bool is_judged_by_connections(const Networks& networks, const ReleaseObject& object) {
+  return networks.patches.contains(&object) && networks.surroundings.readable.contains(object.ref.namespace_name);
+}
+
+ConnectionFate connection_fate(const Networks& networks, const ReleaseObject& object) {
+  ConnectionFate fate;
+  if (note_loss(networks, object, networks.after, fate) ||
+      note_relabelled_loss(networks, networks.patches.at(&object), fate))
+    return fate;
+  fate.by_rollback = networks.scenario.status == ReleaseStatus::kStuck &&
+                     note_loss(networks, object, networks.network_of(rolled_back_version), fate);
+  if (fate.by_rollback) return fate;
+
+  // What a rollback to the shipped manifest would lose is what the patch is good for.
+  const bool has_effect = note_loss(networks, object, networks.network_of(unpatched_version), fate);
+  fate.lost_on_failure = has_effect && networks.scenario.subject.upgrade.flags.rolls_back;
+  if (!fate.lost_on_failure) fate.keep = {};
+  fate.unresolved_ports.clear();
+  fate.kept = std::exchange(fate.lost, {});
+  for (ConnectionChange& change : fate.kept)
+    change.kind = change.kind == Change::kCut ? Change::kKeptOpen : Change::kKeptClosed;
+  return fate;
+}
+
+}  // namespace driftgate

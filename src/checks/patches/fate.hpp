@@ -1,0 +1,43 @@
+#pragma once
+
+#include "inspect/networks.hpp"
+#include "inspect/patches.hpp"
+#include "merge/loss.hpp"
+
+namespace driftgate {
+
+/// What an upgrade does to the connections that a patch opened or closed.
+struct ConnectionFate {
+  std::vector<ConnectionChange> lost;  ///< Cut, or opened again.
+  std::vector<ConnectionChange> kept;  ///< Where none is lost: what the patch allows, or refuses.
+  std::string undone_by;               ///< What else than the patched policy loses a connection, if that is known.
+  bool by_rollback = false;
+  bool lost_on_failure = false;  ///< Only if the upgrade fails and rolls back.
+  std::set<std::string> unresolved_ports;
+  netpol::Keep keep;
+};
+
+/// Whether the object is a patched policy in a namespace whose other policies are known. Else its text must decide.
+bool is_judged_by_connections(const Networks& networks, const ReleaseObject& object);
+
+ConnectionFate connection_fate(const Networks& networks, const ReleaseObject& object);
+
+/// What an upgrade, or the rollback before it, would do to a patch.
+struct Fate {
+  enum class Kind : uint8_t { kSurvives, kAdopted, kReverted };
+  Kind kind = Kind::kSurvives;
+  std::vector<Loss> lost;  ///< Where it conflicts, what forcing would lose.
+  std::vector<Conflict> conflicts;
+  Json after;
+  bool deletes_object = false;
+  bool by_rollback = false;
+  std::optional<ConnectionFate> connections;  ///< For a NetworkPolicy, where they decide and `lost` does not.
+};
+
+/// The object must have a prediction of the upgrade.
+Fate fate_of(const ReleaseObject& object, const Patch& patch);
+
+/// Lets connections decide in place of the text. A conflict stays a conflict.
+void overrule(Fate& fate, ConnectionFate connections);
+
+}  // namespace driftgate

@@ -1,0 +1,195 @@
+#include "checks/patches/check.hpp"
+#include "inspect/commands.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr std::chrono::days kLongestWarningOfLoss{7};
+constexpr size_t kMostPatchBytes = size_t{200} << 10U;
+
+/// Salted as the id of every patch is, so it tells no more about the value than the report does.
+std::string lost_patch_id(const ReleaseObject& object, const Path& path, const Json& value) {
+  const std::string content = text_at(object.live, {"metadata", "uid"}) + to_text(value);
+  return make_finding(kPatchLost, object.ref, to_string(path), content).id;
+}
+
+bool survives_redaction(const Context& context, const ReleaseObject& object, const Path& path, const Json& value) {
+  return patch_facts(context, object, Patch{{path, nullptr, value}}, nullptr).live == value;
+}
+
+bool is_still_there(const Scenario& scenario, const KnownPatch& patch) {
+  const ReleaseObject* object = scenario.find(patch.object);
+  const bool exists = object != nullptr && !object->live.is_null();
+  if (patch.path.empty()) return !exists;
+  if (!exists) return patch.whole && patch.to.is_null();
+  const Json& now = value_at(object->live, patch.path);
+  if (patch.id == lost_patch_id(*object, patch.path, now)) return true;
+  // Both are null for the removal of a value that was not kept.
+  const bool comparable = patch.whole && patch.from != patch.to;
+  if (comparable && losses(patch.from, patch.to, now, schema_at(object->schema, patch.path)).empty()) return true;
+  // Whoever set the field anew knows better than an old value does. In a list, the rest may still be missed.
+  if (patch.whole && now.is_array()) return false;
+  return std::ranges::any_of(find_patches(scenario, *object), [&](const Patch& newer) {
+    return !newer.is_deletion() && is_within(to_string(newer.change.path), to_string(patch.path));
+  });
+}
+
+bool was_let_go(const Context& context, const KnownPatch& patch) {
+  return std::ranges::any_of(context.state.acceptances, [&](const Acceptance& acceptance) {
+    if (patch.lost_at) return acceptance.finding == patch.id && acceptance.signature.at >= *patch.lost_at;
+    return acceptance.finding == patch.finding && (!acceptance.until || context.scenario.taken_at < *acceptance.until);
+  });
+}
+
+bool comes_back_by_itself(const Context& context, const Patch& patch) {
+  const Finding reverted{.rule = kPatchReverted,
+                         .patch = PatchFacts{.manager = patch.author ? patch.author->manager : ""}};
+  return is_image_refresh(context.scenario, patch) ||
+         std::ranges::any_of(context.policy.rules,
+                             [&](const PolicyRule& rule) { return rule.built_in && rule.matches(reverted); });
+}
+
+const Finding* finding_about(const ReleaseObject& object, const Patch& patch, const std::vector<Finding>& findings) {
+  const std::string path = to_string(patch.change.path);
+  const auto found = std::ranges::find_if(findings, [&](const Finding& finding) {
+    return finding.patch && finding.rule != kPatchLost && finding.object && finding.object->name == object.ref.name &&
+           finding.object->identity() == object.ref.identity() &&
+           (finding.path == path || (finding.path == "spec" && patch.is_in_spec()));
+  });
+  return found == findings.end() ? nullptr : &*found;
+}
+
+Strings secret_keys_in(const Difference& change) {
+  if (change.path.empty() || change.path.front().field != "data") return {};
+  if (change.path.size() > 1) return {change.path[1].field};
+  Strings keys;
+  for (const auto& [key, token] : map_at(change.to, {})) keys.push_back(key);
+  return keys;
+}
+
+KnownPatch known_patch(const Context& context, const ReleaseObject& object, const Patch& patch,
+                       const Finding* finding) {
+  const auto& [path, from, to] = patch.change;
+  // A pending revision may be an upgrade by hand that has yet to reach this object.
+  const bool pending = context.scenario.status == ReleaseStatus::kStuck;
+  const bool keeps_from = survives_redaction(context, object, path, from);
+  // What was taken out of a list or a text can be told only from its old value.
+  const bool needs_from = to.is_structured() || contains(text_at(to, {}), "\n");
+  KnownPatch known{.id = lost_patch_id(object, path, to),
+                   .finding = finding == nullptr ? "" : finding->id,
+                   .object = object.ref,
+                   .path = path,
+                   .revision = pending ? context.scenario.subject.revision : context.scenario.last_revision,
+                   .manager = patch.author ? patch.author->manager : "",
+                   .whole = survives_redaction(context, object, path, to) && (keeps_from || !needs_from)};
+  if (finding != nullptr && finding->rule == kPatchAdopted) known.adopted_by = context.scenario.subject.target;
+  if (known.whole) known.to = to;
+  if (known.whole && keeps_from) known.from = from;
+  if (object.ref.is("", "Secret")) known.secret_keys = secret_keys_in(patch.change);
+  return known;
+}
+
+/// The remembered patches that went with a new revision, and have been neither restored nor accepted.
+std::vector<KnownPatch> lost_patches(const Context& context) {
+  // What could not be read is not gone.
+  const bool sees_all = context.scenario.remarks.errors.empty();
+  std::vector<KnownPatch> lost;
+  for (KnownPatch patch : context.state.memory.patches) {
+    if (was_let_go(context, patch) || (sees_all && is_still_there(context.scenario, patch))) continue;
+    if (!patch.lost_at) {
+      const bool adopted = !patch.adopted_by.empty() && patch.adopted_by == context.scenario.subject.installed &&
+                           context.scenario.status == ReleaseStatus::kDeployed;
+      if (!sees_all || adopted || patch.revision == context.scenario.last_revision) continue;
+      patch.lost_at = context.scenario.taken_at;
+      patch.lost_with = context.scenario.last_revision;
+    }
+    lost.push_back(std::move(patch));
+  }
+  // The server refuses a mount without its volume, so the commands must come in this order.
+  std::ranges::stable_partition(lost, [](const KnownPatch& patch) {
+    return !patch.to.is_null() && std::ranges::count(patch.path, "volumes", &Step::field) > 0;
+  });
+  return lost;
+}
+
+Finding lost_patch_finding(const Scenario& scenario, const KnownPatch& patch) {
+  const std::string name = scenario.name_of(patch.object);
+  Finding finding = make_finding(kPatchLost, patch.object, to_string(patch.path), "");
+  finding.id = patch.id;
+  finding.summary = "Revision " + std::to_string(patch.lost_with) +
+                    (patch.path.empty() ? " recreated " + name + ", which had been deleted"
+                                        : " undid the patch to " + finding.path + " of " + name);
+  finding.detail = "The patch" + (patch.manager.empty() ? "" : " (" + patch.manager + ")") + " was there at revision " +
+                   std::to_string(patch.revision) + ", and was found gone at " +
+                   format_time(patch.lost_at.value_or(scenario.taken_at)) + ".";
+  finding.patch = PatchFacts{.manager = patch.manager};
+  finding.remedy = {how_to_restore(scenario, scenario.find(patch.object), patch),
+                    way("Let it go", accept_command(scenario, finding))};
+  return finding;
+}
+
+/// The patches that a later run should miss. Not those that a controller will make again.
+std::vector<KnownPatch> present_patches(const Context& context, const std::vector<Finding>& findings) {
+  std::vector<KnownPatch> present;
+  for (const ReleaseObject& object : context.scenario.objects) {
+    for (const Patch& patch : find_patches(context.scenario, object)) {
+      if (comes_back_by_itself(context, patch)) continue;
+      present.push_back(known_patch(context, object, patch, finding_about(object, patch, findings)));
+    }
+  }
+  return present;
+}
+
+/// `told` are the losses that are worth announcing. `known` is unset where this run could not see all patches.
+std::vector<Occasion> remember_patches(Memory& memory, Strings told,
+                                       const std::optional<std::vector<KnownPatch>>& known) {
+  for (const KnownPatch& patch : memory.patches) {
+    if (patch.lost_at) std::erase(told, patch.id);
+  }
+  if (known) memory.patches = *known;
+  if (told.empty()) return {};
+  return {{.kind = Occasion::Kind::kHarmDone, .news = *kPatchLost.news, .findings = std::move(told)}};
+}
+
+}  // namespace
+
+std::vector<KnownPatch> patches_that_fit(std::vector<KnownPatch> patches) {
+  size_t used = 0;
+  std::vector<KnownPatch> kept;
+  for (KnownPatch& patch : patches) {
+    if (used > kMostPatchBytes / 2 && !patch.to.is_null()) {
+      patch.whole = false;
+      patch.from = patch.to = nullptr;
+    }
+    used += to_text(as_json(patch)).size();
+    if (used > kMostPatchBytes) break;
+    kept.push_back(std::move(patch));
+  }
+  return kept;
+}
+
+void follow_patches(const Context& context, Outcome& outcome) {
+  std::vector<KnownPatch> known;
+  Strings told;
+  for (KnownPatch& lost : lost_patches(context)) {
+    Finding finding = lost_patch_finding(context.scenario, lost);
+    const PolicyRule* rule = context.policy.rule_for(finding);
+    const Action action = rule == nullptr ? finding.action : rule->action;
+    if (action != Action::kHold && lost.lost_at < context.scenario.taken_at - kLongestWarningOfLoss) continue;
+    if (action != Action::kInfo) told.push_back(finding.id);
+    outcome.findings.push_back(std::move(finding));
+    known.push_back(std::move(lost));
+  }
+  std::optional<std::vector<KnownPatch>> kept;
+  if (context.scenario.remarks.errors.empty()) {
+    append(known, present_patches(context, outcome.findings));
+    kept = patches_that_fit(known);
+    if (const size_t left_out = known.size() - kept->size(); left_out > 0) {
+      outcome.remarks.skipped.push_back({"the later loss of " + count_of(left_out, "patch", "patches"),
+                                         "there are more than the state has room for"});
+    }
+  }
+  outcome.edits.emplace_back([told, kept](State& state) { return remember_patches(state.memory, told, kept); });
+}
+
+}  // namespace driftgate

@@ -1,0 +1,159 @@
+#include "inspect/wording.hpp"
+
+#include "checks/patches/check.hpp"
+#include "inspect/commands.hpp"
+
+namespace driftgate {
+namespace {
+
+class PatchDescriber {
+ public:
+  PatchDescriber(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
+                 Finding& finding)
+      : scenario_(scenario),
+        object_(object),
+        patch_(patch),
+        fate_(fate),
+        finding_(finding),
+        name_(scenario.name_of(object.ref)),
+        place_(finding.path + " of " + name_),
+        actor_(fate.by_rollback ? "The rollback" : "The upgrade") {}
+
+  void describe() {
+    finding_.detail = name_ + (patch_.author ? " was patched " + when_and_who(scenario_, patch_.author)
+                                             : std::string(patch_.is_deletion() ? " was deleted" : " was patched") +
+                                                   " (the server does not record when or by whom)");
+    if (const auto& connections = fate_.connections) {
+      finding_.connections = connections->lost.empty() ? connections->kept : connections->lost;
+      finding_.keep = connections->keep;
+    }
+    if (!fate_.conflicts.empty()) {
+      describe_conflict();
+    } else if (fate_.kind == Fate::Kind::kReverted) {
+      describe_reversal();
+    } else {
+      describe_kept();
+    }
+    if (fate_.connections && !fate_.connections->unresolved_ports.empty()) {
+      const auto& names = fate_.connections->unresolved_ports;
+      finding_.detail += " The port name " + join_some({names.begin(), names.end()}, 3) +
+                         " could not be resolved on a known workload, so it is not taken to be the same port.";
+    }
+  }
+
+ private:
+  using Change = ConnectionChange::Kind;
+
+  /// "cut  a -> b TCP/80", with what is opened again if anything is.
+  std::string two_lists(const std::string& first, Change one, const std::string& second, Change two) const {
+    Strings parts;
+    for (const auto& [verb, kind] : {std::pair(first, one), std::pair(second, two)}) {
+      const std::string listed = list_connections(finding_.connections, kind);
+      if (!listed.empty()) parts.push_back(verb + "  " + listed);
+    }
+    return join(parts, "  and ");
+  }
+
+  std::string harm() const {
+    if (fate_.connections) return two_lists("cut", Change::kCut, "open again", Change::kOpened);
+    if (patch_.is_deletion()) return "recreate " + name_;
+    if (fate_.deletes_object) return "delete " + name_ + ", and its patch to " + finding_.path;
+    if (object_.hook) return "recreate the hook " + name_ + " without its patch to " + finding_.path;
+    if (patch_.change.to.is_null()) return "put back " + place_;
+    if (fate_.after.is_null()) return "remove " + place_;
+    const PatchFacts& shown = *finding_.patch;
+    if ((shown.live.is_number() || shown.live.is_boolean()) && !shown.after.is_string()) {
+      return "change " + place_ + " from " + to_text(shown.live) + " to " + shorten(to_text(shown.after), 40);
+    }
+    return "undo the patch to " + place_;
+  }
+
+  bool stays_without_effect() const { return fate_.connections && fate_.lost.empty(); }
+
+  void offer_to_keep() {
+    if (finding_.keep.is_complete()) return finding_.remedy.push_back(way("Keep it for good", keep_command(scenario_)));
+    if (fate_.by_rollback) return;
+    offer_a_value(scenario_, "Keep it for good",
+                  stays_without_effect() ? "have the chart keep its effect" : "have the chart take it up", finding_);
+  }
+
+  std::string why_lost() const {
+    if (fate_.by_rollback) return "the release is stuck, and its recovery first rolls back to a revision without that.";
+    if (patch_.is_deletion()) return target_name(scenario_) + " still has it.";
+    if (stays_without_effect()) {
+      const std::string& cause = fate_.connections->undone_by;
+      return "the patch stays, but its effect goes with " +
+             (cause.empty() ? "a change to other policies or to port names" : cause) + ".";
+    }
+    return target_name(scenario_) + " does not have that.";
+  }
+
+  void describe_reversal() {
+    finding_.summary = actor_ + " would " + harm();
+    finding_.detail += "; " + why_lost();
+    offer_to_keep();
+    finding_.remedy.push_back(way("Let it go", accept_command(scenario_, finding_)));
+    if (is_image_refresh(scenario_, patch_)) {
+      finding_.action = Action::kWarn;
+      finding_.detail += " It only pins the image to a digest, as this release's image refresher does.";
+    }
+  }
+
+  void describe_conflict() {
+    const bool loses = fate_.kind == Fate::Kind::kReverted;
+    finding_.summary = actor_ + " would fail: " + place_ + " belongs to " + fate_.conflicts.front().manager;
+    if (loses && fate_.connections) finding_.summary += "; forced, it would " + harm();
+    finding_.detail += "; server-side apply refuses to change the field, and leaves the release half applied.";
+    const Commands forced = fate_.by_rollback ? rollback_command(scenario_, {"--force-conflicts"})
+                                              : upgrade_command(scenario_, {"--force-conflicts"});
+    if (loses) {
+      offer_to_keep();
+      finding_.remedy.push_back(way(finding_.keep.is_complete() ? "Then, or to drop it" : "Let it go", forced));
+    } else {
+      finding_.detail += std::string(" Forcing is safe for this field: no ") +
+                         (fate_.connections ? "connection of the patch" : "patch to it") + " is lost.";
+      finding_.remedy = {way("Force it", forced)};
+    }
+    finding_.remedy.push_back(
+        way("", "That forces every conflict in this report, and undoes what it says would be undone."));
+  }
+
+  void describe_kept() {
+    const std::string what = patch_.is_deletion() ? "the deletion of " + name_ : "the patch to " + place_;
+    const bool adopted = fate_.kind == Fate::Kind::kAdopted;
+    const std::string effect = two_lists("still allows", Change::kKeptOpen, "still refuses", Change::kKeptClosed);
+    finding_.summary = (adopted ? "The upgrade takes up " : "The upgrade leaves alone ") + what;
+    if (adopted && fate_.connections) {
+      finding_.summary = effect.empty() ? "No connection depends on " + what + " any longer" : "The upgrade " + effect;
+    }
+    finding_.detail += ".";
+    finding_.remedy = {way("", kNothingToDo)};
+    const bool at_risk =
+        fate_.connections ? fate_.connections->lost_on_failure : scenario_.subject.upgrade.flags.rolls_back;
+    if (!adopted || !at_risk) return;
+    finding_.action = Action::kWarn;
+    finding_.summary += ", unless it fails and rolls back";
+    finding_.detail += " A failed upgrade rolls back (as under --atomic) to a manifest without the patch.";
+    finding_.remedy = {finding_.keep.is_complete()
+                           ? way("Be safe from that", keep_command(scenario_))
+                           : way("", "Watch this upgrade, and patch again if it is rolled back.")};
+  }
+
+  const Scenario& scenario_;
+  const ReleaseObject& object_;
+  const Patch& patch_;
+  const Fate& fate_;
+  Finding& finding_;
+  std::string name_;
+  std::string place_;
+  std::string actor_;
+};
+
+}  // namespace
+
+void describe_patch(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
+                    Finding& finding) {
+  PatchDescriber(scenario, object, patch, fate, finding).describe();
+}
+
+}  // namespace driftgate

@@ -1,0 +1,98 @@
+#include "checks/rights/check.hpp"
+
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kMostRightsInFacts = 50;
+
+std::string list_of_rights(const std::vector<RbacAccess>& rights) {
+  return join_some(mapped(rights, [&](const RbacAccess& access) { return to_string(access); }), 5);
+}
+
+Json rights_as_facts(const ObjectRef& account, const std::vector<RbacAccess>& rights) {
+  Json listed = Json::array();
+  for (const RbacAccess& access : rights) {
+    if (listed.size() == kMostRightsInFacts) break;
+    listed.push_back({{"verb", access.verb},
+                      {"group", access.group},
+                      {"resource", access.resource},
+                      {"namespace", access.namespace_name},
+                      {"name", access.name}});
+  }
+  return {{"account", user_of_account(account)}, {"rights", std::move(listed)}};
+}
+
+/// A role of its own, since an edit of the chart's would be a patch. The rights are all over one object.
+Commands grant_command(const Scenario& scenario, const Denial& denial, const std::string& id) {
+  const RbacAccess& first = denial.missing.front();
+  std::set<std::string> verbs;
+  bool by_name = !denial.object.name.starts_with("sh.helm.release.");
+  for (const RbacAccess& access : denial.missing) {
+    verbs.insert(access.verb);
+    by_name &= !access.name.empty();
+  }
+  const ObjectRef& account = scenario.upgrader_account;
+  const std::string kind = first.namespace_name.empty() ? "clusterrole" : "role";
+  const std::string name = "upgrader-" + id;
+  const Strings flags =
+      (first.namespace_name.empty() ? Strings() : Strings{"-n", first.namespace_name}) + scenario.subject.sign_in_flags;
+  const Strings role = {"kubectl", "create", kind, name, "--verb", join({verbs.begin(), verbs.end()}, ",")};
+  const std::string resource = first.resource + (first.group.empty() ? "" : "." + first.group);
+  return {
+      {role + Strings{"--resource", resource} + (by_name ? Strings{"--resource-name", first.name} : Strings()) + flags},
+      {Strings{"kubectl", "create", kind + "binding", name, "--" + kind, name} +
+       Strings{"--serviceaccount", account.namespace_name + ":" + account.name} + flags}};
+}
+
+Finding denial_finding(const Scenario& scenario, const Denial& denial) {
+  const ObjectRef& account = scenario.upgrader_account;
+  Finding finding = target_finding(scenario, kUpgraderForbidden, denial.object, "");
+  if (!denial.fails_upgrade || !denial.proven) finding.action = Action::kWarn;
+  finding.summary = "The upgrader may not " + denial.verb + " " + scenario.name_of(denial.object) +
+                    (denial.fails_upgrade ? ", so the upgrade would fail" : ", so the upgrade would leave it behind");
+  finding.detail = scenario.name_of(account) +
+                   (denial.escalates ? " would grant rights that it does not hold" : " lacks") +
+                   (denial.missing.empty() ? "" : ": " + list_of_rights(denial.missing)) + ".";
+  if (denial.revoked_by)
+    finding.detail += " It has that now, but the upgrade changes " + scenario.name_of(*denial.revoked_by) + " first.";
+  if (!denial.proven) finding.detail += " An authorizer other than RBAC may still allow it.";
+  finding.facts = rights_as_facts(account, denial.missing);
+  if (!denial.escalates && !denial.missing.empty())
+    finding.remedy.push_back(way("Grant it", grant_command(scenario, denial, finding.id)));
+  finding.remedy.push_back(way("Upgrade by hand", upgrade_command(scenario)));
+  if (finding.action == Action::kHold)
+    finding.remedy.push_back(way("Try it anyway", accept_command(scenario, finding)));
+  return finding;
+}
+
+Finding own_loss_finding(const Scenario& scenario, const OwnAccessLoss& loss) {
+  Finding finding = target_finding(scenario, kOwnAccessLost, loss.account, "");
+  finding.summary =
+      std::string(loss.deletes_account ? "The upgrade would delete " : "The upgrade would take rights from ") +
+      scenario.name_of(loss.account) + ", which driftgate runs on";
+  if (!loss.deletes_account) {
+    finding.detail = "It loses: " + list_of_rights(loss.rights) +
+                     (loss.proven ? ". " : ", unless something that could not be seen grants that too. ");
+  }
+  finding.detail += "After that driftgate may be unable to check this release, or to pause and resume its upgrader.";
+  finding.facts = rights_as_facts(loss.account, loss.rights);
+  finding.remedy = {way("Fix it", loss.deletes_account
+                                      ? "after the upgrade, move driftgate to the upgrader's new account"
+                                      : "grant those rights in a Role that the chart does not own")};
+  return finding;
+}
+
+void judge_rights(const Context& context, const std::optional<OwnAccessLoss>& loss, Outcome& outcome) {
+  for (const Denial& denial : context.scenario.denials)
+    outcome.findings.push_back(denial_finding(context.scenario, denial));
+  if (loss) outcome.findings.push_back(own_loss_finding(context.scenario, *loss));
+}
+
+}  // namespace
+
+Check rights_check() { return make_check({kUpgraderForbidden, kOwnAccessLost}, gather_own_loss, judge_rights); }
+
+}  // namespace driftgate

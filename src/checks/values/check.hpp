@@ -1,0 +1,51 @@
+#pragma once
+
+#include "checks/values/modes.hpp"
+#include "checks/values/render_effect.hpp"
+#include "inspect/check.hpp"
+
+namespace driftgate {
+
+inline constexpr Rule kValuesStale{"values-stale", Action::kWarn, Rule::Topic::kValues};
+inline constexpr Rule kValuesLost{"values-lost", Action::kHold, Rule::Topic::kValues};
+inline constexpr Rule kValuesReplaced{"values-replaced", Action::kWarn, Rule::Topic::kValues};
+inline constexpr Rule kValuesUnknown{"values-unknown", Action::kWarn, Rule::Topic::kValues};
+inline constexpr Rule kValuesDiffer{"values-differ", Action::kWarn, Rule::Topic::kValues};
+
+/// What the upgrade's values mode hides or drops, and overrides that the chart does not read.
+Check values_check();
+
+/// A default that --reuse-values hides. A value is there only if it is a published chart's own default.
+struct StaleDefault {
+  enum class Kind : uint8_t { kChanged, kNew, kRemoved };
+  std::string key;
+  Kind kind = Kind::kChanged;
+  Json kept;
+  Json fresh;
+  bool frozen_earlier = false;  ///< The installed version's default is hidden already.
+};
+
+/// It names the operator's keys, and holds none of their values.
+struct ValuesFacts {
+  std::vector<StaleDefault> stale;
+  std::optional<std::vector<RenderEffect>> effects;  ///< Unset unless both values modes were rendered.
+  std::string fresh_refusal;          ///< Why --reset-then-reuse-values does not render. Not yet redacted.
+  std::optional<UpgradeFlags> fresh;  ///< The same upgrade under --reset-then-reuse-values, where that differs.
+  std::shared_ptr<const Networks> networks;
+  Strings lost;
+  Strings replaced;  ///< Overrides to which the upgrader gives another value.
+  std::vector<UnknownOverride> unknown;
+  std::map<std::string, std::string> departures;  ///< From --intended-values.
+};
+
+ValuesFacts gather_values(const Scenario& scenario, Sources& sources, Remarks& remarks);
+
+void judge_stale_values(const Context& context, const ValuesFacts& values, Outcome& outcome);
+void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Findings& findings);
+
+/// Reused values can be the reason for another rule's finding. Tells each hold whether new defaults would lift it.
+void amend_by_new_defaults(const Context& context, const ValuesFacts& values, const Futures& futures, Outcome& outcome);
+
+inline constexpr const char* kFreshFlag = "--reset-then-reuse-values";
+
+}  // namespace driftgate

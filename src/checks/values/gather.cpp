@@ -1,0 +1,128 @@
+#include "checks/values/check.hpp"
+#include "helm/values_arguments.hpp"
+
+namespace driftgate {
+namespace {
+
+/// `published` is the defaults of the installed version, as the repository has them.
+StaleDefault stale_default(const HiddenDefault& hidden, const std::optional<Defaults>& published, bool fresh_is_public,
+                           const Redactor& redactor) {
+  using Kind = StaleDefault::Kind;
+  StaleDefault stale{key_text(hidden.key)};
+  if (hidden.kept.is_null()) stale.kind = Kind::kNew;
+  if (hidden.fresh.is_null()) stale.kind = Kind::kRemoved;
+  const auto shown = [&](const Json& value) {
+    return std::ranges::any_of(hidden.key, names_a_secret) && !value.is_boolean()
+               ? Json()
+               : redactor.scrub_value(value, hidden.key.back());
+  };
+  // The record mixes old defaults with the operator's values, so only the repository can vouch for one.
+  const bool kept_is_public = published && value_under(published->all, hidden.key) == hidden.kept;
+  if (kept_is_public) stale.kept = shown(hidden.kept);
+  if (fresh_is_public) stale.fresh = shown(hidden.fresh);
+  stale.frozen_earlier = published && !kept_is_public;
+  return stale;
+}
+
+Render objects_of(const Manifest& manifest) {
+  Render objects = manifest.objects;
+  for (const Hook& hook : manifest.hooks) {
+    if (hook.runs_on_upgrade()) objects.push_back(hook.object);
+  }
+  return objects;
+}
+
+/// Renders with the new defaults too. One helm at a time, since each takes more memory than driftgate does.
+void compare_values_modes(const Scenario& scenario, Sources& sources, ValuesFacts& facts) {
+  const Manifest& shipped = sources.inputs.release.deployed.manifest;
+  const UpgradeFlags& reusing = scenario.subject.upgrade.flags;
+  UpgradeFlags resetting = reusing;
+  resetting.values_mode = ValuesMode::kResetThenReuse;
+  std::shared_ptr<const Rendering> rendering;
+  try {
+    rendering = sources.render(resetting, false);
+  } catch (const Error& error) {
+    // This render can hold only for the release's NetworkPolicies, and the real upgrade needs none of its rights.
+    if (std::ranges::any_of(shipped.objects, is_network_policy) && error.kind() != Error::Kind::kNoRight) {
+      throw error.within("cannot compare with --reset-then-reuse-values");
+    }
+    facts.fresh_refusal = error.cause();
+    return;
+  }
+  if (rendering->refusal) {
+    facts.fresh_refusal = rendering->refusal->reason;
+    return;
+  }
+  facts.fresh = resetting;
+  if (!scenario.rendered) return;
+  std::vector<Render> reused(1, objects_of(sources.render(reusing, false)->manifest));
+  std::vector<Render> fresh(1, objects_of(rendering->manifest));
+  facts.effects = render_effects(reused, fresh);
+
+  // What is rendered as it was shipped is not made up anew each time.
+  if (may_generate_values(sources.inputs.charts->target->files) &&
+      render_effects({reused.front(), objects_of(shipped)}, fresh) != facts.effects) {
+    const auto render_again = [&](const UpgradeFlags& flags, std::vector<Render>& renders) {
+      if (const auto again = sources.render(flags, true); !again->refusal)
+        renders.push_back(objects_of(again->manifest));
+    };
+    // A timestamp that is the same before and after the fresh render is the same in it too.
+    render_again(reusing, reused);
+    const auto identity = [](const Json& object) { return reference_to(object).identity(); };
+    const bool has_random_names = !std::ranges::equal(reused.front(), reused.back(), {}, identity, identity);
+    if (has_random_names) render_again(resetting, fresh);
+    facts.effects = render_effects(reused, fresh);
+  }
+  if (facts.effects->empty()) facts.fresh.reset();
+}
+
+void gather_stale(const Scenario& scenario, const Defaults& next, Sources& sources, Remarks& remarks,
+                  ValuesFacts& facts) {
+  const Inputs& inputs = sources.inputs;
+  const auto& chart = inputs.charts->target;
+  const InstalledChart& installed = sources.installed(remarks);
+  // With no newer version, values that are not the published ones because the chart ships dark are not stale.
+  if (!chart && installed.dark && is_listed("values.yaml", installed.dark->change.working)) return;
+  for (const HiddenDefault& hidden :
+       hidden_defaults(at(inputs.release.deployed.chart, {"values"}), inputs.overrides, next)) {
+    facts.stale.push_back(stale_default(hidden, installed.defaults, !chart || chart->download, sources.redactor));
+  }
+  if (!chart || facts.stale.empty()) return;
+  compare_values_modes(scenario, sources, facts);
+  const bool hides_policies = facts.effects && std::ranges::any_of(*facts.effects, [](const RenderEffect& effect) {
+                                return effect.object.is("networking.k8s.io", "NetworkPolicy");
+                              });
+  facts.networks = sources.networks(scenario, remarks, hides_policies && scenario.is_predicted);
+}
+
+}  // namespace
+
+ValuesFacts gather_values(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  const Inputs& inputs = sources.inputs;
+  if (!inputs.charts) return {};
+  const Record& record = inputs.release.deployed;
+  const Json& given = inputs.given;
+  const Json stored = map_at(record.chart, {"values"});
+  const auto& published = sources.installed(remarks).defaults;
+  const auto& next = inputs.defaults ? inputs.defaults : published;
+  // Only the first revision is sure to have stored the chart's own defaults.
+  const Json earlier = published ? published->all : (record.revision == 1 ? stored : Json::object());
+  const ValuesMode mode = scenario.subject.upgrade.flags.values_mode;
+
+  ValuesFacts facts;
+  if (mode == ValuesMode::kReuse && next) gather_stale(scenario, *next, sources, remarks, facts);
+  if (discards_overrides(mode, given)) {
+    for (const ValueKey& key : lost_overrides(record.overrides, given, next ? next->all : earlier))
+      facts.lost.push_back(key_text(key));
+  }
+  for (const ValueKey& key : replaced_overrides(record.overrides, values_of(inputs.settings.upgraders_values))) {
+    if (value_under(given, key) != value_under(record.overrides, key)) facts.replaced.push_back(key_text(key));
+  }
+  if (const auto& chart = inputs.charts->target)
+    facts.unknown = unknown_overrides(inputs.overrides, next->all, earlier, values_readers_of(chart->files));
+  if (const auto& intended = inputs.settings.intended_values)
+    facts.departures = departures_from(*intended, stored, record.overrides, earlier);
+  return facts;
+}
+
+}  // namespace driftgate

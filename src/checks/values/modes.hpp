@@ -1,0 +1,39 @@
+#pragma once
+
+#include "chart/defaults.hpp"
+
+namespace driftgate {
+
+// What each values mode hides or drops, and which overrides a chart reads.
+
+/// A value that --reuse-values keeps from the release, where the chart's default is another. Null is absent.
+struct HiddenDefault {
+  ValueKey key;
+  Json kept;
+  Json fresh;
+};
+
+/// `stored` is the `chart.values` of the release record.
+std::vector<HiddenDefault> hidden_defaults(const Json& stored, const Json& overrides, const Defaults& defaults);
+
+/// The overrides to which `given` gives another value.
+std::vector<ValueKey> replaced_overrides(const Json& overrides, const Json& given);
+
+/// The overrides that neither `given` nor the defaults make up for, once they are discarded.
+std::vector<ValueKey> lost_overrides(const Json& overrides, const Json& given, const Json& defaults);
+
+/// Each key at which the release is not as intended, with "differs", "missing" or "extra".
+std::map<std::string, std::string> departures_from(const Json& intended, const Json& stored, const Json& overrides,
+                                                   const Json& defaults);
+
+struct UnknownOverride {
+  std::string key;
+  std::string likely;  ///< Its likely new name; empty where none stands out.
+};
+
+/// The overrides that are not among the defaults, nor in a schema, a template or a free-form map.
+/// `earlier` is the installed chart's defaults, which help to tell what is new.
+std::vector<UnknownOverride> unknown_overrides(const Json& overrides, const Json& defaults, const Json& earlier,
+                                               const std::vector<ValuesReader>& readers);
+
+}  // namespace driftgate

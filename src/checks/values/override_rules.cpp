@@ -1,0 +1,78 @@
+#include "checks/values/check.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kMostOverridesInText = 12;
+
+Finding lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
+  Finding finding = target_finding(scenario, kValuesLost, std::nullopt, "", join(keys, " "));
+  finding.summary = "The upgrade would discard " + count_of(keys.size(), "override") + ": " + join_some(keys, 3);
+  finding.detail = std::string(scenario.subject.upgrade.flags.values_mode == ValuesMode::kReset
+                                   ? "--reset-values drops"
+                                   : "Given -f or --set and no flag that reuses values, Helm drops") +
+                   " what the release was given before: " + join_some(keys, kMostOverridesInText) + ".";
+  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
+  finding.remedy = {way("Keep them", "have the upgrader pass --reset-then-reuse-values, or add them to its own values"),
+                    way("Upgrade by hand", upgrade_command(scenario)),
+                    way("Let them go", accept_command(scenario, finding))};
+  return finding;
+}
+
+/// Only a warning: the difference may as well be a new wish of the upgrader's as a fix by hand.
+Finding replaced_overrides_finding(const Scenario& scenario, const Strings& keys) {
+  Finding finding = target_finding(scenario, kValuesReplaced, std::nullopt, "", join(keys, " "));
+  finding.summary =
+      "The upgrader's own values would replace " + count_of(keys.size(), "override") + ": " + join_some(keys, 3);
+  finding.detail = "Its -f or --set outranks what the release was given, and has another value for " +
+                   join_some(keys, kMostOverridesInText) + ".";
+  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
+  finding.remedy = {
+      way("Keep them", "if they were set by hand and are to stay, put them in the upgrader's own values")};
+  return finding;
+}
+
+Finding unknown_override_finding(const Scenario& scenario, const UnknownOverride& unknown) {
+  Finding finding = target_finding(scenario, kValuesUnknown, std::nullopt, unknown.key);
+  finding.summary = "The override " + unknown.key + " means nothing to " + target_name(scenario) +
+                    (unknown.likely.empty() ? "" : "; its name may now be " + unknown.likely);
+  finding.detail = "It is not in the chart's defaults or schema, and no template reads it.";
+  finding.facts["overrides"].push_back({{"key", unknown.key}, {"likelyName", text_or_null(unknown.likely)}});
+  finding.remedy = {unknown.likely.empty()
+                        ? way("Check it", "see the chart's values.yaml for what took its place, or drop it")
+                        : way("Carry it over", upgrade_command(scenario, {"--set", unknown.likely + "=VALUE"}))};
+  return finding;
+}
+
+Finding departures_finding(const Scenario& scenario, const std::map<std::string, std::string>& departures) {
+  Strings keys;
+  Strings texts;
+  Json facts;
+  for (const auto& [key, how] : departures) {
+    keys.push_back(key);
+    texts.push_back(key + (how == "differs"   ? " has another value"
+                           : how == "missing" ? " is not set"
+                                              : " is not in the file"));
+    facts["overrides"].push_back({{"key", key}, {"departure", how}});
+  }
+  Finding finding = target_finding(scenario, kValuesDiffer, std::nullopt, "", join(texts, " "));
+  finding.summary = "The release's values are not the intended ones: " + join_some(keys, 3);
+  finding.detail = "In the release, " + join_some(texts, kMostOverridesInText) + ".";
+  finding.facts = std::move(facts);
+  finding.remedy = {way("Apply the file", upgrade_command(scenario, {"--reset-values", "-f", "FILE"})),
+                    way("Or correct it", "`helm get values` shows what the release has")};
+  return finding;
+}
+
+}  // namespace
+
+void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Findings& findings) {
+  if (!values.lost.empty()) findings.push_back(lost_overrides_finding(scenario, values.lost));
+  if (!values.replaced.empty()) findings.push_back(replaced_overrides_finding(scenario, values.replaced));
+  for (const UnknownOverride& unknown : values.unknown) findings.push_back(unknown_override_finding(scenario, unknown));
+  if (!values.departures.empty()) findings.push_back(departures_finding(scenario, values.departures));
+}
+
+}  // namespace driftgate

@@ -1,0 +1,160 @@
+#include "checks/values/modes.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr std::string_view kValuesMark = ".Values";
+/// How far after `with .Values.x` to look for what is done with it.
+constexpr size_t kWithBodyLength = 160;
+
+bool key_starts_with(const ValueKey& key, const ValueKey& start) {
+  return key.size() >= start.size() && std::equal(start.begin(), start.end(), key.begin());
+}
+
+bool is_free_form_name(const std::string& name) {
+  const std::string lower = lowercase(name);
+  return std::ranges::any_of(Keys{"labels", "annotations", "env", "envs", "envvars", "environment", "selector",
+                                  "resources", "affinity", "securitycontext"},
+                             [&](std::string_view ending) { return lower.ends_with(ending); });
+}
+
+/// One `.Values.a.b` in a template.
+struct ValuesUse {
+  ValueKey key;
+  bool whole = false;  ///< It is printed or looped over, so any key in it counts.
+};
+
+std::vector<ValuesUse> values_uses(const ValuesReader& reader) {
+  const std::string& text = reader.templates;
+  std::vector<ValuesUse> uses;
+  for (size_t start = text.find(kValuesMark); start != std::string::npos; start = text.find(kValuesMark, start + 1)) {
+    size_t end = start + kValuesMark.size();
+    while (end < text.size() && (is_alphanumeric(text[end]) || contains("_.)", text.substr(end, 1)))) ++end;
+    const std::string path = text.substr(start + kValuesMark.size(), end - start - kValuesMark.size());
+    ValuesUse use{reader.prefix};
+    append(use.key, split_words(replace_all(replace_all(path, ")", ""), ".", " ")));
+    const size_t open = std::min(text.rfind("{{", start), start);
+    std::string action = text.substr(open, text.find("}}", start) - open);
+    if (contains_any(action, {"with ", ":="})) action = text.substr(open, action.size() + kWithBodyLength);
+    use.whole = contains_any(action, {"toYaml", "Json", "toToml", "range ", "tplvalues"});
+    uses.push_back(std::move(use));
+  }
+  return uses;
+}
+
+bool schema_declares(const ValuesReader& reader, const ValueKey& key) {
+  const Json* schema = &reader.schema;
+  for (size_t i = reader.prefix.size(); i < key.size(); ++i) {
+    if (!at(*schema, {"properties"}).contains(key[i])) {
+      return at(*schema, {"additionalProperties"}).is_object() || schema->contains("patternProperties");
+    }
+    schema = &at(*schema, {"properties", key[i]});
+  }
+  return true;
+}
+
+class OverrideChecker {
+ public:
+  OverrideChecker(const Json& defaults, const Json& earlier, const std::vector<ValuesReader>& readers)
+      : defaults_(defaults), earlier_(earlier), readers_(readers) {
+    for (const ValuesReader& reader : readers) append(uses_, values_uses(reader));
+  }
+
+  bool is_known(const ValueKey& key) const {
+    if (has_key(defaults_, key)) return true;
+    // Globals and tags are meant for any chart that cares to read them.
+    if (is_one_of(key.front(), {"global", "tags"}) && (!has_key(earlier_, key) || is_mentioned(key.back())))
+      return true;
+    ValueKey parent = key;
+    while (!has_key(defaults_, parent)) parent.pop_back();
+    if (!parent.empty() && map_at(value_under(defaults_, parent), {}).empty()) return true;
+    if (std::ranges::any_of(parent, is_free_form_name)) return true;
+    const auto reads = [&](const ValuesUse& use) {
+      return key_starts_with(use.key, key) ||
+             (key_starts_with(key, use.key) && (use.whole || is_mentioned(key.back())));
+    };
+    return std::ranges::any_of(uses_, reads) || std::ranges::any_of(readers_, [&](const ValuesReader& reader) {
+             return key_starts_with(key, reader.prefix) && schema_declares(reader, key);
+           });
+  }
+
+  /// Where a free-form map has gone, the map is the key to name, not each entry.
+  static ValueKey told_as(ValueKey key) {
+    const auto free_form = std::ranges::find_if(key, is_free_form_name);
+    if (free_form != key.end()) key.erase(free_form + 1, key.end());
+    return key;
+  }
+
+  std::string likely_name(const ValueKey& key) const {
+    std::string best;
+    int best_score = 3;
+    for (ValueKey candidate : leaf_keys(defaults_)) {
+      if (is_free_form_name(key.back())) candidate = told_as(candidate);
+      if (const int score = likeness(key, candidate); score > best_score) {
+        best = key_text(candidate);
+        best_score = score;
+      }
+    }
+    return best;
+  }
+
+ private:
+  bool is_mentioned(const std::string& name) const {
+    return std::ranges::any_of(readers_, [&](const ValuesReader& reader) {
+      return contains_any(reader.templates, {"." + name, "\"" + name + "\""});
+    });
+  }
+
+  int likeness(const ValueKey& key, const ValueKey& candidate) const {
+    const auto squeezed = [](const ValueKey& names) {
+      return replace_all(replace_all(lowercase(join(names, "")), "_", ""), "-", "");
+    };
+    const std::string name = lowercase(key.back());
+    const std::string other = lowercase(candidate.back());
+    const bool siblings = key.size() == candidate.size() && std::equal(key.begin(), key.end() - 1, candidate.begin());
+    const size_t stem = std::min<size_t>(5, std::max<size_t>(3, std::min(name.size(), other.size())));
+    const Json& old_default = value_under(earlier_, key);
+    int score = 0;
+    if (squeezed(key) == squeezed(candidate)) score += 8;
+    if (name == other) {
+      score += 3;
+    } else if (nearest_word(name, {other})) {
+      score += siblings ? 3 : 1;
+    } else if (contains(name, other.substr(0, stem)) || contains(other, name.substr(0, stem))) {
+      score += 2;
+    }
+    if (siblings || (key.size() > 1 && is_listed(key[key.size() - 2], candidate))) ++score;
+    // A key that appears as this one goes, and with its default, is most likely the same setting.
+    if (!has_key(earlier_, candidate)) {
+      score += 1;
+      if (!old_default.is_null() && old_default == value_under(defaults_, candidate)) {
+        score += is_blank(old_default) || old_default.is_boolean() ? 1 : 3;
+      }
+    }
+    return score;
+  }
+
+  const Json& defaults_;
+  const Json& earlier_;
+  const std::vector<ValuesReader>& readers_;
+  std::vector<ValuesUse> uses_;
+};
+
+}  // namespace
+
+std::vector<UnknownOverride> unknown_overrides(const Json& overrides, const Json& defaults, const Json& earlier,
+                                               const std::vector<ValuesReader>& readers) {
+  const OverrideChecker checker(defaults, earlier, readers);
+  std::vector<UnknownOverride> unknown;
+  for (const ValueKey& leaf : leaf_keys(overrides)) {
+    const Json& value = value_under(overrides, leaf);
+    if (value.is_null() || value == Json::object() || checker.is_known(leaf)) continue;
+    const ValueKey key = OverrideChecker::told_as(leaf);
+    if (unknown.empty() || unknown.back().key != key_text(key)) {
+      unknown.push_back({key_text(key), checker.likely_name(key)});
+    }
+  }
+  return unknown;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,131 @@
+#include "checks/versions/check.hpp"
+
+#include "chart/ledger.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+Json changed_files(const ContentChange& change) {
+  Json files = Json::array();
+  for (const std::string& path : change.working) files.push_back({{"file", path}, {"affectsUpgrade", true}});
+  for (const std::string& path : change.inert) files.push_back({{"file", path}, {"affectsUpgrade", false}});
+  return {{"files", files}};
+}
+
+void tell_as_harmless(Finding& finding) {
+  finding.action = Action::kInfo;
+  finding.detail = "Nothing differs but documentation or tests.";
+  finding.remedy = {way("", kNothingToDo)};
+}
+
+Finding dark_finding(const Scenario& scenario, const DarkChange& dark) {
+  const Subject& subject = scenario.subject;
+  Finding finding = target_finding(scenario, kVersionShipsDark, std::nullopt, "", dark.fingerprint);
+  finding.summary = "The installed " + subject.installed +
+                    " differs from the one published under that version: " + dark.change.text();
+  finding.facts = changed_files(dark.change);
+  if (dark.change.working.empty()) {
+    tell_as_harmless(finding);
+  } else if (subject.target != subject.installed) {
+    finding.detail = "The upgrader compares version numbers, so it never delivered that change.";
+    finding.remedy = {way("Check it", "the upgrade to " + subject.target + " delivers it, if that version has it")};
+  } else {
+    finding.detail = "The upgrader compares version numbers, so it will never deliver that change.";
+    finding.remedy = {way("Ship it", "have the chart's author publish it under a new version"),
+                      way("Or take it now", upgrade_command(scenario, {"--reset-then-reuse-values"}))};
+  }
+  if (!dark.not_compared.empty()) finding.detail += " Not compared: " + join(dark.not_compared, "; ") + ".";
+  return finding;
+}
+
+/// The summary, and the detail.
+std::pair<std::string, std::string> collision_wording(const std::string& version, const Collision& collision) {
+  const std::string files = collision.change.empty() ? "" : ": " + collision.change.text();
+  switch (collision.kind) {
+    case Collision::Kind::kChanged:
+      return {version + " was published again with other content" + files,
+              "driftgate first saw it at " + collision.other + ". Clusters that took it then run another chart."};
+    case Collision::Kind::kListedTwice:
+      return {"The index lists " + version + " twice, with different content" + files,
+              "Which of them Helm takes depends on their order in the index."};
+    case Collision::Kind::kTie:
+      return {version + " and " + collision.other + " tie for the newest version" + files,
+              "Build metadata does not order versions, so Helm's choice depends on their order in the index."};
+    case Collision::Kind::kWrongDigest:
+      return {"The archive of " + version + " does not match the index's digest",
+              "It was replaced after the index was written, or a cache serves another. Helm does not check this."};
+    case Collision::Kind::kMislabelled:
+      break;
+  }
+  return {"The archive published as " + version + " says in its Chart.yaml that it is " + collision.other,
+          "The release would be recorded as " + collision.other + ", so the upgrader would never find it up to date."};
+}
+
+Finding collision_finding(const Scenario& scenario, const Collision& collision) {
+  const bool is_tie = collision.kind == Collision::Kind::kTie;
+  const auto [summary, detail] = collision_wording(scenario.subject.target, collision);
+  Finding finding = target_finding(scenario, kVersionCollision, std::nullopt, "", summary);
+  finding.summary = summary;
+  finding.detail = detail;
+  if (!collision.change.empty()) finding.facts = changed_files(collision.change);
+  finding.remedy = {way("Fix it", std::string("have the chart's author publish a new version") +
+                                      (is_tie ? ", or give the upgrader one of them as its --version" : "")),
+                    way("Take it as it is", accept_command(scenario, finding))};
+  if (collision.change.working.empty() && (is_tie || !collision.change.empty())) tell_as_harmless(finding);
+  return finding;
+}
+
+struct VersionFacts {
+  std::optional<DarkChange> dark;
+  std::vector<Collision> collisions;
+  std::vector<Sighting> sightings;  ///< Of this run.
+};
+
+void compare_with_first_sighting(const TargetChart& target, const Json& ledger, Time now, VersionFacts& facts) {
+  facts.collisions = target.collisions;
+  const Sighting seen{text_at(target.files.metadata(), {"name"}), target.version, now, target.content};
+  const auto first = first_sighting(ledger, seen.chart, seen.version);
+  // An archive that is not the one promised is no measure for later ones.
+  const auto is_suspect = [](const Collision& collision) { return collision.kind != Collision::Kind::kTie; };
+  if (first || std::ranges::none_of(target.collisions, is_suspect)) facts.sightings.push_back(seen);
+  if (!first) return;
+  const ContentChange change = compare_content(first->content, abridged(seen.content));
+  if (!change.empty()) facts.collisions.push_back({Collision::Kind::kChanged, change, format_time(first->at)});
+}
+
+VersionFacts gather_versions(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  if (!sources.inputs.charts) return {};
+  if (const std::string problem = ledger_problem(sources.state.ledger); !problem.empty()) {
+    remarks.skipped.push_back({"chart versions against their first sightings", problem});
+  }
+  const Subject& subject = scenario.subject;
+  const InstalledChart& installed = sources.installed(remarks);
+  VersionFacts facts{installed.dark};
+  if (installed.content)
+    facts.sightings = {{subject.chart, subject.installed, scenario.taken_at, *installed.content, true}};
+  // The installed version is version-ships-dark's business, unless it was asked for.
+  const auto& target = sources.inputs.charts->target;
+  if (target && target->download &&
+      (target->version != subject.installed || sources.inputs.settings.to == target->version)) {
+    compare_with_first_sighting(*target, sources.state.ledger, scenario.taken_at, facts);
+  }
+  return facts;
+}
+
+void judge_versions(const Context& context, const VersionFacts& facts, Outcome& outcome) {
+  if (facts.dark) outcome.findings.push_back(dark_finding(context.scenario, *facts.dark));
+  for (const Collision& collision : facts.collisions)
+    outcome.findings.push_back(collision_finding(context.scenario, collision));
+  outcome.edits.emplace_back([seen = facts.sightings](State& state) {
+    state.ledger = with_sightings(state.ledger, seen);
+    return std::vector<Occasion>();
+  });
+}
+
+}  // namespace
+
+Check versions_check() { return make_check({kVersionShipsDark, kVersionCollision}, gather_versions, judge_versions); }
+
+}  // namespace driftgate

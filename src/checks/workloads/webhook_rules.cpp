@@ -1,0 +1,65 @@
+#include "checks/workloads/check.hpp"
+#include "checks/workloads/faults.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+std::string path_of_scope_change(const ScopeChange& change) {
+  if (change.kind == ScopeChange::Kind::kNewSelectors) return "webhooks[name=" + change.webhook + "]";
+  if (change.object.kind == "Namespace" || change.object.kind == "Pod") return "metadata.labels";
+  return change.object.kind == "CronJob" ? "spec.jobTemplate.spec.template.metadata.labels"
+                                         : "spec.template.metadata.labels";
+}
+
+void word_scope_change(const Scenario& scenario, const ScopeChange& change, Finding& finding) {
+  using Kind = ScopeChange::Kind;
+  const std::string webhook = "Webhook " + change.webhook;
+  const std::string subject =
+      (change.object.kind == "Namespace" ? "" : "the pods of ") + scenario.name_of(change.object);
+  const std::string labels = join(change.labels, " and ");
+  finding.detail = "It is in " + change.configuration.describe("") + ".";
+  if (change.kind == Kind::kNewSelectors) {
+    finding.summary = "The upgrade changes the selectors of webhook " + change.webhook;
+    if (!change.leaving.empty()) finding.detail += " It stops applying to " + join_some(change.leaving, 8) + ".";
+    if (!change.entering.empty()) finding.detail += " It starts applying to " + join_some(change.entering, 8) + ".";
+  } else if (change.kind == Kind::kOutAlready) {
+    finding.summary =
+        webhook + " does not apply to " + subject + ", now or after, because of the chart's label " + labels;
+  } else {
+    const char* verb = change.kind == Kind::kStarts  ? " would start"
+                       : change.kind == Kind::kStops ? " would stop"
+                                                     : " may stop";
+    finding.summary = webhook + verb + " applying to " + subject + ": the upgrade " + labels;
+    if (change.kind == Kind::kMayStop)
+      finding.detail += " Whether it applies now depends on its objectSelector or matchConditions.";
+  }
+  if (change.kind == Kind::kNewSelectors || change.kind == Kind::kStarts) {
+    finding.remedy = {way("Check it", "make sure that this scope is meant")};
+  } else {
+    add_chart_remedy(scenario,
+                     change.kind == Kind::kOutAlready ? "drop that label, if the webhook is wanted there"
+                                                      : "leave those labels as they are",
+                     finding);
+  }
+}
+
+}  // namespace
+
+void judge_webhook_scopes(Inventory& inventory, Findings& findings) {
+  const Scenario& scenario = inventory.scenario();
+  for (const ScopeChange& change : find_scope_changes(inventory)) {
+    Finding finding = target_finding(scenario, kWebhookScopeChanges, change.object, path_of_scope_change(change),
+                                     change.configuration.identity() + " " + change.webhook);
+    if (change.kind != ScopeChange::Kind::kStops) finding.action = Action::kWarn;
+    word_scope_change(scenario, change, finding);
+    constexpr std::array kNames = {"stops", "may-stop", "starts", "out-already", "new-selectors"};
+    finding.facts = {{"webhook", change.webhook},
+                     {"configuration", change.configuration.name},
+                     {"change", kNames.at(static_cast<size_t>(change.kind))}};
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace driftgate

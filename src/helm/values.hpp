@@ -1,0 +1,29 @@
+#pragma once
+
+#include "base/json.hpp"
+
+// How Helm merges a chart's defaults with an operator's overrides.
+namespace driftgate {
+
+/// The names that lead to a value.
+using ValueKey = Strings;
+
+/// As --set spells it: `podAnnotations.example\.com/team`.
+std::string key_text(const ValueKey& key);
+/// Null where there is none.
+const Json& value_under(const Json& values, const ValueKey& key);
+bool has_key(const Json& values, const ValueKey& key);
+/// The keys of all that is not a map with something in it.
+std::vector<ValueKey> leaf_keys(const Json& values);
+
+/// Lays `top` over `base` as Helm lays values, keeping nulls for Helm to act on.
+Json overlaid(Json base, const Json& top);
+
+/// A chart's defaults. Subcharts are under their names or aliases.
+struct Defaults {
+  Json all = Json::object();
+  Json of_subcharts = Json::object();  ///< What Helm fills in even under --reuse-values.
+  std::vector<ValueKey> subcharts;     ///< Each before its own subcharts.
+};
+
+}  // namespace driftgate

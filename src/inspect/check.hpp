@@ -1,0 +1,65 @@
+#pragma once
+
+#include <any>
+
+#include "inspect/sources.hpp"
+#include "model/plan.hpp"
+
+namespace driftgate {
+
+/// All that judging may look at, besides a check's own facts.
+struct Context {
+  const Scenario& scenario;
+  const Policy& policy;
+  const State& state;
+  const Redactor& redactor;  ///< For values from objects, which are compared whole and shown scrubbed.
+};
+
+/// What the checks have found so far. The policy and the acceptances come later.
+struct Outcome {
+  Findings findings;
+  Remarks remarks;
+  std::vector<UpgradeFlags> proposals;  ///< Other ways to upgrade, for plan/ to predict and judge.
+  std::vector<StateEdit> edits;         ///< For `reconcile` to store.
+};
+
+/// A proposal, predicted and judged.
+struct Future {
+  Scenario scenario;
+  Findings findings;
+  std::shared_ptr<const Networks> networks;
+};
+using Futures = std::vector<const Future*>;
+
+/// One family of rules.
+struct Check {
+  Rules rules;
+  std::function<std::any(const Scenario&, Sources&, Remarks&)> gather;
+  std::function<void(const Context&, const std::any&, Outcome&)> judge;
+  std::function<void(const Context&, const std::any&, const Futures&, Outcome&)> amend;
+};
+
+/// - `gather` returns the check's own facts, and alone may do I/O. Where it throws or cannot run, they are `Facts{}`.
+/// - `judge` is pure, and adds the findings.
+/// - `amend` is pure too. It runs after every check has judged, and may change any finding in the light of the
+///   proposals that could be predicted.
+template <typename Facts>
+Check make_check(Rules rules, Facts (*gather)(const Scenario&, Sources&, Remarks&),
+                 void (*judge)(const Context&, const Facts&, Outcome&),
+                 void (*amend)(const Context&, const Facts&, const Futures&, Outcome&) = nullptr) {
+  const auto own = [none = Facts{}](const std::any& facts) -> const Facts& {
+    return facts.has_value() ? std::any_cast<const Facts&>(facts) : none;
+  };
+  return {std::move(rules), gather,
+          [=](const Context& context, const std::any& facts, Outcome& outcome) { judge(context, own(facts), outcome); },
+          [=](const Context& context, const std::any& facts, const Futures& futures, Outcome& outcome) {
+            if (amend != nullptr) amend(context, own(facts), futures, outcome);
+          }};
+}
+
+/// The `gather` of a check that needs only the connections.
+inline std::shared_ptr<const Networks> gather_networks(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  return sources.networks(scenario, remarks);
+}
+
+}  // namespace driftgate

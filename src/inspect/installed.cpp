@@ -1,0 +1,110 @@
+#include "inspect/installed.hpp"
+
+#include "chart/defaults.hpp"
+#include "chart/ledger.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Whether the record's values are the chart's own, and not those that --reuse-values put in their place.
+bool keeps_own_defaults(ApiClient& api, const Release& release) {
+  const Record& record = release.deployed;
+  if (record.revision == 1) return true;
+  const auto replaced = record.is_rollback ? std::nullopt : read_replaced_record(api, release);
+  if (!replaced) return false;
+  const Json reused = overlaid(map_at(replaced->chart, {"values"}), replaced->overrides);
+  const Json& stored = at(record.chart, {"values"});
+  const bool has_subcharts = !list_at(record.chart, {"metadata", "dependencies"}).empty();
+  const auto differs = [&](const ValueKey& key) {
+    return !value_under(reused, key).empty() && value_under(reused, key) != value_under(stored, key);
+  };
+  // Subcharts bring new keys even under --reuse-values.
+  const auto is_new = [&](const ValueKey& key) { return !has_subcharts && !has_key(reused, key); };
+  return std::ranges::any_of(leaf_keys(reused), differs) || std::ranges::any_of(leaf_keys(stored), is_new);
+}
+
+/// Helm merges the values of the subcharts that are on into the record's, so those are left aside.
+bool has_same_defaults(const Json& stored, const ChartFiles& published, const Defaults& defaults) {
+  const Json own = map_at(published.yaml("values.yaml"), {});
+  const auto agrees = [&](const ValueKey& key) {
+    const bool in_subchart = defaults.of_subcharts.contains(key.front());
+    if (in_subchart && (!has_key(own, key) || is_listed("global", key))) return true;
+    const Json& recorded = value_under(stored, key);
+    const Json& wanted = value_under(defaults.all, key);
+    // What is imported from a subchart that is off is not in the record.
+    return recorded == wanted || (in_subchart && value_under(own, key).empty()) ||
+           (recorded.is_null() && !has_key(own, key));
+  };
+  return std::ranges::all_of(leaf_keys(own), agrees) && std::ranges::all_of(leaf_keys(stored), agrees);
+}
+
+class InstalledComparer {
+ public:
+  InstalledComparer(ApiClient& api, const Release& release, std::optional<Sighting> first)
+      : api_(api), release_(release), first_(std::move(first)) {}
+
+  DarkChange compare(const ChartFiles& published, const Content& content, const Defaults& defaults) const {
+    const Json& chart = release_.deployed.chart;
+    DarkChange dark{
+        compare_content(recordable_content_of(read_recorded_chart(chart)), recordable_content_of(published)),
+        content.fingerprint()};
+    // The ledger has what the record lacks, unless the version changed before it was installed.
+    const Strings since =
+        first_ && !first_->changed ? compare_content(first_->content, abridged(content)).working : Strings();
+    if (!has_same_defaults(at(chart, {"values"}), published, defaults)) {
+      if (is_listed("values.yaml", since) || keeps_own_defaults(api_, release_)) {
+        dark.change.working.emplace_back("values.yaml");
+      } else {
+        dark.not_compared.emplace_back("values.yaml, which --reuse-values replaces in the release record");
+      }
+    }
+    std::ranges::copy_if(since, std::back_inserter(dark.change.working),
+                         [](const std::string& path) { return path.starts_with("charts/"); });
+    if (!published.subcharts().empty()) {
+      dark.not_compared.push_back("subcharts, which the release record does not keep" +
+                                  (first_ && !first_->changed ? ", before " + format_time(first_->at) : ""));
+    }
+    return dark;
+  }
+
+ private:
+  ApiClient& api_;
+  const Release& release_;
+  std::optional<Sighting> first_;
+};
+
+}  // namespace
+
+InstalledChart compare_installed(ApiClient& api, const Inputs& inputs, const Json& ledger, const Redactor& redactor,
+                                 Remarks& remarks) {
+  const Charts& charts = *inputs.charts;
+  const Record& record = inputs.release.deployed;
+  const std::string check = "the installed chart against the published " + record.chart_version();
+  if (!charts.why_not_installed.empty()) remarks.skipped.push_back({check, redactor.scrub(charts.why_not_installed)});
+  const InstalledComparer comparer(api, inputs.release,
+                                   first_sighting(ledger, record.chart_name(), record.chart_version()));
+  const auto distance = [](const DarkChange& of) {
+    return std::pair(of.change.working.size(), of.change.inert.size());
+  };
+  InstalledChart nearest;
+  try {
+    for (const Published& published : charts.installed) {
+      const Defaults defaults = defaults_of(published.files);
+      if (!nearest.defaults) nearest.defaults = defaults;
+      DarkChange found = comparer.compare(published.files, published.content, defaults);
+      if (nearest.dark && distance(*nearest.dark) <= distance(found)) continue;
+      nearest.content = found.change.working.empty() ? std::optional(published.content) : std::nullopt;
+      nearest.dark = std::move(found);
+    }
+  } catch (const Error& error) {
+    remarks.cannot_check("the installed chart against the published one", error, redactor.scrub(error.cause()));
+    return {nearest.defaults};
+  }
+  if (!nearest.dark) return nearest;
+  if (!nearest.dark->not_compared.empty())
+    remarks.skipped.push_back({"part of " + check, join(nearest.dark->not_compared, "; ")});
+  if (nearest.dark->change.empty()) nearest.dark.reset();
+  return nearest;
+}
+
+}  // namespace driftgate

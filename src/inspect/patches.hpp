@@ -1,0 +1,21 @@
+#pragma once
+
+#include "merge/difference.hpp"
+#include "merge/owners.hpp"
+#include "model/scenario.hpp"
+
+namespace driftgate {
+
+/// A difference between shipped and live that Helm, defaulting or admission did not make.
+struct Patch {
+  Difference change;  ///< From unpatched to live. With an empty path, the object was deleted.
+  std::optional<Owner> author;
+
+  bool is_deletion() const { return change.path.empty(); }
+  /// Or the whole object, spec and all.
+  bool is_in_spec() const { return is_deletion() || change.path.front().field == "spec"; }
+};
+
+std::vector<Patch> find_patches(const Scenario& scenario, const ReleaseObject& object);
+
+}  // namespace driftgate

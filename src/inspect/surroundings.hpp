@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kube/cluster.hpp"
+#include "kube/network_objects.hpp"
+#include "model/policy.hpp"
+#include "model/scenario.hpp"
+
+namespace driftgate {
+
+/// What bears on the release's connections and is not part of it.
+struct Surroundings {
+  NetworkObjects objects;
+  std::set<std::string> readable;  ///< Of the namespaces concerned, those whose policies are all known.
+  std::string server_version;
+};
+
+/// Reads the policies, namespaces and workloads that bear on connections in `namespaces`: everywhere where it
+/// may, else in those and in the ones that their policies name. Objects whose identity is in `left_out` are
+/// left out. Lacking a right is no error: it is listed in `skipped`.
+Surroundings read_surroundings(Cluster& cluster, const std::set<std::string>& namespaces,
+                               const std::set<std::string>& left_out, std::vector<Skipped>& skipped);
+
+/// Whether a patch, the upgrade or the policy bears on connections.
+bool connections_are_at_stake(const Scenario& scenario, const Policy& policy);
+
+/// Those of a release, and of the flows that the policy names.
+Surroundings surroundings_of(Cluster& cluster, const Scenario& scenario, const Policy& policy,
+                             std::vector<Skipped>& skipped);
+
+}  // namespace driftgate

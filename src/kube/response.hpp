@@ -1,0 +1,42 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "net/http.hpp"
+
+namespace driftgate {
+
+struct ApiResponse {
+  enum class Kind : uint8_t {
+    kOk,
+    kNotFound,     ///< The object is absent, as opposed to the path being unknown to something on the way.
+    kNoRight,      ///< A refusal by RBAC, as opposed to one by admission.
+    kConflict,     ///< With another writer, or with another owner of a field.
+    kRefused,      ///< The server has judged the request, and would say the same again.
+    kUnjudged,     ///< Something on the way answered, or a webhook takes no dry-runs.
+    kWebhookDown,  ///< A fault that an upgrade may mend before its hooks run.
+    kFault,        ///< The server could not say yes or no.
+  };
+
+  Kind kind = Kind::kFault;
+  long status = 0;  ///< Zero where no whole, readable answer came.
+  Json body;
+  std::string text;
+  std::string message;      ///< Why not, if not. For a write it may quote the object.
+  std::string denied_verb;  ///< The verb that RBAC refuses; empty where it refuses an escalation.
+
+  bool ok() const { return kind == Kind::kOk; }
+  bool not_found() const { return kind == Kind::kNotFound; }
+  bool lacks_right() const { return kind == Kind::kNoRight; }
+
+  /// For a dry-run: whether the real request would get the same answer.
+  bool is_refusal() const { return kind == Kind::kRefused || kind == Kind::kNotFound; }
+
+  /// `doing` completes "cannot ...".
+  Error error(const std::string& doing) const;
+};
+
+/// The one place where the kind of an answer is told from its status and its words. `server` is for messages.
+ApiResponse read_response(HttpResponse answer, bool unparsed, const std::string& server);
+
+}  // namespace driftgate

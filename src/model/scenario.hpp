@@ -1,0 +1,130 @@
+#pragma once
+
+#include "base/error.hpp"
+#include "model/switch.hpp"
+#include "model/upgrade.hpp"
+
+namespace driftgate {
+
+/// A field that server-side apply refuses to take from its owner.
+struct Conflict {
+  std::string field;  ///< As the server spells it.
+  std::string manager;
+};
+
+/// Why Helm or the server refuses.
+struct Refusal {
+  std::string reason;
+  std::string path;
+  std::optional<ObjectRef> object;
+  bool is_about_ownership = false;  ///< The object exists, and does not belong to the release.
+};
+
+/// What an upgrade or a rollback would do to one object.
+struct Prediction {
+  /// Null where the object would not exist. Where there are conflicts, as if they were forced;
+  /// where there is a refusal, the live object.
+  Json after;
+  std::vector<Conflict> conflicts;
+  std::optional<Refusal> refusal;  ///< Already redacted.
+  std::optional<Error> denial;     ///< Where the caller may not send the dry-run.
+  std::string denied_verb;
+  bool is_local = false;  ///< The server did not judge it, so `after` was worked out here.
+};
+
+/// Of a hook that the upgrade would run.
+struct HookFacts {
+  bool replaces = true;  ///< Helm deletes the object that is there first.
+  bool has_run = false;  ///< In the deployed revision; else the live object is an earlier revision's.
+};
+
+/// One object in all its versions; each is null where the object is not in it.
+/// The values of Secrets are opaque tokens that are equal where the values were.
+struct ReleaseObject {
+  ObjectRef ref;
+  Schema schema;
+  std::optional<HookFacts> hook;
+  Json shipped;
+  Json attempted;                   ///< As the last revision rendered it, where that one failed or is pending.
+  Json unpatched;                   ///< Live, as it would be without patches.
+  bool unpatched_is_local = false;  ///< The server would not dry-run it, so it lacks defaults.
+  Json live;
+  Json target;
+  std::optional<Prediction> upgrade;   ///< Unset where the server could not be asked.
+  std::optional<Prediction> rollback;  ///< For a stuck release.
+
+  /// What live is measured against: shipped, or the target for an object that the upgrade takes over.
+  const Json& intended() const { return shipped.is_null() ? target : shipped; }
+  /// After; or the target, where the upgrade of this object fails or could not be predicted.
+  const Json& expected() const { return upgrade && !upgrade->refusal ? upgrade->after : target; }
+
+  bool is_removed() const { return upgrade && !live.is_null() && upgrade->after.is_null(); }
+};
+
+/// An advisory check that could not run.
+struct Skipped {
+  std::string check;
+  std::string cause;
+};
+
+/// What a plan has to say besides its findings.
+struct Remarks {
+  Strings notes;
+  std::vector<Skipped> skipped;
+  std::vector<Error> errors;  ///< Essential things that could not be checked. Not yet redacted.
+
+  /// A check that lacks a right is skipped. One that met a fault might hold on the next run, so that is an error.
+  void cannot_check(const std::string& check, const Error& error, const std::string& shown_cause);
+
+  /// Runs one step, and keeps what it throws. The steps that do not need it can still find a reason to hold.
+  bool attempt(const std::function<void()>& step);
+
+  void add(const Remarks& more);
+};
+
+enum class ReleaseStatus : uint8_t {
+  kDeployed,
+  kFailed,  ///< The last revision failed; an earlier one is deployed.
+  kStuck,   ///< The last revision is pending, and no Job is running.
+};
+
+/// What a report says about a release besides its findings.
+struct Subject {
+  std::string namespace_name;
+  std::string name;
+  int64_t revision = 0;
+  std::string chart;
+  std::string installed;  ///< The chart's version.
+  std::string target;     ///< The installed version where there is nothing newer.
+  Upgrade upgrade;
+  std::optional<Switch> upgrader;
+  /// The flags that make another driftgate command mean this release, and this very plan.
+  Strings release_flags;
+  Strings plan_flags;
+  Strings sign_in_flags;  ///< Those of `release_flags` that kubectl takes too.
+};
+
+/// One future of a release: what an upgrade to one target would do. It is made once, and never changed.
+struct Scenario {
+  Subject subject;
+  Time taken_at;
+  ReleaseStatus status = ReleaseStatus::kDeployed;
+  int64_t last_revision = 0;
+  bool rendered = false;  ///< Else each object's target is what was shipped.
+  std::string target_fingerprint;
+  std::string flags_refusal;              ///< Why Helm would not take the flags of the upgrade.
+  std::optional<Refusal> render_refusal;  ///< Not yet redacted.
+  bool is_predicted = false;              ///< Else an error came first, and there are no objects.
+  std::vector<ReleaseObject> objects;
+  ObjectRef upgrader_account;  ///< Without a name where it is not known.
+  std::vector<Denial> denials;
+  Remarks remarks;
+
+  /// Null where the release does not have it.
+  const ReleaseObject* find(const ObjectRef& ref) const;
+
+  /// "NetworkPolicy worker-egress".
+  std::string name_of(const ObjectRef& ref) const { return ref.describe(subject.namespace_name); }
+};
+
+}  // namespace driftgate

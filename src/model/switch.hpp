@@ -1,0 +1,37 @@
+#pragma once
+
+#include "base/time.hpp"
+#include "merge/path.hpp"
+#include "model/access.hpp"
+
+namespace driftgate {
+
+enum class PausedBy : uint8_t { kNobody, kDriftgate, kOther };
+
+/// The field that pauses an upgrader, and how it stands. It is all that is known of an upgrader outside upgrader/.
+struct Switch {
+  ObjectRef ref;  ///< The object that has the field.
+  std::string uid;
+  Path path;                       ///< The field is true while it is paused.
+  Strings annotations;             ///< Those that driftgate writes beside it.
+  std::vector<RbacAccess> rights;  ///< What it takes to find, watch and move it.
+  std::string advice;  ///< For whoever finds it paused: how to learn why, and how to resume it without driftgate.
+  bool paused = false;
+  bool chart_pauses = false;      ///< Shipped sets the field.
+  bool owned_by_us = false;       ///< driftgate owns the field.
+  std::string other_owner;        ///< Another manager that owns it.
+  std::optional<Time> paused_at;  ///< From driftgate's annotations, which can outlive its pause.
+  std::string paused_reason;
+  std::string running;  ///< The upgrade that is in progress, such as "Job upgrade-291"; empty for none.
+
+  PausedBy paused_by() const {
+    if (!paused) return PausedBy::kNobody;
+    return owned_by_us && other_owner.empty() && !chart_pauses ? PausedBy::kDriftgate : PausedBy::kOther;
+  }
+
+  /// Whether anything of driftgate's is on the object.
+  bool is_marked() const { return owned_by_us || paused_at || !paused_reason.empty(); }
+  bool is_on(const ObjectRef& object) const { return ref.identity() == object.identity(); }
+};
+
+}  // namespace driftgate

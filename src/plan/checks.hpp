@@ -1,0 +1,15 @@
+#pragma once
+
+#include "inspect/check.hpp"
+
+namespace driftgate {
+
+/// Only `driftgate resume` lifts it: no policy and no acceptance.
+inline constexpr Rule kHeldByHand{.name = "held-by-hand", .action = Action::kHold, .is_by_hand = true};
+
+/// In the order in which their findings are listed.
+std::vector<Check> all_checks();
+
+Rules all_rules();
+
+}  // namespace driftgate

@@ -1,0 +1,115 @@
+#include "plan/judge.hpp"
+
+#include "inspect/commands.hpp"
+#include "plan/gate.hpp"
+
+namespace driftgate {
+namespace {
+
+void apply_policy(const Policy& policy, Finding& finding) {
+  const PolicyRule* rule = policy.rule_for(finding);
+  if (rule == nullptr || rule->action == finding.action) return;
+  finding.action = rule->action;
+  finding.policy_reason = rule->reason.empty() ? "a rule of the policy says so" : rule->reason;
+}
+
+void apply_acceptances(const Context& context, Finding& finding) {
+  if (finding.action != Action::kHold) return;
+  for (const Acceptance& acceptance : context.state.acceptances) {
+    if (acceptance.finding != finding.id ||
+        !acceptance.is_in_force(context.scenario.subject.revision, context.scenario.taken_at))
+      continue;
+    finding.action = Action::kWarn;
+    finding.acceptance = acceptance;
+    finding.remedy.clear();
+    return;
+  }
+  // A policy can make any finding hold, and every hold has a way out.
+  if (!finding.policy_reason.empty() &&
+      std::ranges::count(finding.remedy, accept_command(context.scenario, finding), &Remedy::commands) == 0) {
+    std::erase_if(finding.remedy, [](const Remedy& remedy) { return remedy.prose == kNothingToDo; });
+    finding.remedy.push_back(way("Let it go", accept_command(context.scenario, finding)));
+  }
+}
+
+Strings notes_on(const Scenario& scenario) {
+  Strings notes;
+  const std::string last = "Revision " + std::to_string(scenario.last_revision);
+  const std::string deployed = "revision " + std::to_string(scenario.subject.revision);
+  if (scenario.status == ReleaseStatus::kFailed) {
+    notes.push_back(last + " failed, so the next upgrade starts from " + deployed + ".");
+  }
+  if (scenario.status == ReleaseStatus::kStuck) {
+    notes.push_back(last +
+                    " is pending with no Job running. Helm refuses to upgrade until it is rolled back, so this " +
+                    "plan covers a rollback to " + deployed + " and then the upgrade.");
+  }
+  const auto& settings = scenario.subject.upgrade.settings;
+  if (scenario.subject.upgrader && settings.contains("to") && settings.at("to").source.starts_with("flag")) {
+    notes.emplace_back("--to chose the version; this plan says nothing about another that the upgrader may pick.");
+  }
+  return notes;
+}
+
+}  // namespace
+
+Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
+  Finding finding = make_finding(kHeldByHand, std::nullopt, "", subject.name + format_time(hold.at));
+  finding.summary = "Held by hand: " + hold.reason;
+  finding.detail = "By " + hold.by + ", " + describe_duration(now - hold.at) + " ago.";
+  finding.remedy = {way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.release_flags}})};
+  return finding;
+}
+
+Evidence gather(const Scenario& scenario, Sources& sources) {
+  Evidence evidence;
+  for (size_t i = 0; i < evidence.checks.size(); ++i) {
+    evidence.remarks.attempt(
+        [&] { evidence.facts[i] = evidence.checks[i].gather(scenario, sources, evidence.remarks); });
+  }
+  return evidence;
+}
+
+Outcome run_rules(const Context& context, const Evidence& evidence) {
+  Outcome outcome{.remarks = evidence.remarks};
+  for (size_t i = 0; i < evidence.checks.size(); ++i) {
+    outcome.remarks.attempt([&] { evidence.checks[i].judge(context, evidence.facts[i], outcome); });
+  }
+  return outcome;
+}
+
+Judgement judge(const Context& context, const Evidence& evidence, const Foresight& foresee) {
+  const auto& [scenario, policy, state, redactor] = context;
+  Outcome outcome = run_rules(context, evidence);
+  Futures futures;
+  for (const UpgradeFlags& flags : outcome.proposals) {
+    if (const Future* future = foresee(flags, outcome.remarks)) futures.push_back(future);
+  }
+  for (size_t i = 0; i < evidence.checks.size(); ++i) {
+    outcome.remarks.attempt([&] { evidence.checks[i].amend(context, evidence.facts[i], futures, outcome); });
+  }
+
+  Remarks remarks = scenario.remarks;
+  remarks.add(outcome.remarks);
+  Plan plan{.subject = scenario.subject,
+            .findings = std::move(outcome.findings),
+            .notes = remarks.notes + notes_on(scenario),
+            .skipped = remarks.skipped,
+            .history = state.memory.history};
+  for (const Error& error : remarks.errors) plan.errors.emplace_back(redactor.error_line(error.cause()), error.cure());
+  for (Finding& finding : plan.findings) {
+    apply_policy(policy, finding);
+    apply_acceptances(context, finding);
+  }
+  if (state.hold)
+    plan.findings.insert(plan.findings.begin(), held_by_hand(plan.subject, *state.hold, scenario.taken_at));
+  std::ranges::stable_sort(plan.findings, {}, &Finding::action);
+
+  plan.verdict = plan.errors.empty() ? Verdict::kPermit : Verdict::kUnknown;
+  if (!plan.findings.empty() && plan.findings.front().action == Action::kHold) plan.verdict = Verdict::kHold;
+  plan.gate = decide_gate(plan, policy.on_unknown);
+  plan.held = hold_so_far(plan, state, policy.on_unknown, scenario.taken_at);
+  return {std::move(plan), std::move(outcome.edits)};
+}
+
+}  // namespace driftgate

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "plan/checks.hpp"
+
+namespace driftgate {
+
+/// What the checks have gathered about one Scenario.
+struct Evidence {
+  std::vector<Check> checks = all_checks();
+  std::vector<std::any> facts = std::vector<std::any>(checks.size());
+  Remarks remarks;
+};
+
+/// What goes wrong for one check is among the remarks, and stops no other.
+Evidence gather(const Scenario& scenario, Sources& sources);
+
+/// Pure: what the rules say, before any alternative, policy or acceptance.
+Outcome run_rules(const Context& context, const Evidence& evidence);
+
+/// Predicts and judges a proposal. Null where it cannot, and the remarks then say why.
+using Foresight = std::function<const Future*(const UpgradeFlags&, Remarks&)>;
+
+struct Judgement {
+  Plan plan;
+  std::vector<StateEdit> edits;
+};
+
+/// Runs every rule, applies the policy and the acceptances, and decides the verdict and the gate.
+Judgement judge(const Context& context, const Evidence& evidence, const Foresight& foresee);
+
+Finding held_by_hand(const Subject& subject, const Signature& hold, Time now);
+
+}  // namespace driftgate

@@ -1,0 +1,121 @@
+#include "plan/release.hpp"
+
+#include "base/log.hpp"
+#include "plan/judge.hpp"
+#include "plan/stored.hpp"
+#include "predict/predictor.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Predicts and judges each proposal once.
+class Alternatives {
+ public:
+  Alternatives(Predictor& predictor, Sources& sources) : predictor_(predictor), sources_(sources) {}
+
+  const Future* foresee(const UpgradeFlags& flags, Remarks& remarks) {
+    auto known = std::ranges::find(tried_, flags, &Tried::flags);
+    if (known == tried_.end()) work_out(*(known = tried_.insert(tried_.end(), {flags})));
+    remarks.add(known->remarks);
+    return known->future.scenario.is_predicted ? &known->future : nullptr;
+  }
+
+ private:
+  struct Tried {
+    UpgradeFlags flags;
+    Future future;
+    Remarks remarks;
+  };
+
+  void work_out(Tried& tried) {
+    Future& future = tried.future;
+    Remarks met;
+    met.attempt([&] {
+      future.scenario = predictor_.predict(predictor_.next(tried.flags));
+      met = future.scenario.remarks;
+      if (!future.scenario.is_predicted) return;
+      Outcome outcome = run_rules({future.scenario, sources_.policy, sources_.state, sources_.redactor},
+                                  gather(future.scenario, sources_));
+      future.findings = std::move(outcome.findings);
+      future.networks = sources_.networks(future.scenario, met);
+      append(met.errors, outcome.remarks.errors);
+    });
+    const std::string check = "the upgrade with --" + to_string(tried.flags.values_mode);
+    for (const Error& error : met.errors) {
+      if (error.is_fault() || !future.scenario.is_predicted)
+        tried.remarks.cannot_check(check, error, sources_.redactor.error_line(error.cause()));
+    }
+  }
+
+  Predictor& predictor_;
+  Sources& sources_;
+  std::list<Tried> tried_;
+};
+
+/// A run by hand must not lift a pause that the stored policy has set. Returns whether it takes that policy.
+bool read_stored(ApiClient& api, const Subject& subject, const GivenPolicy& given, Planned& planned) {
+  planned.state = read_state(read_state_config_map(api, subject));
+  const auto stored =
+      given.policy.file.is_null() && !given.mistake ? pods_policy(planned.state, current_time()) : std::nullopt;
+  if (stored) planned.policy = *stored;
+  return stored.has_value();
+}
+
+}  // namespace
+
+GivenPolicy load_policy(const std::string& file) {
+  try {
+    return file.empty() ? GivenPolicy{} : GivenPolicy{parse_policy(read_file(file), file, all_rules())};
+  } catch (const Error& error) {
+    return {.mistake = error};
+  }
+}
+
+Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& settings, const GivenPolicy& given) {
+  Planned planned{.policy = given.policy, .redactor = settings.redactor};
+  const Subject& subject = settings.subject;
+  Remarks remarks{.skipped = settings.skipped};
+  if (settings.problem) remarks.errors.push_back(*settings.problem);
+  bool by_stored_policy = false;
+  if (!subject.name.empty()) {
+    log_progress("checking " + subject.namespace_name + "/" + subject.name);
+    remarks.attempt([&] { by_stored_policy = read_stored(cluster.api(), subject, given, planned); });
+  }
+
+  Predictor predictor(cluster, downloads, settings, remarks, planned.redactor);
+  planned.scenario = predictor.predict(predictor.next(subject.upgrade.flags));
+  if (given.mistake) {
+    planned.scenario = {.subject = planned.scenario.subject,
+                        .taken_at = planned.scenario.taken_at,
+                        .remarks = {.errors = {*given.mistake}}};
+  }
+  Evidence evidence;
+  std::optional<Sources> sources;
+  std::optional<Alternatives> alternatives;
+  if (predictor.inputs() != nullptr && !given.mistake) {
+    sources.emplace(Sources{cluster, *predictor.inputs(), predictor.accounts(), planned.policy, planned.state,
+                            planned.redactor, std::bind_front(&Predictor::render, &predictor)});
+    alternatives.emplace(predictor, *sources);
+    evidence = gather(planned.scenario, *sources);
+  }
+  evidence.remarks.attempt([&] { cluster.api().deadline().check("checking the release"); });
+
+  const auto judge_now = [&] {
+    return judge({planned.scenario, planned.policy, planned.state, planned.redactor}, evidence,
+                 [&](const UpgradeFlags& flags, Remarks& met) { return alternatives->foresee(flags, met); });
+  };
+  Judgement judgement = judge_now();
+  // In a pod this may be a person, or a CronJob that has lost its --policy; so neither policy may object.
+  if (by_stored_policy && judgement.plan.verdict != Verdict::kHold && cluster.api().connection().is_pods_own) {
+    planned.policy = given.policy;
+    judgement = judge_now();
+  } else if (by_stored_policy) {
+    judgement.plan.subject.upgrade.settings["policy"] = {"the CronJob's",
+                                                         "ConfigMap " + state_config_map_name(subject.name)};
+  }
+  planned.plan = std::move(judgement.plan);
+  planned.edits = std::move(judgement.edits);
+  return planned;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "chart/repository.hpp"
+#include "kube/cluster.hpp"
+#include "model/plan.hpp"
+#include "model/policy.hpp"
+#include "upgrader/settings.hpp"
+
+namespace driftgate {
+
+/// The policy that a run was given.
+struct GivenPolicy {
+  Policy policy = default_policy();
+  std::optional<Error> mistake;  ///< Why the file cannot be used. That must not leave the gate open.
+};
+
+/// The default one where `file` is empty.
+GivenPolicy load_policy(const std::string& file);
+
+/// A plan, with what it was made from.
+struct Planned {
+  Plan plan;
+  std::vector<StateEdit> edits;
+  Scenario scenario;
+  State state;
+  Policy policy;
+  Redactor redactor;
+};
+
+/// Predicts the upgrade and judges it, and writes nothing. What goes wrong is among the plan's errors.
+/// The default policy gives way to the one that `reconcile` has stored.
+Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& settings, const GivenPolicy& given);
+
+}  // namespace driftgate

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "chart/repository.hpp"
+#include "kube/cluster.hpp"
+#include "model/plan.hpp"
+#include "upgrader/listing.hpp"
+
+namespace driftgate {
+
+/// Which releases a command means, and how to go about them.
+struct Scope {
+  SignInOptions sign_in;
+  Request request;
+  bool all_namespaces = false;
+  bool as_upgrader = false;
+  int64_t shard = 0;
+  int64_t shards = 1;
+  size_t jobs = 2;
+  std::string policy_file;
+  std::chrono::milliseconds timeout = std::chrono::minutes(2);
+};
+
+/// Signed in, with the releases that the scope means. The constructor throws where there are none.
+class Session {
+ public:
+  Session(const Scope& scope, const Deadline& deadline);
+
+  ApiClient& api() { return api_; }
+  Cluster& cluster() { return cluster_; }
+  Downloads& downloads() { return downloads_; }
+  const Request& request() const { return request_; }
+  const std::vector<Listing>& upgraders() const { return upgraders_; }
+  const std::vector<Settings>& releases();
+  /// Throws where the scope means several, or one whose name is unknown.
+  const Settings& only_release();
+
+  /// Of the only release. Throws for a mistake in the policy.
+  Plan plan();
+
+ private:
+  ApiClient api_;
+  Cluster cluster_;
+  Downloads downloads_;
+  Request request_;
+  std::string policy_file_;
+  std::vector<Listing> upgraders_;
+  std::vector<Settings> releases_;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,139 @@
+#include "predict/agenda.hpp"
+
+#include "base/encoding.hpp"
+#include "predict/hooks.hpp"
+
+namespace driftgate {
+namespace {
+
+/// RBAC does not look for an escalation in a write that changes nothing.
+bool is_checked_for_escalation(const ReleaseObject& object) {
+  const Json& after = object.expected();
+  return object.ref.group() == kRbacApiGroup &&
+         (object.hook || object.live.is_null() || changes_grants(object.live, after) ||
+          at(object.live, {"metadata", "labels"}) != at(after, {"metadata", "labels"}) ||
+          at(object.live, {"metadata", "annotations"}) != at(after, {"metadata", "annotations"}));
+}
+
+class AgendaWriter {
+ public:
+  AgendaWriter(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs)
+      : cluster_(cluster), scenario_(scenario), dry_runs_(std::move(dry_runs)) {}
+
+  Agenda write(const Runner& runner) && {
+    const std::vector<ReleaseObject>& objects = scenario_.objects;
+    if (dry_runs_.empty() && scenario_.subject.target == scenario_.subject.installed &&
+        std::ranges::none_of(objects, &ReleaseObject::is_removed)) {
+      return {};
+    }
+    add(next_record(scenario_), "list");
+    // Helm looks for an owner of each new object before it writes anything.
+    for (const ReleaseObject& object : objects) {
+      if (is_applied(object) && object.shipped.is_null() && !object.ref.name.empty()) add(object.ref, "get");
+    }
+    add_pruning(runner.history_max);
+    add(next_record(scenario_), "create");
+    add_hooks(true);
+    for (size_t index = 0; index < objects.size(); ++index) {
+      if (!is_applied(objects[index])) continue;
+      if (!objects[index].ref.name.empty()) add(objects[index].ref, "get");
+      add_write(index);
+    }
+    for (const ReleaseObject& object : objects) {
+      if (object.is_removed()) add_removal(object);
+    }
+    add_hooks(false);
+    add(next_record(scenario_), "update");
+    return std::move(agenda_);
+  }
+
+ private:
+  bool is_applied(const ReleaseObject& object) {
+    return !object.hook && !object.target.is_null() && cluster_.serves(object.ref);
+  }
+
+  Need& add(const ObjectRef& ref, const std::string& verb) {
+    return agenda_.needs.emplace_back(Need{.object = ref, .verb = verb, .accesses = {access_to(cluster_, ref, verb)}});
+  }
+
+  /// Helm makes room for its new record first, and gives up where it cannot. The oldest stands for all that go.
+  void add_pruning(std::optional<int64_t> most) {
+    if (!most || *most <= 0 || scenario_.last_revision < *most) return;
+    ObjectRef record = next_record(scenario_);
+    const auto records = cluster_.api().list(
+        {cluster_.collection_of(record) + "?labelSelector=" + url_encode("owner=helm,name=" + scenario_.subject.name),
+         "Helm's release records", true});
+    std::map<int64_t, std::string> prunable;
+    for (const Json& stored : records) {
+      const int64_t revision = parse_integer(text_at(stored, {"metadata", "labels", "version"})).value_or(0);
+      if (revision != scenario_.subject.revision) prunable[revision] = text_at(stored, {"metadata", "name"});
+    }
+    if (std::ssize(records) < *most || prunable.empty()) return;
+    record.name = prunable.begin()->second;
+    add(record, "delete").accesses.push_back(access_to(cluster_, record, "get"));
+  }
+
+  void add_write(size_t index) {
+    const auto dry_run = dry_runs_.find(index);
+    if (dry_run == dry_runs_.end()) return;
+    const ReleaseObject& object = scenario_.objects[index];
+    const std::string& method = dry_run->second.method;
+    agenda_.writes[agenda_.needs.size()] = {index, dry_run->second};
+    Need& need = add(object.ref, method == "POST" ? "create" : method == "PUT" ? "update" : "patch");
+    if (method == "PATCH" && object.live.is_null()) {
+      // An apply that creates needs both rights, and has a name for both.
+      need.accesses.push_back(need.accesses.front());
+      need.verb = need.accesses.back().verb = "create";
+    }
+    if (is_checked_for_escalation(object)) need.written = object.expected();
+    if (changes_grants(object.live, object.expected())) need.leaves.emplace(object.expected());
+  }
+
+  void add_removal(const ReleaseObject& object) {
+    Need& need = add(object.ref, "delete");
+    need.accesses.push_back(access_to(cluster_, object.ref, "get"));
+    need.is_removal = true;
+    if (changes_grants(object.live, Json())) need.leaves.emplace();
+  }
+
+  void add_hooks(bool before) {
+    std::vector<const ReleaseObject*> to_delete;
+    for (const HookRun& run : hook_runs(scenario_.objects)) {
+      const ReleaseObject& hook = scenario_.objects[run.index];
+      if (run.before != before || !cluster_.serves(hook.ref)) continue;
+      const bool is_deletable = hook.ref.kind != "CustomResourceDefinition" && !hook.ref.name.empty();
+      if (is_deletable && hook.hook->replaces) add(hook.ref, "delete");
+      if (scenario_.subject.upgrade.apply == ApplyMethod::kServerSide && !hook.ref.name.empty()) add(hook.ref, "patch");
+      add_write(run.index);
+      if (is_deletable && is_deleted_on_success(hook)) to_delete.insert(to_delete.begin(), &hook);
+    }
+    for (const ReleaseObject* hook : to_delete) {
+      Need& need = add(hook->ref, "delete");
+      if (changes_grants(hook->target, Json())) need.leaves.emplace();
+    }
+  }
+
+  Cluster& cluster_;
+  const Scenario& scenario_;
+  DryRuns dry_runs_;
+  Agenda agenda_;
+};
+
+}  // namespace
+
+Agenda agenda_of(Cluster& cluster, const Scenario& scenario, const Runner& runner, DryRuns dry_runs) {
+  return AgendaWriter(cluster, scenario, std::move(dry_runs)).write(runner);
+}
+
+RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb) {
+  return {verb, ref.group(), cluster.find(ref.api_version, ref.kind).value().plural, ref.namespace_name,
+          is_one_of(verb, {"create", "list"}) ? "" : ref.name};
+}
+
+ObjectRef next_record(const Scenario& scenario) {
+  const Subject& subject = scenario.subject;
+  return {"v1", subject.upgrade.driver == "configmap" ? "ConfigMap" : "Secret", subject.namespace_name,
+          "sh.helm.release.v1." + subject.name + ".v" + std::to_string(scenario.last_revision + 1)};
+}
+
+}  // namespace driftgate

@@ -1,0 +1,255 @@
+#include "merge/helm_patch.hpp"
+#include "merge/restore.hpp"
+#include "model/version.hpp"
+#include "predict/objects.hpp"
+#include "predict/refusal.hpp"
+#include "predict/steps.hpp"
+
+namespace driftgate {
+namespace {
+
+/// A change of the release from one manifest to another.
+struct Operation {
+  Json ReleaseObject::* from;
+  Json ReleaseObject::* to;
+  std::optional<Prediction> ReleaseObject::* result;
+  bool server_side = false;
+  bool switches = false;
+  UpgradeFlags flags;
+};
+
+/// A dry-run that is on its way.
+struct Question {
+  size_t index = 0;
+  ApiRequest request;
+  bool may_conflict = false;
+  std::vector<Conflict> conflicts;
+};
+
+class DryRunner {
+ public:
+  DryRunner(Cluster& cluster, Scenario& scenario, Redactor& redactor, Operation operation)
+      : cluster_(cluster), scenario_(scenario), redactor_(redactor), operation_(std::move(operation)) {}
+
+  DryRuns run() {
+    for (size_t index = 0; index < scenario_.objects.size(); ++index) {
+      if (auto known = predict_or_ask(index)) scenario_.objects[index].*operation_.result = std::move(known);
+    }
+    DryRuns first;
+    for (const Question& question : questions_) first.emplace(question.index, question.request);
+    while (!questions_.empty()) {
+      std::vector<Question> asked = std::exchange(questions_, {});
+      const std::vector<ApiRequest> requests =
+          mapped(asked, [&](Question& question) { return std::move(question.request); });
+      std::vector<ApiResponse> responses = cluster_.api().send_all(requests);
+      for (size_t i = 0; i < asked.size(); ++i) take_answer(std::move(asked[i]), std::move(responses[i]));
+    }
+    return first;
+  }
+
+ private:
+  static Prediction refused(const ReleaseObject& object, const std::string& reason) {
+    return {.after = object.live, .refusal = Refusal{reason}};
+  }
+
+  Json target_of(const ReleaseObject& object) const {
+    return with_helm_metadata(object.*operation_.to, scenario_.subject);
+  }
+
+  std::optional<Prediction> predict_or_ask(size_t index) {
+    const ReleaseObject& object = scenario_.objects[index];
+    const Json& from = object.*operation_.from;
+    const Json& to = object.*operation_.to;
+    if (object.hook)
+      return operation_.to == &ReleaseObject::target ? predict_or_ask_hook(index) : Prediction{object.live};
+    for (const Json* manifest : {&from, &to}) {
+      if (!manifest->is_null() && !cluster_.serves(reference_to(*manifest))) {
+        return refused(object,
+                       "the cluster does not serve " + object.ref.kind + " in " + text_at(*manifest, {"apiVersion"}));
+      }
+    }
+    if (to.is_null()) {
+      const bool kept = text_at(object.live, {"metadata", "annotations", "helm.sh/resource-policy"}) == "keep";
+      return Prediction{from.is_null() || kept ? object.live : Json()};
+    }
+    if (from.is_null() && !object.live.is_null() && !operation_.flags.take_ownership &&
+        !belongs_to_release(object.live)) {
+      const char* reason = "it exists and cannot be imported into the release: invalid ownership metadata";
+      return Prediction{.after = object.live, .refusal = Refusal{.reason = reason, .is_about_ownership = true}};
+    }
+    try {
+      auto request = helms_request(object);
+      if (!request) return Prediction{object.live};
+      questions_.push_back({index, std::move(*request), operation_.server_side && !object.live.is_null()});
+      return std::nullopt;
+    } catch (const Error& error) {
+      return refused(object, "Helm cannot make its patch: " + error.cause());
+    }
+  }
+
+  bool belongs_to_release(const Json& live) const { return with_helm_metadata(live, scenario_.subject) == live; }
+
+  std::optional<Prediction> predict_or_ask_hook(size_t index) {
+    const ReleaseObject& object = scenario_.objects[index];
+    if (!object.live.is_null() && !object.hook->replaces && !operation_.server_side) {
+      return refused(object, "this hook exists already, and its helm.sh/hook-delete-policy lacks before-hook-creation");
+    }
+    // A post-upgrade hook may be of a kind that the upgrade brings.
+    if (!cluster_.serves(object.ref)) return Prediction{object.target};
+    questions_.push_back({index, dry_run("POST", cluster_.collection_of(object.ref), object.target)});
+    return std::nullopt;
+  }
+
+  /// The server validates and admits an object before it finds that the name is taken.
+  Prediction hook_answer(size_t index, const ApiResponse& response) {
+    const ReleaseObject& object = scenario_.objects[index];
+    if (response.ok() || response.kind == ApiResponse::Kind::kConflict) return {object.target};
+    if (response.is_refusal() && !unseen_prerequisite(scenario_.objects, index, response)) {
+      return {.after = object.live, .refusal = read_refusal(response, redactor_)};
+    }
+    const std::string name = "the hook " + scenario_.name_of(object.ref);
+    const Error error = response.error("dry-run " + name);
+    scenario_.remarks.cannot_check("the server's validation of " + name, error,
+                                   read_refusal(response, redactor_).reason);
+    return {.after = object.target,
+            .denial = response.lacks_right() ? std::optional(error) : std::nullopt,
+            .denied_verb = response.denied_verb,
+            .is_local = true};
+  }
+
+  ApiRequest dry_run(const std::string& method, const std::string& path, Json body) const {
+    return {method, path + "?dryRun=All&fieldManager=" + std::string(kHelmManager), std::move(body)};
+  }
+
+  ApiRequest apply_request(const ReleaseObject& object, bool force) const {
+    ApiRequest request = dry_run("PATCH", cluster_.path_of(object.ref), target_of(object));
+    request.path += std::string("&fieldValidation=Strict&force=") + (force ? "true" : "false");
+    request.content_type = kApplyPatch;
+    return request;
+  }
+
+  /// Nothing where Helm would find nothing to send.
+  std::optional<ApiRequest> helms_request(const ReleaseObject& object) const {
+    if (operation_.server_side && !object.ref.name.empty()) return apply_request(object, false);
+    Json target = target_of(object);
+    if (object.live.is_null()) return dry_run("POST", cluster_.collection_of(object.ref), std::move(target));
+    if (operation_.flags.force_replace) {
+      target["metadata"]["resourceVersion"] = at(object.live, {"metadata", "resourceVersion"});
+      ApiRequest request = dry_run("PUT", cluster_.path_of(object.ref), std::move(target));
+      if (scenario_.subject.upgrade.helm_major >= 4) request.path += "&fieldValidation=Strict";
+      return request;
+    }
+    ApiRequest request = dry_run("PATCH", cluster_.path_of(object.ref), client_side_patch(object, target));
+    request.content_type = object.schema.is_built_in() ? kStrategicPatch : kMergePatch;
+    return request.body.empty() ? std::nullopt : std::optional(std::move(request));
+  }
+
+  Json client_side_patch(const ReleaseObject& object, const Json& target) const {
+    // Helm takes an object that it adopts to have been shipped as the target.
+    const Json& from = (object.*operation_.from).is_null() ? target : object.*operation_.from;
+    if (object.schema.is_built_in()) return strategic_merge_patch(from, target, object.live, object.schema);
+    const Upgrade& upgrade = scenario_.subject.upgrade;
+    const bool three_way = operation_.flags.take_ownership && upgrade.helm_major == 3 &&
+                           parse_version(upgrade.helm_version) >= Version{3, 18};
+    return three_way ? strategic_merge_patch(from, target, object.live, {}) : json_merge_patch(from, target);
+  }
+
+  /// What server-side apply leaves once all that Helm ever set counts as applied.
+  Json applied_locally(const ReleaseObject& object) const {
+    const Json target = as_stored(target_of(object));
+    return object.live.is_null() ? target : restore(object.live, target, object.schema, &Owner::is_helm);
+  }
+
+  bool is_false_conflict(const ReleaseObject& object, const Conflict& conflict) const {
+    const auto& upgrader = scenario_.subject.upgrader;
+    // The upgrader runs only when it is not paused.
+    if (upgrader && upgrader->is_on(object.ref) && conflict.field == "." + to_string(upgrader->path)) return true;
+    return operation_.flags.force_conflicts || (operation_.switches && conflict.manager == kHelmManager);
+  }
+
+  /// Asks what the object would be were the conflicts forced.
+  void ask_again(Question question, const ApiResponse& response) {
+    const ReleaseObject& object = scenario_.objects[question.index];
+    for (const Conflict& conflict : read_conflicts(response)) {
+      if (!is_false_conflict(object, conflict)) question.conflicts.push_back(conflict);
+    }
+    // On a switch Helm first rewrites managedFields, which a dry-run of the apply cannot see.
+    question.request =
+        operation_.switches ? dry_run_edit(cluster_, object, applied_locally(object)) : apply_request(object, true);
+    question.may_conflict = false;
+    questions_.push_back(std::move(question));
+  }
+
+  void take_answer(Question question, ApiResponse response) {
+    const bool passed_schema = response.ok() || response.status == 422;
+    if (question.may_conflict && (!read_conflicts(response).empty() || (operation_.switches && passed_schema))) {
+      return ask_again(std::move(question), response);
+    }
+    ReleaseObject& object = scenario_.objects[question.index];
+    if (object.hook) {
+      object.*operation_.result = hook_answer(question.index, response);
+      return;
+    }
+    const std::string name = scenario_.name_of(object.ref);
+    Prediction prediction{.conflicts = std::move(question.conflicts)};
+    if (response.ok()) {
+      prediction.after = std::move(response.body);
+      redactor_.learn_object(prediction.after);
+    } else if (response.lacks_right() && operation_.result == &ReleaseObject::upgrade) {
+      // What that means depends on whose right it is, and on what the upgrade grants first: see predict_rights.
+      prediction.after = predicted_without_server(object);
+      prediction.denial = response.error("dry-run the upgrade of " + name);
+      prediction.denied_verb = response.denied_verb;
+      prediction.is_local = true;
+    } else if (const auto needed = unseen_prerequisite(scenario_.objects, question.index, response)) {
+      prediction.after = predicted_without_server(object);
+      prediction.is_local = true;
+      scenario_.remarks.skipped.push_back(
+          {"the server's validation of " + name,
+           "a dry-run cannot see " + scenario_.name_of(*needed) + " as this upgrade would make it first"});
+    } else if (response.is_refusal()) {
+      prediction.after = object.live;
+      prediction.refusal = read_refusal(response, redactor_);
+    } else {
+      scenario_.remarks.errors.push_back(response.error("dry-run the upgrade of " + name));
+      return;
+    }
+    object.*operation_.result = std::move(prediction);
+  }
+
+  Json predicted_without_server(const ReleaseObject& object) const {
+    if (operation_.flags.force_replace) return target_of(object);
+    if (object.live.is_null() || operation_.server_side || object.schema.is_built_in()) return applied_locally(object);
+    Json after = object.live;
+    after.merge_patch(client_side_patch(object, target_of(object)));
+    return after;
+  }
+
+  Cluster& cluster_;
+  Scenario& scenario_;
+  Redactor& redactor_;
+  Operation operation_;
+  std::vector<Question> questions_;
+};
+
+}  // namespace
+
+DryRuns predict_upgrade(Cluster& cluster, Scenario& scenario, Redactor& redactor) {
+  const Upgrade& upgrade = scenario.subject.upgrade;
+  return DryRunner(cluster, scenario, redactor,
+                   {&ReleaseObject::shipped, &ReleaseObject::target, &ReleaseObject::upgrade,
+                    upgrade.apply == ApplyMethod::kServerSide, upgrade.switches_to_server_side, upgrade.flags})
+      .run();
+}
+
+void predict_rollback(Cluster& cluster, Scenario& scenario, Redactor& redactor, ApplyMethod method) {
+  DryRunner(cluster, scenario, redactor,
+            {.from = &ReleaseObject::attempted,
+             .to = &ReleaseObject::shipped,
+             .result = &ReleaseObject::rollback,
+             .server_side = method == ApplyMethod::kServerSide,
+             .flags = {.take_ownership = true}})
+      .run();
+}
+
+}  // namespace driftgate

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/scenario.hpp"
+
+namespace driftgate {
+
+/// One run of a hook. A hook for both events runs twice.
+struct HookRun {
+  size_t index = 0;     ///< Of its object.
+  bool before = false;  ///< pre-upgrade; else post-upgrade.
+};
+
+/// In Helm's order.
+std::vector<HookRun> hook_runs(const std::vector<ReleaseObject>& objects);
+
+/// Whether Helm deletes this hook once all the hooks of its event have succeeded.
+bool is_deleted_on_success(const ReleaseObject& hook);
+
+/// A sentence that lists them; empty where there are none.
+std::string note_on_hooks(const Scenario& scenario);
+
+}  // namespace driftgate

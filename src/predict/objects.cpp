@@ -1,0 +1,170 @@
+#include "predict/objects.hpp"
+
+#include "base/encoding.hpp"
+#include "model/version.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Line by line and with the indentation kept, so that a patched file in a Secret can still be followed.
+std::string token_for(const std::string& value, const std::string& salt) {
+  const auto token = [&](const std::string& text) { return sha256_hex(salt + text).substr(0, 32); };
+  if (!contains(trim(value), "\n")) return token(value);
+  Strings lines = split(value, '\n');
+  for (std::string& line : lines) {
+    const size_t start = line.find_first_not_of(" \t");
+    if (start == std::string::npos) continue;
+    // What the line sets has a token of its own, so that it is known again with another value.
+    const std::string text = line.substr(start);
+    const std::string subject = text.substr(0, text.find_first_of("=: "));
+    line = line.substr(0, start) + (text[0] == '[' ? "[" : "") + token(subject) + "=" + token(text);
+  }
+  return join(lines, "\n");
+}
+
+}  // namespace
+
+ObjectGatherer::ObjectGatherer(Cluster& cluster, const Release& release, Scenario& scenario, Redactor& redactor)
+    : cluster_(cluster), release_(release), scenario_(scenario), redactor_(redactor) {
+  for (size_t place = 0; place < scenario.objects.size(); ++place) {
+    const ObjectRef& ref = scenario.objects[place].ref;
+    if (!ref.name.empty()) places_[ref.identity()] = place;
+  }
+}
+
+ReleaseObject& ObjectGatherer::object_for(const Json& placed) {
+  const ObjectRef ref = reference_to(placed);
+  std::vector<ReleaseObject>& objects = scenario_.objects;
+  // Objects with a generateName have no name, and are each new.
+  const auto [place, is_new] =
+      places_.emplace(ref.identity() + (ref.name.empty() ? std::to_string(objects.size()) : ""), objects.size());
+  if (is_new) objects.emplace_back();
+  ReleaseObject& object = objects[place->second];
+  // Live is read again where the target moves to another API version, to compare like with like.
+  if (object.ref.api_version != ref.api_version) {
+    object.ref = ref;
+    object.schema = cluster_.schema_of(ref);
+    if (cluster_.serves(ref) && !ref.name.empty()) unread_.push_back(place->second);
+  }
+  redactor_.learn_object(placed);
+  return object;
+}
+
+void ObjectGatherer::add(const std::vector<Json>& manifest, Version version) {
+  std::vector<ObjectRef> refs;
+  std::ranges::transform(manifest, std::back_inserter(refs), reference_to);
+  cluster_.prepare(refs);
+  for (const Json& rendered : manifest) {
+    Json placed = cluster_.placed(rendered, release_.namespace_name);
+    ReleaseObject& object = object_for(placed);
+    object.*version = std::move(placed);
+  }
+}
+
+void ObjectGatherer::read_new_objects() {
+  const std::vector<ApiRequest> requests = mapped(
+      unread_, [&](const size_t place) { return ApiRequest{.path = cluster_.path_of(scenario_.objects[place].ref)}; });
+  std::vector<ApiResponse> responses = cluster_.api().send_all(requests);
+  for (size_t i = 0; i < responses.size(); ++i) {
+    ReleaseObject& object = scenario_.objects[unread_[i]];
+    const std::string name = object.ref.describe(release_.namespace_name);
+    if (responses[i].ok()) {
+      object.live = std::move(responses[i].body);
+      redactor_.learn_object(object.live);
+      if (list_at(object.live, {"metadata", "managedFields"}).empty()) {
+        scenario_.remarks.skipped.push_back(
+            {"fields added to " + name, "it has no managedFields to tell them from defaults"});
+      }
+    } else if (object.hook && responses[i].lacks_right()) {
+      scenario_.remarks.skipped.push_back({"patches to the hook " + name, responses[i].message});
+    } else if (!responses[i].not_found()) {
+      throw responses[i].error("read " + name);
+    }
+  }
+  unread_.clear();
+}
+
+void ObjectGatherer::add_shipped() {
+  if (release_.later) add(release_.later->manifest.objects, &ReleaseObject::attempted);
+  add(release_.deployed.manifest.objects, &ReleaseObject::shipped);
+  for (const Hook& hook : release_.deployed.manifest.hooks) redactor_.learn_object(hook.object);
+  read_new_objects();
+}
+
+void ObjectGatherer::add_hooks(const Manifest& target) {
+  const std::string& home = release_.namespace_name;
+  for (const Hook& hook : target.hooks) {
+    if (!hook.runs_on_upgrade()) continue;
+    const Json placed = cluster_.placed(hook.object, home);
+    const std::string identity = reference_to(placed).identity();
+    if (places_.contains(identity)) continue;
+    ReleaseObject& object = object_for(placed);
+    object.hook = HookFacts{.replaces = hook.replaces()};
+    object.target = placed;
+    for (const Hook& shipped : release_.deployed.manifest.hooks) {
+      if (reference_to(shipped.object).name != object.ref.name) continue;
+      Json before = cluster_.placed(shipped.object, home);
+      if (reference_to(before).identity() != identity) continue;
+      object.shipped = std::move(before);
+      object.hook->has_run = shipped.has_run;
+    }
+  }
+}
+
+void ObjectGatherer::add_target(const Manifest& target) {
+  add(target.objects, &ReleaseObject::target);
+  if (!scenario_.subject.upgrade.flags.no_hooks) add_hooks(target);
+  read_new_objects();
+
+  std::map<std::string, size_t> order;
+  for (const Json& rendered : target.objects) {
+    order.emplace(reference_to(cluster_.placed(rendered, release_.namespace_name)).identity(), order.size());
+  }
+  std::vector<std::pair<size_t, size_t>> ranked;
+  for (const ReleaseObject& object : scenario_.objects) {
+    const auto found = order.find(object.ref.identity());
+    ranked.emplace_back(found == order.end() ? order.size() : found->second, ranked.size());
+  }
+  std::ranges::sort(ranked);
+  std::vector<ReleaseObject> sorted;
+  sorted.reserve(ranked.size());
+  for (const auto& [rank, place] : ranked) sorted.push_back(std::move(scenario_.objects[place]));
+  scenario_.objects = std::move(sorted);
+}
+
+Json with_helm_metadata(Json object, const Subject& subject) {
+  Json& metadata = object["metadata"];
+  for (const char* map : {"labels", "annotations"}) {
+    Json entries = map_at(metadata, {map});
+    for (Json& value : entries) {
+      if (value.is_null()) value = "";
+    }
+    metadata[map] = std::move(entries);
+  }
+  metadata["labels"]["app.kubernetes.io/managed-by"] = "Helm";
+  metadata["annotations"]["meta.helm.sh/release-name"] = subject.name;
+  metadata["annotations"]["meta.helm.sh/release-namespace"] = subject.namespace_name;
+  return object;
+}
+
+Json sealed(Json object, const std::string& salt) {
+  // kubectl keeps a copy of the whole object there.
+  erase_at(object, {"metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"});
+  if (!reference_to(object).is("", "Secret")) return object;
+  object = as_stored(std::move(object));
+  if (!at(object, {"data"}).is_object()) return object;
+  for (Json& value : object["data"]) {
+    if (!is_blank(value)) value = token_for(base64_decode(plain_text(value)).value_or(plain_text(value)), salt);
+  }
+  return object;
+}
+
+void seal(ReleaseObject& object) {
+  const std::string salt = text_at(object.live, {"metadata", "uid"});
+  std::vector<Json*> versions = {&object.shipped, &object.attempted, &object.unpatched, &object.live, &object.target};
+  if (object.upgrade) versions.push_back(&object.upgrade->after);
+  if (object.rollback) versions.push_back(&object.rollback->after);
+  for (Json* version : versions) *version = sealed(std::move(*version), salt);
+}
+
+}  // namespace driftgate

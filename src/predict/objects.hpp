@@ -1,0 +1,44 @@
+#pragma once
+
+#include "helm/release.hpp"
+#include "kube/cluster.hpp"
+#include "model/scenario.hpp"
+#include "redact/redactor.hpp"
+
+namespace driftgate {
+
+/// Gathers the versions of each object of a release into a Scenario. Secrets stay whole until `seal`.
+class ObjectGatherer {
+ public:
+  /// Goes on from the objects that the Scenario has.
+  ObjectGatherer(Cluster& cluster, const Release& release, Scenario& scenario, Redactor& redactor);
+
+  /// Reads what was shipped, and how it is now. Needs no target, so it can run beside the render.
+  void add_shipped();
+  /// Adds the target, and puts the objects in the order that the upgrade applies them.
+  void add_target(const Manifest& target);
+
+ private:
+  using Version = Json ReleaseObject::*;
+
+  void add(const std::vector<Json>& manifest, Version version);
+  void add_hooks(const Manifest& target);
+  ReleaseObject& object_for(const Json& placed);
+  void read_new_objects();
+
+  Cluster& cluster_;
+  const Release& release_;
+  Scenario& scenario_;
+  Redactor& redactor_;
+  std::map<std::string, size_t> places_;
+  std::vector<size_t> unread_;
+};
+
+/// The object with the label and annotations that Helm adds when it applies it.
+Json with_helm_metadata(Json object, const Subject& subject);
+
+/// Replaces what is secret in an object with tokens that compare as the values did.
+Json sealed(Json object, const std::string& salt);
+void seal(ReleaseObject& object);
+
+}  // namespace driftgate

@@ -1,0 +1,174 @@
+#include "predict/predictor.hpp"
+
+#include "chart/defaults.hpp"
+#include "helm/values_arguments.hpp"
+#include "model/version.hpp"
+#include "predict/hooks.hpp"
+#include "predict/objects.hpp"
+#include "predict/steps.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Why Helm would refuse these flags, if it would.
+std::string flags_refused(const Upgrade& upgrade) {
+  const UpgradeFlags& flags = upgrade.flags;
+  const bool server_side = upgrade.apply == ApplyMethod::kServerSide;
+  if (upgrade.helm_major < 4 && (flags.server_side || flags.force_conflicts)) {
+    return "Helm 3 has no --server-side or --force-conflicts";
+  }
+  if (flags.take_ownership && parse_version(upgrade.helm_version) < Version{3, 17}) {
+    return "Helm has --take-ownership only from 3.17 on";
+  }
+  if (flags.force_conflicts && !server_side) return "--force-conflicts needs server-side apply; add --server-side=true";
+  if (flags.force_replace && server_side) return "--force-replace needs client-side apply; add --server-side=false";
+  return "";
+}
+
+void settle_apply_method(const Release& release, Upgrade& upgrade) {
+  // Helm takes the method from the last revision, even a failed one; a stuck one is rolled back first.
+  const Record& previous = release.last().is_pending() ? release.deployed : release.last();
+  const bool server_side =
+      upgrade.helm_major >= 4 && upgrade.flags.server_side.value_or(previous.apply == ApplyMethod::kServerSide);
+  upgrade.apply = server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide;
+  upgrade.switches_to_server_side = server_side && release.deployed.apply == ApplyMethod::kClientSide;
+}
+
+void note_release(const Release& release, Scenario& scenario, Redactor& redactor) {
+  Subject& subject = scenario.subject;
+  subject.revision = release.deployed.revision;
+  subject.chart = release.deployed.chart_name();
+  subject.installed = subject.target = release.deployed.chart_version();
+  if (subject.upgrade.chart.empty()) subject.upgrade.chart = subject.chart;
+  subject.upgrade.driver = release.driver;
+  scenario.last_revision = release.last().revision;
+  if (release.later) scenario.status = release.later->is_pending() ? ReleaseStatus::kStuck : ReleaseStatus::kFailed;
+  for (const Record* record : {&release.deployed, &release.last()}) {
+    redactor.learn_overrides(record->overrides);
+    redactor.learn_defaults(at(record->chart, {"values"}));
+  }
+  if (!subject.upgrader) return;
+
+  // A revision that failed may have set the field all the same.
+  for (const Record* record : {&release.deployed, &release.last()}) {
+    for (const Json& object : record->manifest.objects) {
+      ObjectRef ref = reference_to(object);
+      if (ref.namespace_name.empty()) ref.namespace_name = release.namespace_name;
+      if (subject.upgrader->is_on(ref))
+        subject.upgrader->chart_pauses |= value_at(object, subject.upgrader->path) == true;
+    }
+  }
+  if (release.last().is_pending() && !subject.upgrader->running.empty()) {
+    throw Error("an upgrade is in progress: revision " + std::to_string(scenario.last_revision) + " is " +
+                    release.last().status + " and " + subject.upgrader->running + " is running",
+                "Wait for it to end, and run driftgate again.");
+  }
+}
+
+}  // namespace
+
+Predictor::Predictor(Cluster& cluster, Downloads& downloads, const Settings& settings, Remarks remarks,
+                     Redactor& redactor)
+    : cluster_(cluster),
+      redactor_(redactor),
+      accounts_(cluster.api()),
+      inputs_{settings},
+      base_{.subject = settings.subject, .taken_at = current_time(), .remarks = std::move(remarks)} {
+  if (auto& upgrader = base_.subject.upgrader)
+    upgrader->running = settings.upgrader->running(cluster.api(), base_.remarks);
+  if (!settings.release.empty()) base_.remarks.attempt([&] { read(downloads); });
+}
+
+void Predictor::read(Downloads& downloads) {
+  Settings& settings = inputs_.settings;
+  inputs_.release = read_release(cluster_.api(), settings.namespace_name, settings.release, settings.driver);
+  note_release(inputs_.release, base_, redactor_);
+  if (settings.problem) return;
+
+  renderer_.emplace(cluster_, downloads, inputs_, base_.subject.upgrade);
+  if (base_.subject.upgrade.helm_major == 3) {
+    read_as_helm_3_does(settings.upgraders_values);
+    for (const std::string& file : read_as_helm_3_does(settings.flags.values)) {
+      base_.remarks.notes.push_back("Helm 3 ignores the values in " + file +
+                                    " that come after its first YAML document.");
+    }
+  }
+  inputs_.given = values_of(settings.flags.values);
+  const bool discards = discards_overrides(settings.flags.values_mode, inputs_.given);
+  inputs_.overrides = discards ? inputs_.given : overlaid(inputs_.release.deployed.overrides, inputs_.given);
+
+  Remarks fetching;
+  std::future<Charts> pending = std::async(std::launch::async, [&] {
+    Charts charts = renderer_->fetch(fetching.skipped);
+    if (charts.target) renderer_->render(*charts.target, settings.subject.upgrade.flags, false);
+    return charts;
+  });
+  ObjectGatherer(cluster_, inputs_.release, base_, redactor_).add_shipped();
+  find_unpatched(cluster_, base_, redactor_);
+  is_read_ = true;
+  take_charts(pending);
+  base_.remarks.add(fetching);
+}
+
+void Predictor::take_charts(std::future<Charts>& pending) {
+  Charts charts;
+  try {
+    charts = pending.get();
+  } catch (const DeniedRead& denied) {
+    denied_read_ = denied;
+    throw;
+  }
+  if (const auto& chart = charts.target) {
+    base_.subject.target = chart->version;
+    base_.target_fingerprint = chart->content.fingerprint();
+    inputs_.defaults = defaults_of(chart->files);
+    redactor_.learn_defaults(inputs_.defaults->all);
+  }
+  inputs_.charts = std::move(charts);
+}
+
+std::shared_ptr<const Rendering> Predictor::render(const UpgradeFlags& flags, bool anew) {
+  return renderer_->render(*inputs_.charts->target, flags, anew);
+}
+
+Target Predictor::next(const UpgradeFlags& flags) {
+  if (!inputs_.defaults) return {.flags = flags};
+  const Rendering& rendering = *render(flags, false);
+  return {rendering.refusal ? nullptr : &rendering.manifest, flags, rendering.refusal};
+}
+
+Scenario Predictor::predict(const Target& target) {
+  Scenario scenario = base_;
+  Upgrade& upgrade = scenario.subject.upgrade;
+  upgrade.flags = target.flags;
+  scenario.rendered = target.manifest != nullptr;
+  scenario.render_refusal = target.refusal;
+  if (renderer_) {
+    settle_apply_method(inputs_.release, upgrade);
+    scenario.flags_refusal = flags_refused(upgrade);
+  }
+  const Manifest& manifest = scenario.rendered ? *target.manifest : inputs_.release.deployed.manifest;
+  scenario.is_predicted = is_read_ && scenario.remarks.attempt([&] { fill(manifest, scenario); });
+  if (!scenario.is_predicted) scenario.objects.clear();
+  for (ReleaseObject& object : scenario.objects) seal(object);
+  upgrade.flags.values.clear();
+  return scenario;
+}
+
+void Predictor::fill(const Manifest& manifest, Scenario& scenario) {
+  const Release& release = inputs_.release;
+  ObjectGatherer(cluster_, release, scenario, redactor_).add_target(manifest);
+  find_unpatched(cluster_, scenario, redactor_);
+  DryRuns dry_runs = predict_upgrade(cluster_, scenario, redactor_);
+  if (scenario.status == ReleaseStatus::kStuck) {
+    const bool has_methods = scenario.subject.upgrade.helm_major >= 4;
+    predict_rollback(cluster_, scenario, redactor_, has_methods ? release.deployed.apply : ApplyMethod::kClientSide);
+  }
+  const Runner runner = inputs_.settings.upgrader->runner(scenario.objects);
+  scenario.upgrader_account = runner.account;
+  if (denied_read_ && denied_read_->user == user_of_account(runner.account)) scenario.denials = {denied_read_->denial};
+  scenario.remarks.attempt([&] { predict_rights(cluster_, accounts_, runner, std::move(dry_runs), scenario); });
+  if (std::string note = note_on_hooks(scenario); !note.empty()) scenario.remarks.notes.push_back(std::move(note));
+}
+
+}  // namespace driftgate

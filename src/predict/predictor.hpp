@@ -1,0 +1,53 @@
+#pragma once
+
+#include <future>
+
+#include "predict/account.hpp"
+#include "predict/renderer.hpp"
+
+namespace driftgate {
+
+/// What an upgrade would apply, and with which flags.
+struct Target {
+  const Manifest* manifest = nullptr;  ///< A render, or that of a stored revision. Null is shipped itself.
+  UpgradeFlags flags;
+  std::optional<Refusal> refusal;  ///< Why Helm does not render it.
+};
+
+/// Answers one question about one release: given a target, what are shipped, live, target and after?
+/// It writes nothing to the cluster, and teaches `redactor` each secret that it meets.
+class Predictor {
+ public:
+  /// Reads the release and its objects, while another thread fetches and renders the next chart. What goes wrong is
+  /// among the errors of each Scenario, after the `remarks` so far.
+  Predictor(Cluster& cluster, Downloads& downloads, const Settings& settings, Remarks remarks, Redactor& redactor);
+
+  /// Null where the release or its objects could not be read.
+  const Inputs* inputs() const { return is_read_ ? &inputs_ : nullptr; }
+  Accounts& accounts() { return accounts_; }
+
+  /// The next chart with these flags; see Renderer::render. There must be such a chart.
+  std::shared_ptr<const Rendering> render(const UpgradeFlags& flags, bool anew);
+
+  /// The render of the next chart. The next version may appear at any moment, so with none to render it is shipped
+  /// itself: a patch at risk holds already.
+  Target next(const UpgradeFlags& flags);
+
+  Scenario predict(const Target& target);
+
+ private:
+  void read(Downloads& downloads);
+  void take_charts(std::future<Charts>& pending);
+  void fill(const Manifest& manifest, Scenario& scenario);
+
+  Cluster& cluster_;
+  Redactor& redactor_;
+  Accounts accounts_;
+  Inputs inputs_;
+  Scenario base_;  ///< Up to live and unpatched, with Secrets whole.
+  std::optional<Renderer> renderer_;
+  std::optional<DeniedRead> denied_read_;
+  bool is_read_ = false;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,88 @@
+#include "predict/refusal.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLongestReason = 500;
+
+/// `Invalid value: <value>: why` quotes anything up to a whole object; only the why is kept.
+std::string without_quoted_value(const std::string& message) {
+  const size_t start = message.find(" value: ");
+  if (start == std::string::npos) return message;
+  int depth = 0;
+  bool quoted = false;
+  for (size_t i = start + 8; i < message.size(); ++i) {
+    const char c = message[i];
+    if (quoted && c == '\\') {
+      ++i;
+    } else if (c == '"') {
+      quoted = !quoted;
+    } else if (!quoted) {
+      depth += static_cast<int>(c == '{' || c == '[') - static_cast<int>(c == '}' || c == ']');
+      if (depth == 0 && message.compare(i, 2, ": ") == 0) return message.substr(0, start + 6) + message.substr(i);
+    }
+  }
+  return message.substr(0, start + 6);
+}
+
+/// Some refusals end with a diff of the two objects.
+std::string first_line(const std::string& message) { return message.substr(0, message.find('\n')); }
+
+bool changes_fields(const ReleaseObject& object, Keys fields) {
+  return object.live.is_null() || std::ranges::any_of(fields, [&](std::string_view field) {
+           return at(object.shipped, {field}) != at(object.target, {field});
+         });
+}
+
+bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const ApiResponse& response) {
+  const std::string& message = response.message;
+  if (earlier.ref.is("apiextensions.k8s.io", "CustomResourceDefinition")) {
+    return text_at(earlier.target, {"spec", "group"}) == refused.ref.group() &&
+           text_at(earlier.target, {"spec", "names", "kind"}) == refused.ref.kind && changes_fields(earlier, {"spec"});
+  }
+  if (earlier.ref.is("", "ResourceQuota") || earlier.ref.is("", "LimitRange")) {
+    return response.status == 403 && earlier.ref.namespace_name == refused.ref.namespace_name &&
+           contains_any(message, {"quota", " usage per "}) && changes_fields(earlier, {"spec"});
+  }
+  const std::string& name = earlier.ref.name;
+  return earlier.live.is_null() && contains(lowercase(message), lowercase(earlier.ref.kind)) &&
+         contains_any(message, {"\"" + name + "\" not found", "with name " + name + " was found"});
+}
+
+}  // namespace
+
+Refusal read_refusal(const ApiResponse& response, const Redactor& redactor) {
+  Refusal refusal;
+  Strings reasons;
+  for (const Json& cause : list_at(response.body, {"details", "causes"})) {
+    const std::string field = text_at(cause, {"field"});
+    if (refusal.path.empty() && field != "patch") refusal.path = field;
+    const std::string why = redactor.scrub_error(first_line(without_quoted_value(text_at(cause, {"message"}))));
+    reasons.push_back(field.empty() ? why : field + ": " + why);
+  }
+  if (reasons.empty()) reasons.push_back(redactor.scrub_error(without_quoted_value(response.message)));
+  refusal.reason = shorten(join(split_words(join(reasons, "; ")), " "), kLongestReason);
+  return refusal;
+}
+
+std::vector<Conflict> read_conflicts(const ApiResponse& response) {
+  std::vector<Conflict> conflicts;
+  for (const Json& cause : list_at(response.body, {"details", "causes"})) {
+    if (text_at(cause, {"reason"}) != "FieldManagerConflict") continue;
+    conflicts.push_back({text_at(cause, {"field"}), between(text_at(cause, {"message"}), "\"", "\"").value_or("")});
+  }
+  return conflicts;
+}
+
+std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
+                                             const ApiResponse& response) {
+  if (!response.is_refusal()) return std::nullopt;
+  // Hooks run by their weights, before and after the rest.
+  for (size_t i = 0; i < objects.size(); ++i) {
+    if (i == index || (i > index && !objects[i].hook)) continue;
+    if (!objects[i].target.is_null() && explains(objects[i], objects[index], response)) return objects[i].ref;
+  }
+  return std::nullopt;
+}
+
+}  // namespace driftgate

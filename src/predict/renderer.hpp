@@ -1,0 +1,48 @@
+#pragma once
+
+#include "chart/target.hpp"
+#include "helm/render.hpp"
+#include "helm/values.hpp"
+#include "kube/cluster.hpp"
+#include "upgrader/settings.hpp"
+
+namespace driftgate {
+
+/// What a release's Scenarios are made from. Unlike a Scenario, it holds secrets.
+struct Inputs {
+  Settings settings;
+  Release release;
+  Json given;                        ///< The upgrade's own values.
+  Json overrides;                    ///< The operator's values that the upgrade would go by.
+  std::optional<Charts> charts;      ///< Unset where they could not be fetched or rendered.
+  std::optional<Defaults> defaults;  ///< Of the target's chart.
+};
+
+/// Fetches the chart that the next upgrade would install, and renders it. It shares nothing with the Cluster that it
+/// was made from, so it may run on another thread.
+class Renderer {
+ public:
+  /// Settles in `upgrade` which Helm upgrades.
+  Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Upgrade& upgrade);
+
+  /// There is no target among them where there is no newer version. Throws where helm is not the upgrader's.
+  Charts fetch(std::vector<Skipped>& skipped) const;
+
+  /// Each set of flags is rendered once, unless `anew`. Their values are laid over the upgrade's own.
+  std::shared_ptr<const Rendering> render(const TargetChart& chart, const UpgradeFlags& flags, bool anew);
+
+ private:
+  /// Starts helm, so it waits until that is needed.
+  HelmProgram identify() const;
+
+  Downloads& downloads_;
+  const Inputs& inputs_;
+  Connection connection_;
+  Deadline deadline_;
+  bool server_validates_;
+  std::string helm_path_;
+  std::string helm_version_;  ///< The upgrader's.
+  std::vector<std::pair<UpgradeFlags, std::shared_ptr<const Rendering>>> rendered_;
+};
+
+}  // namespace driftgate

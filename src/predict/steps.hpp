@@ -1,0 +1,32 @@
+#pragma once
+
+#include "kube/cluster.hpp"
+#include "predict/account.hpp"
+#include "upgrader/upgrader.hpp"
+
+namespace driftgate {
+
+/// Sets `unpatched` on each live object that lacks it: the manifest is laid over live, outsiders' additions
+/// are taken away, and the server defaults and admits the result in dry-run. That leaves no difference that
+/// is only a default, a spelling or a webhook's work.
+void find_unpatched(Cluster& cluster, Scenario& scenario, Redactor& redactor);
+
+/// A dry-run that turns `live` into `wanted`.
+ApiRequest dry_run_edit(Cluster& cluster, const ReleaseObject& object, const Json& wanted);
+
+/// By the index of their object.
+using DryRuns = std::map<size_t, ApiRequest>;
+
+/// Sets each object's `upgrade`: sends, in dry-run, the very request that Helm would send, and returns those requests.
+/// A denial by RBAC is only recorded: predict_rights decides what it means.
+DryRuns predict_upgrade(Cluster& cluster, Scenario& scenario, Redactor& redactor);
+
+/// Sets each object's `rollback`, from the pending revision to the deployed one.
+void predict_rollback(Cluster& cluster, Scenario& scenario, Redactor& redactor, ApplyMethod method);
+
+/// Finds what the upgrader's account may not do in this upgrade; an object that it may not delete stays. It also
+/// settles each dry-run that was denied to the caller: as the upgrader's lack, as a right that the upgrade grants in
+/// time, or as an error.
+void predict_rights(Cluster& cluster, Accounts& accounts, const Runner& runner, DryRuns dry_runs, Scenario& scenario);
+
+}  // namespace driftgate

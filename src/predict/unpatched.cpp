@@ -1,0 +1,57 @@
+#include "merge/helm_patch.hpp"
+#include "merge/restore.hpp"
+#include "predict/objects.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Helm's marks of ownership are in no manifest. They are no patch even where a person made the object anew with them.
+void keep_helms_marks(const Json& live, const Subject& subject, Json& manifest) {
+  const Json marks = with_helm_metadata(Json::object(), subject);
+  for (const char* map : {"labels", "annotations"}) {
+    for (const auto& [key, value] : map_at(marks, {"metadata", map})) {
+      if (at(live, {"metadata", map, key}) == value) manifest["metadata"][map][key] = value;
+    }
+  }
+}
+
+}  // namespace
+
+ApiRequest dry_run_edit(Cluster& cluster, const ReleaseObject& object, const Json& wanted) {
+  return {.method = "PATCH",
+          .path = cluster.path_of(object.ref) + "?dryRun=All&fieldManager=" + std::string(kHelmManager),
+          .body = json_merge_patch(object.live, wanted),
+          .content_type = kMergePatch};
+}
+
+void find_unpatched(Cluster& cluster, Scenario& scenario, Redactor& redactor) {
+  std::vector<ReleaseObject*> asked;
+  std::vector<ApiRequest> requests;
+  for (ReleaseObject& object : scenario.objects) {
+    if (object.live.is_null() || object.intended().is_null()) continue;
+    if (at(object.unpatched, {"apiVersion"}) == at(object.live, {"apiVersion"})) continue;
+    Json manifest = as_stored(object.intended());
+    manifest["apiVersion"] = object.ref.api_version;
+    keep_helms_marks(object.live, scenario.subject, manifest);
+    object.unpatched = restore(object.live, manifest, object.schema, &Owner::is_outsider);
+    if (object.unpatched == object.live) continue;
+    asked.push_back(&object);
+    requests.push_back(dry_run_edit(cluster, object, object.unpatched));
+  }
+
+  std::vector<ApiResponse> responses = cluster.api().send_all(requests);
+  for (size_t i = 0; i < asked.size(); ++i) {
+    ApiResponse& response = responses[i];
+    if (response.ok()) {
+      asked[i]->unpatched = std::move(response.body);
+      redactor.learn_object(asked[i]->unpatched);
+    } else if (response.is_refusal() || response.lacks_right()) {
+      // A claim that was grown cannot be shrunk again, for one. Whether the upgrade fails is decided later.
+      asked[i]->unpatched_is_local = true;
+    } else {
+      throw response.error("dry-run " + scenario.name_of(asked[i]->ref));
+    }
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,135 @@
+#include "reconcile/publish.hpp"
+
+#include <unistd.h>
+
+#include "base/encoding.hpp"
+#include "base/log.hpp"
+#include "plan/checks.hpp"
+#include "plan/stored.hpp"
+#include "reconcile/store.hpp"
+#include "report/forms.hpp"
+#include "report/json.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLongestOutbox = 10;
+constexpr std::chrono::days kLongestWaitForWebhook{7};
+
+/// Whether notices are kept for a webhook. A run by hand has none, yet must leave its news to the CronJob, which would
+/// otherwise see no change to announce.
+bool expects_webhook(State& state, bool run_has_one, Time now) {
+  Json& fields = state.other_fields;
+  if (run_has_one) fields["webhookSeenAt"] = format_time(now);
+  const auto seen = parse_time(text_at(fields, {"webhookSeenAt"}));
+  if (!seen) return false;
+  if (now - *seen < kLongestWaitForWebhook) return true;
+  fields.erase("webhookSeenAt");
+  state.memory.outbox.clear();
+  return false;
+}
+
+void record_notices(ApiClient& api, SilentServers& silent, const Subject& subject, const std::vector<Json>& notices) {
+  for (const Json& notice : notices) {
+    const std::string reason = text_at(notice, {"reason"});
+    const std::string message = text_at(notice, {"title"}) + ": " + replace_all(text_at(notice, {"text"}), "\n", " ");
+    record_event(api, silent, subject, {reason, message, reason != "UpgradePermitted"});
+  }
+}
+
+}  // namespace
+
+Publisher::Publisher(const Audience& audience) : for_slack_(audience.webhook_format == "slack") {
+  const auto configure = [&](const auto& step) {
+    try {
+      step();
+    } catch (const Error& error) {
+      log_error(error.sentence());
+      misconfigured_ = true;
+    }
+  };
+  const std::string& file = audience.webhook_url_file;
+  const std::string from_environment = trim(environment("DRIFTGATE_WEBHOOK_URL"));
+  wants_webhook_ = !file.empty() || !from_environment.empty();
+  configure([&] {
+    if (contains(file, "://")) {
+      throw Error("--webhook-url-file takes a file, not the URL", "Put the URL in one, or in $DRIFTGATE_WEBHOOK_URL.");
+    }
+    if (!file.empty()) {
+      webhook_.emplace("the webhook", trim(to_utf8(read_file(file))), file, silent_);
+    } else if (wants_webhook_) {
+      webhook_.emplace("the webhook", from_environment, "$DRIFTGATE_WEBHOOK_URL", silent_);
+    }
+  });
+  configure([&] {
+    if (!audience.pushgateway.empty())
+      pushgateway_.emplace("the Pushgateway", audience.pushgateway, "--pushgateway", silent_);
+  });
+}
+
+void Publisher::publish(ApiClient& api, Planned& planned, Time now, bool with_policy) {
+  Plan& plan = planned.plan;
+  std::vector<Json> news;
+  std::vector<Json> outbox;
+  const auto update = [&](State& state) {
+    if (with_policy) store_pods_policy(state, planned.policy, now);
+    news.clear();
+    for (const Occasion& occasion : remember(state, planned, now)) news.push_back(notice_json(plan, occasion, now));
+    plan.history = state.memory.history;
+    // Stored before it is sent, so that a run that dies between the two loses nothing.
+    std::vector<Json>& waiting = state.memory.outbox;
+    if (expects_webhook(state, wants_webhook_, now)) waiting.insert(waiting.end(), news.begin(), news.end());
+    if (waiting.size() > kLongestOutbox) waiting.erase(waiting.begin(), waiting.end() - kLongestOutbox);
+    outbox = waiting;
+  };
+  try {
+    update_state(api, plan.subject, update, [&](size_t room) { return report_json_within({now, true, {plan}}, room); });
+  } catch (const Error&) {
+    // With no memory to tell what is news, a move of the switch is: it happens once, and must not be silent.
+    if (plan.gate.action() != GateAction::kNone) {
+      news.assign(1, notice_json(plan, {}, now));
+      record_notices(api, silent_, plan.subject, news);
+      deliver(news, api.deadline());
+    }
+    throw;
+  }
+  record_notices(api, silent_, plan.subject, news);
+  const Strings taken = deliver(outbox, api.deadline());
+  plan.undelivered = wants_webhook_ ? outbox.size() - taken.size() : 0;
+  if (plan.undelivered > 0) log_warning(count_of(plan.undelivered, "notice") + " will be sent again on the next run");
+  if (taken.empty()) return;
+  update_state(api, plan.subject, [&](State& state) {
+    std::erase_if(state.memory.outbox, [&](const Json& notice) { return is_listed(text_at(notice, {"id"}), taken); });
+  });
+}
+
+Strings Publisher::deliver(const std::vector<Json>& notices, const Deadline& deadline) const {
+  Strings taken;
+  if (!webhook_) return taken;
+  try {
+    for (const Json& notice : notices) {
+      webhook_->post_json(to_text(for_slack_ ? slack_message(notice) : notice), deadline);
+      taken.push_back(text_at(notice, {"id"}));
+      log_progress("told the webhook: " + text_at(notice, {"title"}));
+    }
+  } catch (const Error& error) {
+    log_warning(error.sentence());
+  }
+  return taken;
+}
+
+void Publisher::push_metrics(const Report& report, const Deadline& deadline) const {
+  if (!pushgateway_) return;
+  try {
+    for (const Plan& plan : report.releases) {
+      // No later run would replace a group without a name, and its alerts would never end.
+      if (plan.subject.name.empty() || plan.subject.namespace_name.empty()) continue;
+      pushgateway_->put_metrics(plan.subject.namespace_name, plan.subject.name,
+                                report_metrics({report.generated_at, true, {plan}}, all_rules()), deadline);
+    }
+  } catch (const Error& error) {
+    log_warning(error.sentence());
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "plan/session.hpp"
+#include "reconcile/publish.hpp"
+
+namespace driftgate {
+
+struct Reconciled {
+  Report report;
+  bool is_whole = false;  ///< Every release has a verdict, and all that follows from it was carried out.
+};
+
+/// Plans each release, makes its switch match, stores the report, and announces what is news.
+Reconciled reconcile(const Scope& scope, const Audience& audience, const Deadline& whole_run);
+
+// A person's decisions about the session's only release. Each is signed with the caller's name and `reason`.
+
+/// Is told each line of the answer as soon as it is true.
+using Say = std::function<void(const std::string&)>;
+
+/// Lets the upgrade go ahead despite the finding `id`.
+void accept_finding(Session& session, const std::string& id, const std::string& reason,
+                    std::optional<std::chrono::milliseconds> how_long, const Say& say);
+void hold_by_hand(Session& session, const std::string& reason, const Say& say);
+void lift_hold(Session& session, const std::string& reason, const Say& say);
+
+}  // namespace driftgate

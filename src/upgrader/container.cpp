@@ -1,0 +1,146 @@
+#include "upgrader/container.hpp"
+
+#include <filesystem>
+
+#include "base/encoding.hpp"
+#include "model/object.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr int kDeepestScriptNesting = 4;
+
+bool is_shell(const std::string& program) {
+  return is_one_of(program.substr(program.rfind('/') + 1), {"sh", "bash", "ash", "dash", "zsh", ".", "source"});
+}
+
+}  // namespace
+
+Container::Container(ApiClient& api, const Json& cron_job, Json spec, Redactor& redactor)
+    : api_(api),
+      redactor_(redactor),
+      namespace_name_(text_at(cron_job, {"metadata", "namespace"})),
+      pod_(pod_template(cron_job)),
+      spec_(std::move(spec)) {}
+
+std::optional<std::string> Container::stored_value(bool secret, const std::string& name, const std::string& key) {
+  if (name.empty()) return std::nullopt;
+  const std::string path = api_path("v1", secret ? "secrets" : "configmaps", namespace_name_, name);
+  if (!sources_.contains(path)) {
+    sources_[path] = api_.get(path, std::string("the upgrader's ") + (secret ? "Secret " : "ConfigMap ") + name);
+    redactor_.learn_object(sources_[path]);
+  }
+  const Json& value = at(sources_[path], {"data", key});
+  if (!value.is_string()) return std::nullopt;
+  return secret ? base64_decode(plain_text(value)) : plain_text(value);
+}
+
+/// Kubernetes replaces $(NAME) with a variable defined earlier, and $$ with $.
+std::string Container::expand_references(const std::string& text, size_t end) {
+  std::string expanded;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto name = text.compare(i, 2, "$(") == 0 ? between(text.substr(i), "$(", ")") : std::nullopt;
+    const auto value = name && !contains(*name, " ") ? variable_before(*name, end) : std::nullopt;
+    expanded += value.value_or(std::string(1, text[i]));
+    if (value) {
+      i += name->size() + 2;
+    } else if (text.compare(i, 2, "$$") == 0) {
+      ++i;
+    }
+  }
+  return expanded;
+}
+
+std::optional<std::string> Container::variable_before(const std::string& name, size_t end) {
+  const Json::array_t& variables = list_at(spec_, {"env"});
+  for (size_t i = end; i-- > 0;) {
+    if (text_at(variables[i], {"name"}) != name) continue;
+    const Json& from = at(variables[i], {"valueFrom"});
+    if (from.is_null()) return expand_references(text_at(variables[i], {"value"}), i);
+    if (text_at(from, {"fieldRef", "fieldPath"}) == "metadata.namespace") return namespace_name_;
+    const bool secret = from.contains("secretKeyRef");
+    const Json& reference = at(from, {secret ? "secretKeyRef" : "configMapKeyRef"});
+    return stored_value(secret, text_at(reference, {"name"}), text_at(reference, {"key"}));
+  }
+  std::optional<std::string> value;
+  for (const Json& source : list_at(spec_, {"envFrom"})) {
+    const std::string prefix = text_at(source, {"prefix"});
+    if (!name.starts_with(prefix)) continue;
+    const bool secret = source.contains("secretRef");
+    const std::string holder = text_at(source, {secret ? "secretRef" : "configMapRef", "name"});
+    if (const auto found = stored_value(secret, holder, name.substr(prefix.size()))) value = found;
+  }
+  return value;
+}
+
+std::optional<std::string> Container::variable(const std::string& name) {
+  return variable_before(name, list_at(spec_, {"env"}).size());
+}
+
+std::optional<std::string> Container::file_in_volume(const Json& volume, const std::string& path) {
+  for (const Json& source : list_at(volume, {"projected", "sources"})) {
+    if (auto content = file_in_volume(source, path)) return content;
+  }
+  const bool secret = volume.contains("secret");
+  const Json& source = at(volume, {secret ? "secret" : "configMap"});
+  std::string key = list_at(source, {"items"}).empty() ? path : "";
+  for (const Json& item : list_at(source, {"items"})) {
+    if (text_at(item, {"path"}) == path) key = text_at(item, {"key"});
+  }
+  return stored_value(secret, text_at(source, {source.contains("secretName") ? "secretName" : "name"}), key);
+}
+
+std::optional<std::string> Container::file(const std::string& path) {
+  namespace fs = std::filesystem;
+  const fs::path absolute = (fs::path("/") / text_at(spec_, {"workingDir"}) / path).lexically_normal();
+  for (const Json& mount : list_at(spec_, {"volumeMounts"})) {
+    const fs::path inside = absolute.lexically_relative(text_at(mount, {"mountPath"}));
+    if (inside.empty() || *inside.begin() == "..") continue;
+    const fs::path sub_path = text_at(mount, {"subPath"});
+    for (const Json& volume : list_at(pod_, {"spec", "volumes"})) {
+      if (text_at(volume, {"name"}) != text_at(mount, {"name"})) continue;
+      if (auto content = file_in_volume(volume, inside == "." ? sub_path : sub_path / inside)) return content;
+    }
+  }
+  return std::nullopt;
+}
+
+void Container::collect_helm_lines(const ShellCommand& command, int depth, std::vector<HelmLine>& lines) {
+  const auto read_script = [&](const std::string& script) {
+    for (const ShellCommand& inner :
+         read_shell_script(script, [&](const std::string& name) { return variable(name); })) {
+      collect_helm_lines(inner, depth + 1, lines);
+    }
+  };
+  bool after_shell = false;
+  for (size_t i = 0; i < command.size() && depth < kDeepestScriptNesting; ++i) {
+    const std::string& word = command[i].text;
+    if (after_shell && word.starts_with('-') && !word.starts_with("--") && contains(word, "c") &&
+        i + 1 < command.size()) {
+      return read_script(command[command[i + 1].text == "--" && i + 2 < command.size() ? i + 2 : i + 1].text);
+    }
+    const bool is_run = after_shell || (i == 0 && contains(word, "/")) || word.ends_with(".sh");
+    if (const auto script = is_run && !word.starts_with('-') ? file(word) : std::nullopt) return read_script(*script);
+    after_shell |= is_shell(word);
+  }
+  if (auto line = as_helm_line(command)) lines.push_back(std::move(*line));
+}
+
+std::vector<HelmLine> Container::helm_lines() {
+  ShellCommand command;
+  // Without a command the image's entry point runs, which for a Helm image is helm.
+  if (list_at(spec_, {"command"}).empty() && is_listed("upgrade", strings_at(spec_, {"args"})) &&
+      !is_listed("helm", strings_at(spec_, {"args"}))) {
+    command.push_back({"helm"});
+  }
+  for (const std::string_view part : {"command", "args"}) {
+    for (const std::string& word : strings_at(spec_, {part})) {
+      command.push_back({expand_references(word, list_at(spec_, {"env"}).size())});
+    }
+  }
+  std::vector<HelmLine> lines;
+  collect_helm_lines(command, 0, lines);
+  return lines;
+}
+
+}  // namespace driftgate

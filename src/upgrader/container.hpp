@@ -1,0 +1,38 @@
+#pragma once
+
+#include "helm/helm_line.hpp"
+#include "kube/client.hpp"
+#include "redact/redactor.hpp"
+
+namespace driftgate {
+
+/// A container of a CronJob as it would see itself. ConfigMaps and Secrets are read only when asked for,
+/// and what comes from a Secret is taught to the redactor.
+class Container {
+ public:
+  Container(ApiClient& api, const Json& cron_job, Json spec, Redactor& redactor);
+
+  std::string image() const { return text_at(spec_, {"image"}); }
+  std::optional<std::string> variable(const std::string& name);
+  /// The content of a file that is mounted from a ConfigMap or a Secret.
+  std::optional<std::string> file(const std::string& path);
+
+  /// Each run of helm in its command, its inline scripts and its mounted scripts.
+  std::vector<HelmLine> helm_lines();
+
+ private:
+  std::optional<std::string> variable_before(const std::string& name, size_t end);
+  std::string expand_references(const std::string& text, size_t end);
+  std::optional<std::string> stored_value(bool secret, const std::string& name, const std::string& key);
+  std::optional<std::string> file_in_volume(const Json& volume, const std::string& path);
+  void collect_helm_lines(const ShellCommand& command, int depth, std::vector<HelmLine>& lines);
+
+  ApiClient& api_;
+  Redactor& redactor_;
+  std::string namespace_name_;
+  Json pod_;
+  Json spec_;
+  std::map<std::string, Json> sources_;
+};
+
+}  // namespace driftgate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "upgrader/upgrader.hpp"
+
+namespace driftgate {
+
+/// An upgrader that was found, in a form of which a fleet takes little memory.
+struct Listing {
+  ObjectRef ref;                ///< Empty for a release that has none.
+  std::string listed;           ///< Its object, as text.
+  bool has_neighbours = false;  ///< Its namespace has other upgraders.
+
+  std::shared_ptr<const Upgrader> open() const;
+  std::string name() const { return ref.namespace_name + "/" + ref.name; }
+  /// It was expected, and is not there.
+  bool is_missing() const { return listed.empty() && !ref.name.empty(); }
+
+  /// The user that it runs as.
+  std::string user() const;
+
+  /// The list may be minutes old by now. Says why not, where the upgrader can no longer be gated.
+  std::string read_again(ApiClient& api);
+};
+
+/// One for each release that the request means. Throws where it means none.
+std::vector<Listing> find_upgraders(ApiClient& api, const Request& request);
+Settings settings_of(ApiClient& api, const Request& request, const Listing& upgrader);
+
+}  // namespace driftgate

@@ -1,0 +1,22 @@
+#include "upgrader/upgrader.hpp"
+
+namespace driftgate {
+namespace {
+
+class ManualUpgrader : public Upgrader {
+ public:
+  Settings settings(ApiClient& api, const Request& request) const override {
+    return resolve_settings(api, request, nullptr);
+  }
+  Runner runner(const std::vector<ReleaseObject>& /*objects*/) const override { return {}; }
+  std::optional<Switch> find_switch() const override { return std::nullopt; }
+  std::string running(ApiClient& /*api*/, Remarks& /*remarks*/) const override { return ""; }
+  void pause(ApiClient& /*api*/, const std::string& /*reason*/) const override {}
+  void resume(ApiClient& /*api*/, bool /*keep_paused*/) const override {}
+};
+
+}  // namespace
+
+std::shared_ptr<const Upgrader> manual_upgrader() { return std::make_shared<ManualUpgrader>(); }
+
+}  // namespace driftgate

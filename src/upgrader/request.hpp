@@ -1,0 +1,30 @@
+#pragma once
+
+#include "helm/helm_line.hpp"
+
+namespace driftgate {
+
+/// What the user asked for. An empty field is left to the upgrader.
+struct Request {
+  std::string namespace_name;  ///< Empty for all namespaces.
+  std::string cron_job;
+  std::string release;
+  Strings expected;  ///< Upgraders, as NAMESPACE/NAME, that a fleet must gate.
+  std::string repository;
+  std::string chart;
+  std::string to;
+  std::string helm;
+  std::string intended_values;  ///< A file.
+  std::string repository_username;
+  std::string repository_password_file;
+  std::string repository_ca_file;
+  bool plain_http = false;                          ///< For an OCI registry.
+  HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
+  std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
+
+  /// To repeat in suggested commands.
+  Strings sign_in_flags;
+  Strings plan_flags;
+};
+
+}  // namespace driftgate

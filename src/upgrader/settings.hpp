@@ -1,0 +1,44 @@
+#pragma once
+
+#include "chart/access.hpp"
+#include "kube/client.hpp"
+#include "model/scenario.hpp"
+#include "redact/redactor.hpp"
+#include "upgrader/request.hpp"
+
+namespace driftgate {
+
+class Upgrader;
+
+/// How one release is upgraded. Each setting comes from a flag, else a driftgate/* annotation on the
+/// upgrader, else the upgrader itself.
+struct Settings {
+  std::shared_ptr<const Upgrader> upgrader;
+  Subject subject;  ///< As far as it takes no request.
+  std::string release;
+  std::string namespace_name;
+  std::string repository;
+  std::string chart;  ///< Empty for the installed chart's name.
+  std::string to;
+  std::string helm_program;  ///< Empty unless the user chose one.
+  std::string helm_version;
+  std::string driver;
+  UpgradeFlags flags;
+  std::vector<ValuesSource> upgraders_values;  ///< Those of `flags` that are not from driftgate's command line.
+  Access access;
+  std::optional<Json> intended_values;
+
+  std::map<std::string, Setting> shown;
+  Redactor redactor;
+  std::vector<Skipped> skipped;
+  std::optional<Error> problem;  ///< The first setting that could not be worked out.
+};
+
+/// Reports trouble in `problem` and does not throw, since the upgrader may still have to be paused.
+/// `cron_job` is null where only the request tells.
+Settings resolve_settings(ApiClient& api, const Request& request, const Json& cron_job);
+
+/// The Helm version that an image's tag names, if it does.
+std::optional<std::string> helm_version_of_image(const std::string& image);
+
+}  // namespace driftgate

@@ -1,0 +1,74 @@
+#include "checks/patches/check.hpp"
+#include "support/case.hpp"
+#include "support/catch.hpp"
+
+namespace driftgate {
+namespace {
+
+void conflicts_over_replicas(Case& upgrade) {
+  upgrade.scenario.objects[0].upgrade->conflicts = {{".spec.replicas", "kubectl"}};
+}
+
+/// A run saw five replicas at revision 1, and stored that. Now there are `replicas`, at `revision`.
+Case after_a_patch(int replicas, int64_t revision) {
+  Case before = scaled(5, 1, 5);
+  before.scenario.last_revision = 1;
+  Case now = scaled(replicas, 1, replicas);
+  now.scenario.last_revision = revision;
+  for (const StateEdit& edit : before.judgement().edits) edit(now.state);
+  return now;
+}
+
+}  // namespace
+
+TEST_CASE("a patch holds the upgrade only where the upgrade would undo it") {
+  const auto rolls_back = [](Case& upgrade) { upgrade.scenario.subject.upgrade.flags.rolls_back = true; };
+  check_rows({{"undone", scaled(5, 1, 1), "hold patch-reverted:hold"},
+              {"Helm's own change", scaled(5, 2, 2, "helm"), "permit"},
+              {"a controller's", scaled(5, 1, 1, "keda"), "permit patch-reverted:warn"},
+              {"taken up", scaled(5, 5, 5), "permit patch-adopted:info"},
+              {"taken up, but lost in a rollback", scaled(5, 5, 5).with(rolls_back), "permit patch-adopted:warn"},
+              {"left alone", scaled(5, 1, 5), "permit patch-survives:info"},
+              {"left alone in a rollback too", scaled(5, 1, 5).with(rolls_back), "permit patch-survives:info"},
+              {"another's field", scaled(5, 1, 1).with(conflicts_over_replicas), "hold patch-conflicts:hold"},
+              {"another's field that was changed back", scaled(1, 2, 2).with(conflicts_over_replicas),
+               "hold patch-conflicts:hold"},
+              {"changed back, and applied client-side", scaled(1, 2, 2), "permit"}});
+}
+
+TEST_CASE("a patch to a NetworkPolicy is judged by its connections and not by its text") {
+  const Json shipped = letting_in("{port: 80}");
+  const Json live = letting_in("{port: 80}, {port: 81}");
+  const Json as_range = letting_in("{port: 80, endPort: 81}");
+  check_rows({{"cut", Case().patched(shipped, live, shipped, shipped), "hold patch-reverted:hold"},
+              {"spelled anew", Case().patched(shipped, live, as_range, as_range), "permit patch-adopted:info"}});
+}
+
+TEST_CASE("patch-lost tells of a patch that went with a new revision") {
+  check_rows({{"gone with a revision", after_a_patch(1, 2), "permit patch-lost:warn"},
+              {"taken back by hand", after_a_patch(1, 1), "permit"},
+              {"still there", after_a_patch(5, 2), "permit patch-survives:info"}});
+}
+
+TEST_CASE("a lost patch is announced once, and reported for a week, or for good where the policy holds for it") {
+  Case upgrade = after_a_patch(1, 2);
+  const auto news = [&] { return upgrade.judgement().edits.front()(upgrade.state).size(); };
+  CHECK(news() == 1);
+  CHECK(news() == 0);
+  upgrade.scenario.taken_at += std::chrono::days(7);
+  CHECK(upgrade.actions() == "warn");
+  upgrade.scenario.taken_at += std::chrono::days(1);
+  CHECK(upgrade.actions().empty());
+  CHECK(upgrade.under("rules: [{match: {rule: patch-lost}, action: hold}]").actions() == "hold");
+}
+
+TEST_CASE("where room runs out, patches lose their values before they are forgotten") {
+  const KnownPatch large{.whole = true, .to = std::string(4000, 'x')};
+  const std::vector<KnownPatch> kept = patches_that_fit(std::vector(100, large));
+  REQUIRE(kept.size() == 100);
+  CHECK(kept.front().whole);
+  CHECK_FALSE(kept.back().whole);
+  CHECK(to_text(as_json(Memory{.patches = patches_that_fit(std::vector(5000, large))})).size() < 210000);
+}
+
+}  // namespace driftgate

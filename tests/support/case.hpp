@@ -1,0 +1,75 @@
+#pragma once
+
+#include "plan/judge.hpp"
+#include "support/server.hpp"
+
+namespace driftgate {
+
+/// An upgrade of lab/app from 1.0.0 to 1.1.0 that is built up step by step, and then goes through every check.
+/// It needs no cluster and no helm.
+struct Case {
+  Case();
+
+  /// The chart changes the object. Null is absent.
+  Case& changes(const Json& live, const Json& after);
+  Case& keeps(const Json& object) { return changes(object, object); }
+  Case& adds(const Json& object) { return changes(nullptr, object); }
+  Case& hooks(Json object, const std::string& event, const std::string& weight = "0", const std::string& deletion = "");
+
+  /// `manager` has changed the spec of `shipped` into that of `live`.
+  Case& patched(const Json& shipped, Json live, const Json& target, const Json& after,
+                const std::string& manager = "kubectl");
+
+  /// The object is in the cluster, and not in the release.
+  Case& beside(const Json& object);
+
+  /// The values.yaml of the installed chart and of the next.
+  Case& defaults(const std::string& installed, const std::string& next);
+
+  /// The text of a policy file.
+  Case& under(const std::string& file);
+
+  /// For anything else.
+  Case& with(const std::function<void(Case&)>& change);
+
+  Judgement judgement();
+  Plan plan() { return judgement().plan; }
+
+  /// The verdict and each finding: "hold patch-reverted:hold".
+  std::string outcome();
+
+  /// The action of each finding: "hold warn".
+  std::string actions();
+
+  Scenario scenario;
+  Inputs inputs;
+  State state;
+  Policy policy = default_policy();
+  std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
+  Sources::RenderFunction render;
+  std::optional<Future> future;  ///< Of any proposal.
+};
+
+/// A row of a rule's table.
+struct Row {
+  const char* story;
+  Case upgrade;
+  const char* outcome;
+};
+
+void check_rows(std::vector<Row> rows);
+
+/// `pod` is laid over a pod with the label app=web and one container, to which `container` adds.
+Json workload_with(const std::string& pod, const std::string& container = "", const std::string& kind = "Deployment");
+
+/// A chart whose one template prints the value `size`, and then `text`.
+Published chart_with(const std::string& version, const std::string& values, const std::string& text = "");
+
+/// A Deployment that was shipped with one replica, and was scaled by `manager`.
+Case scaled(int live, int target, int after, const std::string& manager = "kubectl");
+
+/// A NetworkPolicy for the pods with app=web, and one that lets in only these ports.
+Json network_policy(const std::string& spec);
+Json letting_in(const std::string& ports);
+
+}  // namespace driftgate
