@@ -1,15 +1,26 @@
-# driftgate_folder(NAME [USES FOLDER...] [LIBRARIES TARGET...] [PUBLIC_LIBRARIES TARGET...])
+# driftgate_folder(NAME [IN LIBRARY] [USES FOLDER...])
 #
-# Makes one library of the folder NAME; the target of checks/values is checks_values. The folder may include the folders
-# that it USES, and those that they may include. LIBRARIES are its own business, and PUBLIC_LIBRARIES are handed on.
+# Declares the folder NAME. It may include the folders that it USES, and those that they may include. Its files are
+# compiled into LIBRARY, by default one of its own name. A library is one translation unit, and each costs about eight
+# seconds before its first line of ours, so neighbouring folders share one.
 function(driftgate_folder name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES;PUBLIC_LIBRARIES" ${ARGN})
-  string(REPLACE "/" "_" target ${name})
-  string(REPLACE "/" "_" used_targets "${ARG_USES}")
+  cmake_parse_arguments(ARG "" "IN" "USES" ${ARGN})
+  if(NOT ARG_IN)
+    string(REPLACE "/" "_" ARG_IN ${name})
+  endif()
+  if(NOT TARGET ${ARG_IN})
+    add_library(${ARG_IN} STATIC)
+    target_include_directories(${ARG_IN} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  add_library(${target} STATIC ${sources})
-  target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(${target} PUBLIC ${used_targets} ${ARG_PUBLIC_LIBRARIES} PRIVATE ${ARG_LIBRARIES})
+  target_sources(${ARG_IN} PRIVATE ${sources})
+  set_property(GLOBAL PROPERTY library_of_${name} ${ARG_IN})
+  foreach(used IN LISTS ARG_USES)
+    get_property(library GLOBAL PROPERTY library_of_${used})
+    if(NOT library STREQUAL ARG_IN)
+      target_link_libraries(${ARG_IN} PUBLIC ${library})
+    endif()
+  endforeach()
 
   list(JOIN ARG_USES " " uses)
   file(APPEND ${PROJECT_BINARY_DIR}/folders.txt "${name} ${uses}\n")

@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libcurl4-openssl-dev nlohmann-json3-dev libyaml-cpp-dev libyaml-dev libspdlog-dev libcli11-dev
-  libabsl-dev libarchive-dev libfmt-dev zlib1g-dev libssl-dev
+  libabsl-dev libarchive-dev libdtl-dev libfmt-dev zlib1g-dev libssl-dev
   "libcatch2-dev|catch2"
 )
 download_packages=(ca-certificates curl)

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <vector>
 
 #include "base/error.hpp"
 
@@ -54,6 +55,13 @@ std::string gunzip(std::string_view bytes, size_t limit) {
     if (unpacked.size() > limit) throw Error(fmt::format("it unpacks to more than {} MiB", limit >> 20U));
   }
   return unpacked;
+}
+
+size_t compressed_size(std::string_view bytes) {
+  std::vector<Bytef> packed(compressBound(bytes.size()));
+  uLongf size = packed.size();
+  compress2(packed.data(), &size, as_bytes(bytes), bytes.size(), Z_BEST_COMPRESSION);
+  return size;
 }
 
 std::string sha256_hex(std::string_view bytes) {

@@ -22,4 +22,7 @@ std::string url_decode(std::string_view text);
 /// UTF-8 without a byte-order mark, from UTF-8 or from the UTF-16 that PowerShell writes.
 std::string to_utf8(std::string_view bytes);
 
+/// How many bytes gzip at its best makes of them, give or take its header.
+size_t compressed_size(std::string_view bytes);
+
 }  // namespace driftgate

@@ -30,6 +30,7 @@ Json parse_yaml(std::string_view text, const std::string& name, YamlLines* lines
 Json resolve_plain_scalar(const std::string& text);
 
 /// Block-style YAML that reads back as the same value.
-std::string to_yaml(const Json& value);
+/// `for_reading` gives up that promise, to show each line of a text on a line of its own.
+std::string to_yaml(const Json& value, bool for_reading = false);
 
 }  // namespace driftgate

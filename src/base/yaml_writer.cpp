@@ -29,7 +29,13 @@ std::string yaml_scalar(const Json& value) {
 bool is_block(const Json& value) { return value.is_structured() && !value.empty(); }
 
 /// The first line continues the current one; later lines start with `indent`.
-void write_yaml(const Json& value, const std::string& indent, std::string& out) {
+void write_yaml(const Json& value, const std::string& indent, bool for_reading, std::string& out) {
+  if (const std::string text = for_reading ? text_at(value, {}) : ""; contains(text, "\n")) {
+    out += text.ends_with('\n') ? "|\n" : "|-\n";
+    for (const std::string& line : split(text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0)), '\n'))
+      out += indent + line + "\n";
+    return;
+  }
   if (!is_block(value)) {
     out += yaml_scalar(value) + "\n";
     return;
@@ -41,15 +47,15 @@ void write_yaml(const Json& value, const std::string& indent, std::string& out) 
     } else {
       out += yaml_scalar(item.key()) + (is_block(*item) ? ":\n  " + indent : ": ");
     }
-    write_yaml(*item, indent + "  ", out);
+    write_yaml(*item, indent + "  ", for_reading, out);
   }
 }
 
 }  // namespace
 
-std::string to_yaml(const Json& value) {
+std::string to_yaml(const Json& value, bool for_reading) {
   std::string out;
-  write_yaml(value, "", out);
+  write_yaml(value, "", for_reading, out);
   return out;
 }
 

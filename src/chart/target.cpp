@@ -65,18 +65,22 @@ std::optional<TargetChart> published_target(Repository& repository, const Target
       !request.wanted.empty() || (source.repository.empty() && untagged(source.chart) != source.chart);
   if (!is_pinned && (is_older || (is_installed && !request.even_if_installed))) return std::nullopt;
 
-  const Published& chosen = repository.fetch(entries.front());
-  TargetChart target{.version = chosen.entry.version,
-                     .files = chosen.files,
-                     .content = chosen.content,
-                     .download = std::make_shared<TemporaryFolder>(),
-                     .collisions = collisions_among(repository, entries)};
-  target.path = target.download->path() / "chart.tgz";
-  write_file_atomically(target.path, chosen.archive);
+  TargetChart target = as_target(repository.fetch(entries.front()));
+  target.collisions = collisions_among(repository, entries);
   return target;
 }
 
 }  // namespace
+
+TargetChart as_target(const Published& published) {
+  TargetChart target{.version = published.entry.version,
+                     .files = published.files,
+                     .content = published.content,
+                     .download = std::make_shared<TemporaryFolder>()};
+  target.path = target.download->path() / "chart.tgz";
+  write_file_atomically(target.path, published.archive);
+  return target;
+}
 
 Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline) {
   const ChartSource& source = request.source;

@@ -37,4 +37,7 @@ struct Charts {
 
 Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline);
 
+/// Saves the archive for helm.
+TargetChart as_target(const Published& published);
+
 }  // namespace driftgate

@@ -19,7 +19,4 @@ bool wants_colour(int descriptor);
 /// To standard output. Throws where it cannot all be written.
 void print(const std::string& text);
 
-/// The whole program. Returns its exit code, and never throws.
-int run(int argc, const char* const* argv);
-
 }  // namespace driftgate

@@ -11,7 +11,8 @@ namespace driftgate {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
-  driftgate --plan -n lab                     what would the next upgrade undo?
+  driftgate --plan -n lab                     is the next upgrade safe?
+  driftgate --plan -n lab --diff              the same, with all that it changes
   driftgate --plan -n lab --to 1.5.0 -v       the same for one version, with the values
   driftgate --plan -n lab --release web --chart ./chart --reset-values
                                               an upgrade that you are about to run by hand
@@ -78,8 +79,8 @@ class OptionParser {
   void declare_commands() {
     command("reconcile", Verb::kReconcile, "Plan, pause or resume the upgrader to match, and store the report");
     command("status", Verb::kStatus, "Show the last stored verdict, its age, and who paused");
-    CLI::App* accept = command("accept", Verb::kAccept, "Let the upgrade go ahead despite one finding");
-    accept->add_option("ID", options_.finding, "The finding's id, as the report shows it")->required();
+    CLI::App* accept = command("accept", Verb::kAccept, "Let the upgrade go ahead despite these findings");
+    accept->add_option("ID", options_.findings, "The id of each, as the report shows it")->required();
     accept->add_option("--reason", options_.reason, "Why; it is recorded with your name")->required();
     accept->add_option("--for", accept_for_,
                        "How long, such as 48h; at most until the finding changes or the release is upgraded");
@@ -228,6 +229,7 @@ class OptionParser {
         ->check(CLI::IsMember({"text", "json"}));
     app_.add_flag("-v,--verbose", options_.verbose, "Every finding, with shipped, live and after values")
         ->group(group_);
+    app_.add_flag("--diff", options_.diff, "Show what the upgrade changes, as a diff of YAML")->group(group_);
     text("--timeout", timeout_, "DURATION", "For the whole run; by default 2m");
   }
 
@@ -247,6 +249,9 @@ class OptionParser {
   }
 
   void check_reporting() const {
+    if (options_.diff && (options_.output != "text" || (!plan_ && options_.verb != Verb::kReconcile))) {
+      throw Error("--diff goes with the text of --plan and reconcile", "The page of -o html always has the diff.");
+    }
     if (options_.verb == Verb::kReconcile) return;
     if (!options_.audience.pushgateway.empty() || !options_.audience.webhook_url_file.empty()) {
       log_warning("only `driftgate reconcile` uses --pushgateway and --webhook-url-file");
@@ -285,11 +290,12 @@ class OptionParser {
       for (const std::string& path : split(value, ',')) {
         read_values_file(request.values_files[path] = read_file(path), path);
       }
-    } else if (name.starts_with("--set")) {
-      assignments_of({{name, value}});
-      return;  // Never repeated in a suggested command: it may hold a password.
     }
-    request.plan_flags.push_back(name + (value == "true" && name != "--server-side" ? "" : "=" + value));
+    Strings words = {name + (value == "true" && name != "--server-side" ? "" : "=" + value)};
+    if (name.starts_with("--set")) words = repeatable_words({name, value});
+    append(request.plan_flags, words);
+    if (name.starts_with("--set") || is_one_of(name, {"--values", "--atomic", "--rollback-on-failure"}))
+      append(request.helm_flags, words);
   }
 
   void finish() {
@@ -304,6 +310,7 @@ class OptionParser {
       return value.empty() ? Strings() : Strings{flag, Redactor().scrub(value)};
     };
     Request& request = options_.scope.request;
+    request.wants_diff = options_.diff || options_.output == "html" || !options_.report_dir.empty();
     request.sign_in_flags = repeated("--kubeconfig", options_.scope.sign_in.kubeconfig) +
                             repeated("--context", options_.scope.sign_in.context);
     // A file in the pod is not on the machine where its suggestions are typed.
@@ -322,8 +329,7 @@ class OptionParser {
     }
   }
 
-  CLI::App app_{"driftgate holds a Helm chart's automatic upgrade for as long as it would undo an operator's patch.",
-                "driftgate"};
+  CLI::App app_{"driftgate predicts what a Helm upgrade would do, and holds it while it would do harm.", "driftgate"};
   Options options_;
   bool plan_ = false;
   std::string shard_;

@@ -31,10 +31,11 @@ struct Options {
   Audience audience;
   std::string output = "text";
   bool verbose = false;
+  bool diff = false;
   bool guard = false;
   std::string report_dir;
 
-  std::string finding;
+  Strings findings;
   std::string reason;
   std::optional<std::chrono::milliseconds> accept_for;
 

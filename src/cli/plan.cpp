@@ -19,7 +19,7 @@ std::string render_report(const Report& report, const Options& options) {
   if (options.output == "json") return indented_json(report, options.verbose);
   if (options.output == "markdown") return report_markdown(report, options.verbose);
   if (options.output == "html") return report_html(report);
-  return report_text(report, {wants_colour(STDOUT_FILENO), options.verbose});
+  return report_text(report, {wants_colour(STDOUT_FILENO), options.diff, options.verbose});
 }
 
 /// Makes the folder if need be. Each file is replaced atomically.

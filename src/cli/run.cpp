@@ -1,3 +1,5 @@
+#include "cli/run.hpp"
+
 #include <unistd.h>
 
 #include <iostream>
@@ -13,7 +15,8 @@ namespace {
 int run_control(const Options& options) {
   Session session(options.scope, Deadline(options.scope.timeout));
   const auto say = [](const std::string& line) { print(printable(line) + "\n"); };
-  if (options.verb == Verb::kAccept) accept_finding(session, options.finding, options.reason, options.accept_for, say);
+  if (options.verb == Verb::kAccept)
+    accept_findings(session, options.findings, options.reason, options.accept_for, say);
   if (options.verb == Verb::kHold) hold_by_hand(session, options.reason, say);
   if (options.verb == Verb::kResume) lift_hold(session, options.reason, say);
   return kExitOk;

@@ -1,5 +1,6 @@
 #include "helm/render.hpp"
 
+#include "base/encoding.hpp"
 #include "helm/values.hpp"
 #include "helm/values_arguments.hpp"
 #include "model/version.hpp"
@@ -140,7 +141,11 @@ Rendering render_upgrade(const RenderRequest& request, const Deadline& deadline)
   const CommandResult result = run_command(command, deadline);
   if (result.status != 0) return {.refusal = refusal_by_helm(result, as_template)};
   try {
-    return {as_template ? read_template_output(result.out) : read_record(parse_json(result.out, "it")).manifest};
+    if (as_template) return {read_template_output(result.out)};
+    // Helm stores what it has printed, with gzip and then base64. That cannot make this little exceed any limit.
+    constexpr size_t kSurelySmall = size_t{700} << 10U;
+    return {.manifest = read_record(parse_json(result.out, "it")).manifest,
+            .record_bytes = result.out.size() < kSurelySmall ? 0 : compressed_size(result.out) / 3 * 4};
   } catch (const Error& error) {
     throw Error("cannot read what helm rendered: " + error.cause(), "Check that --helm is an unmodified Helm 3 or 4.");
   }

@@ -20,6 +20,7 @@ struct Rendering {
   Manifest manifest;
   /// Why the real upgrade would fail at this step. Not yet redacted.
   std::optional<Refusal> refusal;
+  size_t record_bytes = 0;  ///< As Scenario::record_bytes.
 };
 
 /// Helm's dry-run stops at the first new object that its user may not read.

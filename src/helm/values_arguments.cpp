@@ -224,4 +224,18 @@ void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& re
   }
 }
 
+Strings repeatable_words(const ValuesSource& flag) {
+  Redactor redactor;
+  learn_values_sources({flag}, redactor);
+  Strings words;
+  bool is_whole = true;
+  for (const auto& [key, value, from_json] : assignments_of({flag})) {
+    const bool is_plain = value.is_structured() || redactor.scrub_value(value, last_name_in(key)) == value;
+    is_whole &= is_plain;
+    append(words,
+           is_plain ? Strings{"--set-json", key + "=" + to_text(value)} : Strings{"--set-string", key + "=VALUE"});
+  }
+  return is_whole ? Strings{flag.flag, flag.text} : words;
+}
+
 }  // namespace driftgate

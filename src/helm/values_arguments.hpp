@@ -29,4 +29,8 @@ Json read_values_file(std::string_view text, const std::string& name);
 /// Cuts each file down to its first document. Returns the names of those that had values after it.
 Strings read_as_helm_3_does(std::vector<ValuesSource>& sources);
 
+/// A --set flag as a suggested command repeats it: whole if nothing in it may be secret, else each value that may be
+/// is left for the user to fill in. Throws where it is malformed.
+Strings repeatable_words(const ValuesSource& flag);
+
 }  // namespace driftgate

@@ -28,6 +28,10 @@ struct Future {
   Scenario scenario;
   Findings findings;
   std::shared_ptr<const Networks> networks;
+  std::vector<Error> errors;  ///< As those of a plan. Only a fault among them is an error of the real plan too.
+
+  /// Whether it holds for that harm too.
+  bool holds_too(const Finding& finding) const;
 };
 using Futures = std::vector<const Future*>;
 
@@ -55,11 +59,6 @@ Check make_check(Rules rules, Facts (*gather)(const Scenario&, Sources&, Remarks
           [=](const Context& context, const std::any& facts, const Futures& futures, Outcome& outcome) {
             if (amend != nullptr) amend(context, own(facts), futures, outcome);
           }};
-}
-
-/// The `gather` of a check that needs only the connections.
-inline std::shared_ptr<const Networks> gather_networks(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  return sources.networks(scenario, remarks);
 }
 
 }  // namespace driftgate

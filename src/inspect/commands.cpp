@@ -12,13 +12,6 @@ Strings helm_on_release(const Subject& subject, const std::string& verb, const S
          Strings{"helm", verb, subject.name} + arguments + Strings{"-n", subject.namespace_name} + sign_in;
 }
 
-Strings chart_arguments(const Upgrade& upgrade) {
-  const std::string& repository = upgrade.repository;
-  if (repository.empty()) return {upgrade.settings.contains("chart") ? upgrade.chart : "CHART"};
-  if (!repository.starts_with("oci://")) return {upgrade.chart, "--repo", repository};
-  return {repository + (repository.ends_with('/') ? "" : "/") + upgrade.chart};
-}
-
 Invocation on_this_plan(const Subject& subject, const Strings& verb, const Strings& extra = {}) {
   return {Strings{"driftgate"} + verb + subject.release_flags + subject.plan_flags + extra};
 }
@@ -42,30 +35,6 @@ Commands rollback_command(const Scenario& scenario, const Strings& extra) {
   return {{helm_on_release(scenario.subject, "rollback", {std::to_string(scenario.subject.revision)}) + extra}};
 }
 
-Commands upgrade_command(const Scenario& scenario, const Strings& extra) {
-  const Subject& subject = scenario.subject;
-  const Upgrade& upgrade = subject.upgrade;
-  Strings words = chart_arguments(upgrade);
-  if (upgrade.plain_http) words.emplace_back("--plain-http");
-  words = helm_on_release(subject, "upgrade", words + Strings{"--version", subject.target});
-  // The release's values have what the upgrader sets; any other mode would discard them.
-  if (extra.empty() || !extra.front().ends_with("-values")) {
-    words.emplace_back(upgrade.flags.values_mode == ValuesMode::kReuse ? "--reuse-values"
-                                                                       : "--reset-then-reuse-values");
-  }
-  if (upgrade.switches_to_server_side) words.emplace_back("--server-side=true");
-  // Where the chart sets the upgrader's switch, upgrading by hand meets driftgate's pause.
-  const ReleaseObject* upgrader = subject.upgrader ? scenario.find(subject.upgrader->ref) : nullptr;
-  const bool unpauses = upgrader != nullptr && value_at(upgrader->target, subject.upgrader->path) == false;
-  if (unpauses && upgrade.apply == ApplyMethod::kServerSide && !is_listed("--force-conflicts", extra)) {
-    words.emplace_back("--force-conflicts");
-  }
-  Commands commands = scenario.status == ReleaseStatus::kStuck ? rollback_command(scenario) : Commands();
-  commands.push_back({words + extra});
-  if (unpauses) commands.push_back({Strings{"driftgate", "reconcile"} + subject.release_flags});
-  return commands;
-}
-
 void offer_a_value(const Scenario& scenario, const std::string& label, const std::string& lead, Finding& finding) {
   const Strings value = {"--set", "KEY=VALUE"};
   finding.remedy.push_back(
@@ -73,7 +42,64 @@ void offer_a_value(const Scenario& scenario, const std::string& label, const std
   finding.remedy.push_back(
       scenario.subject.upgrade.discards_overrides
           ? way("", "and if that permits, add it to the upgrader's own values, since it discards all others")
-          : way("", "and if that permits:", upgrade_command(scenario, value)));
+          : way("", "and if that permits:", upgrade_command(scenario, nullptr, value)));
+}
+
+Commands kubectl_on(const Scenario& scenario, const std::string& verb, const ObjectRef& ref, const Strings& extra) {
+  Strings words = {"kubectl", verb,
+                   lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group()) + "/" + ref.name};
+  if (!ref.namespace_name.empty()) words = words + Strings{"-n", ref.namespace_name};
+  return {{words + scenario.subject.sign_in_flags + extra}};
+}
+
+Strings chart_arguments(const Subject& subject) {
+  const Upgrade& upgrade = subject.upgrade;
+  const std::string& repository = upgrade.repository;
+  Strings words = {upgrade.settings.contains("chart") || !repository.empty() ? upgrade.chart : "CHART"};
+  if (repository.starts_with("oci://")) {
+    words = {repository + (repository.ends_with('/') ? "" : "/") + upgrade.chart};
+  } else if (!repository.empty()) {
+    append(words, {"--repo", repository});
+  }
+  if (upgrade.plain_http) words.emplace_back("--plain-http");
+  return words + Strings{"--version", subject.target};
+}
+
+Commands upgrade_command(const Scenario& scenario, FlagChange change, const Strings& blanks) {
+  const Subject& subject = scenario.subject;
+  const Upgrade& upgrade = subject.upgrade;
+  UpgradeFlags flags = upgrade.flags;
+  // An upgrader's own values are not at hand, but the release has them. And a first --set would discard all others.
+  const bool would_discard = subject.upgrader || (!upgrade.discards_overrides && !blanks.empty());
+  if (flags.values_mode != ValuesMode::kReuse && would_discard) with_new_defaults(flags);
+  // Where the chart sets the upgrader's switch, upgrading by hand meets driftgate's pause.
+  const ReleaseObject* upgrader = subject.upgrader ? scenario.find(subject.upgrader->ref) : nullptr;
+  const bool unpauses = upgrader != nullptr && value_at(upgrader->target, subject.upgrader->path) == false;
+  flags.force_conflicts |= unpauses && upgrade.apply == ApplyMethod::kServerSide;
+  if (change != nullptr) change(flags);
+
+  Strings words = helm_on_release(subject, "upgrade", chart_arguments(subject));
+  if (flags.values_mode != ValuesMode::kDefault) words.push_back("--" + to_string(flags.values_mode));
+  if (flags.server_side) words.emplace_back(*flags.server_side ? "--server-side=true" : "--server-side=false");
+  for (const auto& [is_set, flag] : {std::pair(flags.force_conflicts, "--force-conflicts"),
+                                     {flags.force_replace, upgrade.helm_major < 4 ? "--force" : "--force-replace"},
+                                     {flags.take_ownership, "--take-ownership"},
+                                     {flags.no_hooks, "--no-hooks"},
+                                     {flags.skip_schema_validation, "--skip-schema-validation"}}) {
+    if (is_set) words.emplace_back(flag);
+  }
+  Commands commands = scenario.status == ReleaseStatus::kStuck ? rollback_command(scenario) : Commands();
+  commands.push_back(
+      {words + subject.helm_flags + blanks, false, blanks.empty() ? std::optional(flags) : std::nullopt});
+  if (unpauses) commands.push_back({Strings{"driftgate", "reconcile"} + subject.release_flags});
+  return commands;
+}
+
+Remedy policy_remedy(const Finding& finding) {
+  Json match = {{"rule", finding.rule.name}, {"kind", finding.object->kind}, {"name", finding.object->name}};
+  if (!finding.path.empty()) match["path"] = finding.path;
+  return way("If it is harmless",
+             "put this under `rules` in the policy: " + to_text({{"match", match}, {"action", "warn"}}));
 }
 
 }  // namespace driftgate

@@ -20,8 +20,22 @@ Commands keep_command(const Scenario& scenario);
 Commands plan_command(const Scenario& scenario, const Strings& extra);
 Commands rollback_command(const Scenario& scenario, const Strings& extra = {});
 
-/// The upgrade as a person would run it, with `extra` flags.
-Commands upgrade_command(const Scenario& scenario, const Strings& extra = {});
+/// `kubectl VERB` on one object, with `extra` words.
+Commands kubectl_on(const Scenario& scenario, const std::string& verb, const ObjectRef& ref, const Strings& extra = {});
+
+/// The words by which helm finds the target's chart.
+Strings chart_arguments(const Subject& subject);
+
+using FlagChange = void (*)(UpgradeFlags&);
+
+inline void with_new_defaults(UpgradeFlags& flags) { flags.values_mode = ValuesMode::kResetThenReuse; }
+
+/// The upgrade as a person would run it, with the user's own flags and a `change` to them. plan/ predicts it, unless it
+/// has `blanks`: more words, which the user has to fill in.
+Commands upgrade_command(const Scenario& scenario, FlagChange change = nullptr, const Strings& blanks = {});
+
+/// For a trait of the chart that would hold every version: the narrowest policy rule that makes it a warning.
+Remedy policy_remedy(const Finding& finding);
 
 /// Adds the two steps by which a value gets past a finding. `lead` names the way that needs no value.
 void offer_a_value(const Scenario& scenario, const std::string& label, const std::string& lead, Finding& finding);

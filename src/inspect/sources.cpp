@@ -19,4 +19,9 @@ const InstalledChart& Sources::installed(Remarks& remarks) {
   return *installed_;
 }
 
+const OutsidePods& Sources::outside_pods(const Scenario& scenario, const std::string& namespace_name) {
+  if (!pods_.contains(namespace_name)) pods_[namespace_name] = read_outside_pods(cluster, scenario, namespace_name);
+  return pods_[namespace_name];
+}
+
 }  // namespace driftgate

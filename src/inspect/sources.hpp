@@ -2,6 +2,7 @@
 
 #include "inspect/installed.hpp"
 #include "inspect/networks.hpp"
+#include "inspect/pods.hpp"
 #include "model/state.hpp"
 #include "predict/account.hpp"
 
@@ -14,6 +15,8 @@ struct Sources {
 
   /// Null where no connection is at stake, unless they are wanted `always`; and where that is an error.
   std::shared_ptr<const Networks> networks(const Scenario& scenario, Remarks& remarks, bool always = false);
+
+  const OutsidePods& outside_pods(const Scenario& scenario, const std::string& namespace_name);
 
   /// The inputs must have charts.
   const InstalledChart& installed(Remarks& remarks);
@@ -31,6 +34,7 @@ struct Sources {
   std::optional<Surroundings> surroundings_;
   std::map<const Scenario*, std::shared_ptr<const Networks>> networks_;
   std::optional<InstalledChart> installed_;
+  std::map<std::string, OutsidePods> pods_;
 };
 
 }  // namespace driftgate

@@ -1,5 +1,7 @@
 #include "inspect/surroundings.hpp"
 
+#include "inspect/pods.hpp"
+
 namespace driftgate {
 namespace {
 
@@ -7,11 +9,6 @@ using Namespaces = std::set<std::string>;
 using Kind = std::pair<const char*, const char*>;
 
 constexpr size_t kMostPeerNamespaces = 20;
-constexpr auto kWorkloadKinds = std::to_array<Kind>({{"apps/v1", "deployments"},
-                                                     {"apps/v1", "statefulsets"},
-                                                     {"apps/v1", "daemonsets"},
-                                                     {"batch/v1", "cronjobs"},
-                                                     {"v1", "pods"}});
 constexpr auto kOtherPolicyKinds =
     std::to_array<Kind>({{"cilium.io/v2", "CiliumNetworkPolicy"},
                          {"cilium.io/v2", "CiliumClusterwideNetworkPolicy"},

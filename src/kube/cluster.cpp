@@ -33,7 +33,10 @@ std::optional<Error> Cluster::discover(const std::set<std::string>& api_versions
     auto& kinds = known_->resources[missing[i]];
     for (const Json& resource : list_at(responses[i].body, {"resources"})) {
       const std::string plural = text_at(resource, {"name"});
-      if (!contains(plural, "/")) kinds[text_at(resource, {"kind"})] = {plural, flag_at(resource, {"namespaced"})};
+      const Strings verbs = strings_at(resource, {"verbs"});
+      if (contains(plural, "/")) continue;
+      kinds[text_at(resource, {"kind"})] = {plural, flag_at(resource, {"namespaced"}),
+                                            is_listed("list", verbs) && is_listed("delete", verbs)};
     }
   }
   return failure;
@@ -45,6 +48,26 @@ std::optional<Resource> Cluster::find(const std::string& api_version, const std:
   const auto& kinds = known_->resources.at(api_version);
   const auto found = kinds.find(kind);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<ObjectRef> Cluster::kinds_in(const std::string& namespace_name) {
+  // A kind need not be in its group's preferred version.
+  std::set<std::string> api_versions = {"v1"};
+  const Json groups = api_.get("/apis", "the server's APIs");
+  for (const Json& group : list_at(groups, {"groups"})) {
+    for (const Json& version : list_at(group, {"versions"})) api_versions.insert(text_at(version, {"groupVersion"}));
+  }
+  if (auto failure = discover(api_versions)) throw std::move(*failure);
+  const std::scoped_lock lock(known_->mutex);
+  std::set<std::string> seen;
+  std::vector<ObjectRef> kinds;
+  for (const std::string& api_version : api_versions) {
+    for (const auto& [kind, resource] : known_->resources.at(api_version)) {
+      const ObjectRef ref{api_version, kind, namespace_name};
+      if (resource.namespaced && resource.is_stored && seen.insert(ref.identity()).second) kinds.push_back(ref);
+    }
+  }
+  return kinds;
 }
 
 std::string Cluster::server_version() {

@@ -12,6 +12,7 @@ namespace driftgate {
 struct Resource {
   std::string plural;
   bool namespaced = false;
+  bool is_stored = false;  ///< It can be listed and deleted, unlike a review or a metric.
 };
 
 /// The API server, with what has been learnt about it. Shared by all the releases of a run. It asks only
@@ -29,6 +30,9 @@ class Cluster {
 
   /// Nothing where the kind is not served. Throws where the server cannot say.
   std::optional<Resource> find(const std::string& api_version, const std::string& kind);
+
+  /// Every kind of object that a namespace can hold, each without a name. Throws where the server cannot say.
+  std::vector<ObjectRef> kinds_in(const std::string& namespace_name);
 
   /// "v1.34.3+k3s1"
   std::string server_version();

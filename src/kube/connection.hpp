@@ -21,6 +21,7 @@ struct Connection {
   std::string impersonated_uid;
   Json impersonated_extra;
   std::string default_namespace = "default";
+  std::string context;       ///< The kubeconfig's name for the two.
   std::string user_name;     ///< The kubeconfig's name for the identity.
   bool is_pods_own = false;  ///< By the pod's ServiceAccount, and no kubeconfig.
 

@@ -45,6 +45,8 @@ class Kubeconfig {
     return at(map, {key}).is_null() ? "" : plain_text(at(map, {key}));
   }
 
+  const std::string& current() const { return current_; }
+
   const KubeconfigEntry& context(const std::string& wanted) {
     if (wanted.empty() && current_.empty()) throw Error(files_ + " has no current-context", "Pass --context NAME.");
     return entry("context", wanted.empty() ? current_ : wanted);
@@ -152,6 +154,7 @@ Connection read_kubeconfig(const Strings& files, const std::string& context, con
                         .http = {.ca_pem = cluster.pem("certificate-authority"),
                                  .server_name = cluster.text("tls-server-name"),
                                  .verify = !flag_at(cluster.fields, {"insecure-skip-tls-verify"})},
+                        .context = context.empty() ? config.current() : context,
                         .user_name = Kubeconfig::name_at(chosen, "user")};
   if (!cluster.text("proxy-url").empty()) connection.http.proxy = cluster.text("proxy-url");
   if (const std::string home = Kubeconfig::name_at(chosen, "namespace"); !home.empty()) {

@@ -94,6 +94,7 @@ struct Finding {
   std::vector<ConnectionChange> connections;
   netpol::Keep keep;          ///< What `driftgate keep` prints for it.
   Json facts;                 ///< Structured details of its own that a rule puts in the report, already redacted.
+  std::string cause;          ///< Warnings that have the same are shown as one, under this summary.
   std::string policy_reason;  ///< Why a policy rule changed the action.
   std::optional<Acceptance> acceptance;
 };

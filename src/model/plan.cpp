@@ -16,4 +16,8 @@ Verdict Report::verdict() const {
   return releases.empty() ? Verdict::kUnknown : std::ranges::max_element(releases, {}, &Plan::verdict)->verdict;
 }
 
+std::string to_string(Change::Kind kind) {
+  return std::array{"create", "update", "delete"}.at(static_cast<size_t>(kind));
+}
+
 }  // namespace driftgate

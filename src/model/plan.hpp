@@ -30,6 +30,19 @@ struct GateDecision {
   GateAction action() const;
 };
 
+/// What the upgrade does to one object of the manifest.
+struct Change {
+  enum class Kind : uint8_t { kCreate, kUpdate, kDelete };
+
+  ObjectRef object;
+  Kind kind = Kind::kUpdate;
+  bool restarts = false;  ///< Its pods are replaced.
+  Strings diff;           ///< Unified, from live to after, and redacted. It is there only on request.
+};
+
+/// "create", "update" or "delete".
+std::string to_string(Change::Kind kind);
+
 struct Plan {
   Subject subject;
   Verdict verdict = Verdict::kUnknown;
@@ -40,6 +53,7 @@ struct Plan {
   std::vector<Error> errors;
   std::optional<Held> held;
   std::vector<VerdictChange> history;
+  std::optional<std::vector<Change>> changes;  ///< Unset where the upgrade could not be predicted.
 
   size_t undelivered = 0;  ///< Notices that the webhook has not taken.
 };

@@ -17,7 +17,7 @@ std::string typed(const Commands& commands) {
 Strings remedy_lines(const Remedies& remedies) {
   constexpr size_t kLabelWidth = 19;
   Strings lines;
-  for (const auto& [label, prose, commands, aside] : remedies) {
+  for (const auto& [label, prose, commands, aside, promise, must_lift] : remedies) {
     std::string line = label.empty() ? "" : label + ": ";
     if (!label.empty() || !lines.empty()) line.resize(std::max(line.size(), kLabelWidth), ' ');
     lines.push_back(line + trim(prose + " " + typed(commands)) + (aside.empty() ? "" : "  " + aside));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/text.hpp"
+#include "model/upgrade.hpp"
 
 namespace driftgate {
 
@@ -11,6 +11,7 @@ inline constexpr std::string_view kUsersWords = "...";
 struct Invocation {
   Strings argv;
   bool piped = false;  ///< It reads the output of the one before. Otherwise it runs once that one has succeeded.
+  std::optional<UpgradeFlags> upgrade;  ///< Where it is a `helm upgrade` that can be predicted: with these flags.
 
   bool operator==(const Invocation&) const = default;
 };
@@ -21,7 +22,14 @@ struct Remedy {
   std::string label;
   std::string prose;
   Commands commands;
-  std::string aside;  ///< A remark after the commands.
+  std::string aside;       ///< A remark after the commands.
+  std::string promise;     ///< Added to the finding's detail if the upgrade among the commands is a permit.
+  bool must_lift = false;  ///< It is offered only if that upgrade does not have the finding.
+
+  /// Whether it only accepts the finding.
+  bool accepts() const {
+    return commands.size() == 1 && commands[0].argv.size() > 1 && commands[0].argv[1] == "accept";
+  }
 };
 using Remedies = std::vector<Remedy>;
 

@@ -102,6 +102,8 @@ struct Subject {
   Strings release_flags;
   Strings plan_flags;
   Strings sign_in_flags;  ///< Those of `release_flags` that kubectl takes too.
+  Strings helm_flags;     ///< Those of `plan_flags` that helm takes too, and that are not in `upgrade`.
+  std::string context;    ///< Of the kubeconfig; empty in a pod.
 };
 
 /// One future of a release: what an upgrade to one target would do. It is made once, and never changed.
@@ -112,7 +114,8 @@ struct Scenario {
   int64_t last_revision = 0;
   bool rendered = false;  ///< Else each object's target is what was shipped.
   std::string target_fingerprint;
-  std::string flags_refusal;              ///< Why Helm would not take the flags of the upgrade.
+  size_t record_bytes = 0;    ///< Of the release record as Helm would store it; 0 where it is small or not known.
+  std::string flags_refusal;  ///< Why Helm would not take the flags of the upgrade.
   std::optional<Refusal> render_refusal;  ///< Not yet redacted.
   bool is_predicted = false;              ///< Else an error came first, and there are no objects.
   std::vector<ReleaseObject> objects;

@@ -2,35 +2,10 @@
 
 #include "inspect/commands.hpp"
 #include "plan/gate.hpp"
+#include "plan/settling.hpp"
 
 namespace driftgate {
 namespace {
-
-void apply_policy(const Policy& policy, Finding& finding) {
-  const PolicyRule* rule = policy.rule_for(finding);
-  if (rule == nullptr || rule->action == finding.action) return;
-  finding.action = rule->action;
-  finding.policy_reason = rule->reason.empty() ? "a rule of the policy says so" : rule->reason;
-}
-
-void apply_acceptances(const Context& context, Finding& finding) {
-  if (finding.action != Action::kHold) return;
-  for (const Acceptance& acceptance : context.state.acceptances) {
-    if (acceptance.finding != finding.id ||
-        !acceptance.is_in_force(context.scenario.subject.revision, context.scenario.taken_at))
-      continue;
-    finding.action = Action::kWarn;
-    finding.acceptance = acceptance;
-    finding.remedy.clear();
-    return;
-  }
-  // A policy can make any finding hold, and every hold has a way out.
-  if (!finding.policy_reason.empty() &&
-      std::ranges::count(finding.remedy, accept_command(context.scenario, finding), &Remedy::commands) == 0) {
-    std::erase_if(finding.remedy, [](const Remedy& remedy) { return remedy.prose == kNothingToDo; });
-    finding.remedy.push_back(way("Let it go", accept_command(context.scenario, finding)));
-  }
-}
 
 Strings notes_on(const Scenario& scenario) {
   Strings notes;
@@ -81,13 +56,25 @@ Outcome run_rules(const Context& context, const Evidence& evidence) {
 Judgement judge(const Context& context, const Evidence& evidence, const Foresight& foresee) {
   const auto& [scenario, policy, state, redactor] = context;
   Outcome outcome = run_rules(context, evidence);
-  Futures futures;
-  for (const UpgradeFlags& flags : outcome.proposals) {
-    if (const Future* future = foresee(flags, outcome.remarks)) futures.push_back(future);
-  }
+  std::vector<std::pair<UpgradeFlags, const Future*>> foreseen;
+  const auto future_of = [&](const UpgradeFlags& flags) {
+    for (const auto& [earlier, future] : foreseen) {
+      if (earlier == flags) return future;
+    }
+    return foreseen.emplace_back(flags, foresee(flags, outcome.remarks)).second;
+  };
+  Futures futures = mapped(outcome.proposals, future_of);
+  std::erase(futures, nullptr);
   for (size_t i = 0; i < evidence.checks.size(); ++i) {
     outcome.remarks.attempt([&] { evidence.checks[i].amend(context, evidence.facts[i], futures, outcome); });
   }
+
+  const Future own{.findings = outcome.findings, .errors = scenario.remarks.errors + outcome.remarks.errors};
+  for (Finding& finding : outcome.findings) {
+    settle_action(context, finding);
+    if (finding.action != Action::kInfo) vouch_for_remedies(context, own, future_of, finding);
+  }
+  merge_warnings(outcome.findings);
 
   Remarks remarks = scenario.remarks;
   remarks.add(outcome.remarks);
@@ -97,10 +84,7 @@ Judgement judge(const Context& context, const Evidence& evidence, const Foresigh
             .skipped = remarks.skipped,
             .history = state.memory.history};
   for (const Error& error : remarks.errors) plan.errors.emplace_back(redactor.error_line(error.cause()), error.cure());
-  for (Finding& finding : plan.findings) {
-    apply_policy(policy, finding);
-    apply_acceptances(context, finding);
-  }
+
   if (state.hold)
     plan.findings.insert(plan.findings.begin(), held_by_hand(plan.subject, *state.hold, scenario.taken_at));
   std::ranges::stable_sort(plan.findings, {}, &Finding::action);

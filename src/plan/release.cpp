@@ -1,6 +1,7 @@
 #include "plan/release.hpp"
 
 #include "base/log.hpp"
+#include "plan/changes.hpp"
 #include "plan/judge.hpp"
 #include "plan/stored.hpp"
 #include "predict/predictor.hpp"
@@ -40,10 +41,10 @@ class Alternatives {
       future.networks = sources_.networks(future.scenario, met);
       append(met.errors, outcome.remarks.errors);
     });
-    const std::string check = "the upgrade with --" + to_string(tried.flags.values_mode);
+    future.errors = met.errors;
+    const std::string check = "an upgrade that a remedy suggests";
     for (const Error& error : met.errors) {
-      if (error.is_fault() || !future.scenario.is_predicted)
-        tried.remarks.cannot_check(check, error, sources_.redactor.error_line(error.cause()));
+      tried.remarks.cannot_check(check, error, sources_.redactor.error_line(error.cause()));
     }
   }
 
@@ -102,7 +103,9 @@ Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& set
 
   const auto judge_now = [&] {
     return judge({planned.scenario, planned.policy, planned.state, planned.redactor}, evidence,
-                 [&](const UpgradeFlags& flags, Remarks& met) { return alternatives->foresee(flags, met); });
+                 [&](const UpgradeFlags& flags, Remarks& met) {
+                   return alternatives ? alternatives->foresee(flags, met) : nullptr;
+                 });
   };
   Judgement judgement = judge_now();
   // In a pod this may be a person, or a CronJob that has lost its --policy; so neither policy may object.
@@ -114,6 +117,8 @@ Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& set
                                                          "ConfigMap " + state_config_map_name(subject.name)};
   }
   planned.plan = std::move(judgement.plan);
+  planned.plan.changes = changes_of(planned.scenario, planned.redactor, settings.wants_diff);
+  planned.is_whole = planned.plan.errors.empty();
   planned.edits = std::move(judgement.edits);
   return planned;
 }

@@ -25,6 +25,7 @@ struct Planned {
   State state;
   Policy policy;
   Redactor redactor;
+  bool is_whole = false;  ///< The plan had no errors when it was made.
 };
 
 /// Predicts the upgrade and judges it, and writes nothing. What goes wrong is among the plan's errors.

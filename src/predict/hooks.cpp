@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "kube/references.hpp"
+
 namespace driftgate {
 namespace {
 
@@ -42,6 +44,20 @@ std::string note_on_hooks(const Scenario& scenario) {
   if (names.empty()) return "";
   return "The upgrade would run " + count_of(names.size(), "hook") +
          ", whose effects are not predicted: " + join(names, ", ") + ".";
+}
+
+const ReleaseObject* hook_that_mentions(const Scenario& scenario, bool before, const Strings& words) {
+  for (const HookRun& run : hook_runs(scenario.objects)) {
+    const ReleaseObject& hook = scenario.objects[run.index];
+    if (run.before != before || pod_template(hook.target).is_null()) continue;
+    std::string text = to_text(containers_of(pod_template(hook.target)));
+    for (const Reference& reference : required_references(hook.target)) {
+      const ReleaseObject* script = reference.to.kind == "ConfigMap" ? scenario.find(reference.to) : nullptr;
+      if (script != nullptr) text += to_text(at(script->target, {"data"}));
+    }
+    if (std::ranges::all_of(words, [&](const std::string& word) { return contains(text, word); })) return &hook;
+  }
+  return nullptr;
 }
 
 }  // namespace driftgate

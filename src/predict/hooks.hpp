@@ -19,4 +19,7 @@ bool is_deleted_on_success(const ReleaseObject& hook);
 /// A sentence that lists them; empty where there are none.
 std::string note_on_hooks(const Scenario& scenario);
 
+/// A hook with pods, before the upgrade or after it, whose manifest or scripts have all these words. Null for none.
+const ReleaseObject* hook_that_mentions(const Scenario& scenario, bool before, const Strings& words);
+
 }  // namespace driftgate

@@ -2,6 +2,7 @@
 
 #include "chart/defaults.hpp"
 #include "helm/values_arguments.hpp"
+#include "merge/difference.hpp"
 #include "model/version.hpp"
 #include "predict/hooks.hpp"
 #include "predict/objects.hpp"
@@ -108,6 +109,41 @@ void Predictor::read(Downloads& downloads) {
   is_read_ = true;
   take_charts(pending);
   base_.remarks.add(fetching);
+  if (!inputs_.charts->target) look_up_patched_objects();
+}
+
+/// A chart that reads an object with `lookup` may render what it finds there, so shipped does not tell whether a patch
+/// to it is at risk. The installed version is rendered for those objects.
+void Predictor::look_up_patched_objects() {
+  const Record& deployed = inputs_.release.deployed;
+  const auto is_patched = [](const ReleaseObject& object) {
+    return !object.unpatched.is_null() && !object_differences(object.unpatched, object.live, object.schema).empty();
+  };
+  const auto looks_up = [](const auto& file) {
+    return contains(file.first, "templates/") && contains(file.second, "lookup ");
+  };
+  if (inputs_.charts->installed.empty() || std::ranges::none_of(base_.objects, is_patched)) return;
+  const Published& published = inputs_.charts->installed.front();
+  if (std::ranges::none_of(published.files.by_path, looks_up)) return;
+  const Content recorded = recordable_content_of(read_recorded_chart(deployed.chart));
+  if (!compare_content(recorded, recordable_content_of(published.files)).working.empty()) return;
+  try {
+    const auto rendering = renderer_->render(as_target(published), base_.subject.upgrade.flags, false);
+    const auto place_of = [&](const Json& object) {
+      return reference_to(cluster_.placed(object, inputs_.release.namespace_name));
+    };
+    looked_up_ = deployed.manifest;
+    for (const Json& rendered : rendering->manifest.objects) {
+      const ReleaseObject* object = base_.find(place_of(rendered));
+      if (object == nullptr || !is_patched(*object)) continue;
+      std::ranges::replace_if(
+          looked_up_->objects,
+          [&](const Json& shipped) { return place_of(shipped).identity() == object->ref.identity(); }, rendered);
+    }
+  } catch (const Error& error) {
+    base_.remarks.cannot_check("what the chart's `lookup` makes of the patches", error,
+                               redactor_.error_line(error.cause()));
+  }
 }
 
 void Predictor::take_charts(std::future<Charts>& pending) {
@@ -132,22 +168,23 @@ std::shared_ptr<const Rendering> Predictor::render(const UpgradeFlags& flags, bo
 }
 
 Target Predictor::next(const UpgradeFlags& flags) {
-  if (!inputs_.defaults) return {.flags = flags};
+  if (!inputs_.defaults) return {.manifest = looked_up_ ? &*looked_up_ : nullptr, .flags = flags, .is_shipped = true};
   const Rendering& rendering = *render(flags, false);
-  return {rendering.refusal ? nullptr : &rendering.manifest, flags, rendering.refusal};
+  return {rendering.refusal ? nullptr : &rendering.manifest, flags, rendering.refusal, rendering.record_bytes};
 }
 
 Scenario Predictor::predict(const Target& target) {
   Scenario scenario = base_;
   Upgrade& upgrade = scenario.subject.upgrade;
   upgrade.flags = target.flags;
-  scenario.rendered = target.manifest != nullptr;
+  scenario.rendered = target.manifest != nullptr && !target.is_shipped;
+  scenario.record_bytes = target.record_bytes;
   scenario.render_refusal = target.refusal;
   if (renderer_) {
     settle_apply_method(inputs_.release, upgrade);
     scenario.flags_refusal = flags_refused(upgrade);
   }
-  const Manifest& manifest = scenario.rendered ? *target.manifest : inputs_.release.deployed.manifest;
+  const Manifest& manifest = target.manifest != nullptr ? *target.manifest : inputs_.release.deployed.manifest;
   scenario.is_predicted = is_read_ && scenario.remarks.attempt([&] { fill(manifest, scenario); });
   if (!scenario.is_predicted) scenario.objects.clear();
   for (ReleaseObject& object : scenario.objects) seal(object);

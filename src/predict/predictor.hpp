@@ -12,6 +12,8 @@ struct Target {
   const Manifest* manifest = nullptr;  ///< A render, or that of a stored revision. Null is shipped itself.
   UpgradeFlags flags;
   std::optional<Refusal> refusal;  ///< Why Helm does not render it.
+  size_t record_bytes = 0;
+  bool is_shipped = false;  ///< The manifest stands for shipped itself.
 };
 
 /// Answers one question about one release: given a target, what are shipped, live, target and after?
@@ -38,6 +40,7 @@ class Predictor {
  private:
   void read(Downloads& downloads);
   void take_charts(std::future<Charts>& pending);
+  void look_up_patched_objects();
   void fill(const Manifest& manifest, Scenario& scenario);
 
   Cluster& cluster_;
@@ -47,6 +50,7 @@ class Predictor {
   Scenario base_;  ///< Up to live and unpatched, with Secrets whole.
   std::optional<Renderer> renderer_;
   std::optional<DeniedRead> denied_read_;
+  std::optional<Manifest> looked_up_;
   bool is_read_ = false;
 };
 

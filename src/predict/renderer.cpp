@@ -79,15 +79,20 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) const {
 }
 
 std::shared_ptr<const Rendering> Renderer::render(const TargetChart& chart, const UpgradeFlags& flags, bool anew) {
-  for (const auto& [earlier, rendering] : rendered_) {
-    if (!anew && earlier == flags) return rendering;
+  // How the objects are applied makes no difference to what is rendered.
+  const UpgradeFlags bearing{.values_mode = flags.values_mode,
+                             .values = flags.values,
+                             .take_ownership = flags.take_ownership,
+                             .skip_schema_validation = flags.skip_schema_validation};
+  for (const auto& [earlier, was_anew, rendering] : rendered_) {
+    if (earlier == bearing && was_anew == anew) return rendering;
   }
-  UpgradeFlags all = flags;
+  UpgradeFlags all = bearing;
   all.values.insert(all.values.begin(), inputs_.settings.flags.values.begin(), inputs_.settings.flags.values.end());
   auto rendering = std::make_shared<const Rendering>(render_upgrade(
       {identify(), connection_, inputs_.release, all, chart.path, chart.files.yaml("values.yaml"), server_validates_},
       deadline_));
-  if (!anew) rendered_.emplace_back(flags, rendering);
+  rendered_.emplace_back(bearing, anew, rendering);
   return rendering;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tuple>
+
 #include "chart/target.hpp"
 #include "helm/render.hpp"
 #include "helm/values.hpp"
@@ -28,7 +30,8 @@ class Renderer {
   /// There is no target among them where there is no newer version. Throws where helm is not the upgrader's.
   Charts fetch(std::vector<Skipped>& skipped) const;
 
-  /// Each set of flags is rendered once, unless `anew`. Their values are laid over the upgrade's own.
+  /// Each set of flags is rendered once, and once more for all who ask `anew`. Their values are laid over the
+  /// upgrade's own.
   std::shared_ptr<const Rendering> render(const TargetChart& chart, const UpgradeFlags& flags, bool anew);
 
  private:
@@ -42,7 +45,7 @@ class Renderer {
   bool server_validates_;
   std::string helm_path_;
   std::string helm_version_;  ///< The upgrader's.
-  std::vector<std::pair<UpgradeFlags, std::shared_ptr<const Rendering>>> rendered_;
+  std::vector<std::tuple<UpgradeFlags, bool, std::shared_ptr<const Rendering>>> rendered_;
 };
 
 }  // namespace driftgate

@@ -23,7 +23,7 @@ void record_signed(ApiClient& api, const Subject& subject, Event event, const Si
 }
 
 /// The finding as the last stored report has it, or else as a plan made now has it.
-Json find_finding(Session& session, const std::string& id, const Subject& subject) {
+Json find_finding(Session& session, const std::string& id, const Subject& subject, std::optional<Plan>& fresh) {
   const auto search = [&](const Json& report) {
     for (const Json& release : list_at(report, {"releases"})) {
       if (integer_at(release, {"revision"}) != subject.revision) continue;
@@ -37,7 +37,8 @@ Json find_finding(Session& session, const std::string& id, const Subject& subjec
   Json finding = search(parse_json_or_null(text_at(config_map, {"data", kReportKey})));
   if (!finding.is_null()) return finding;
 
-  const Plan plan = session.plan();
+  if (!fresh) fresh = session.plan();
+  const Plan& plan = *fresh;
   finding = search(report_json({.releases = {plan}}));
   if (!finding.is_null()) return finding;
   if (!plan.errors.empty()) throw plan.errors.front().within("cannot look for finding " + id);
@@ -51,29 +52,37 @@ Json find_finding(Session& session, const std::string& id, const Subject& subjec
 
 }  // namespace
 
-void accept_finding(Session& session, const std::string& id, const std::string& reason,
-                    std::optional<std::chrono::milliseconds> how_long, const Say& say) {
+void accept_findings(Session& session, const Strings& ids, const std::string& reason,
+                     std::optional<std::chrono::milliseconds> how_long, const Say& say) {
   const Settings& settings = session.only_release();
   Subject subject = settings.subject;
   subject.revision =
       read_release(session.api(), settings.namespace_name, settings.release, settings.driver).deployed.revision;
-  const Json finding = find_finding(session, id, subject);
-  if (text_at(finding, {"rule"}) == kHeldByHand.name) {
+  std::optional<Plan> fresh;
+  const std::vector<Json> findings =
+      mapped(ids, [&](const std::string& id) { return find_finding(session, id, subject, fresh); });
+  if (std::ranges::any_of(findings,
+                          [](const Json& finding) { return text_at(finding, {"rule"}) == kHeldByHand.name; })) {
     throw Error("a hold by hand cannot be accepted", "Lift it with: driftgate resume " + typed(subject.release_flags));
   }
 
-  Acceptance acceptance{id, sign(session, reason), std::nullopt, subject.revision};
+  Acceptance acceptance{"", sign(session, reason), std::nullopt, subject.revision};
   if (how_long) {
     acceptance.until = acceptance.signature.at + std::chrono::ceil<std::chrono::seconds>(*how_long);
   }
   update_state(session.api(), subject, [&](State& state) {
-    std::erase_if(state.acceptances, [&](const Acceptance& earlier) { return earlier.finding == id; });
-    if (state.acceptances.size() >= kMostAcceptances) state.acceptances.erase(state.acceptances.begin());
-    state.acceptances.push_back(acceptance);
+    for (const std::string& id : ids) {
+      std::erase_if(state.acceptances, [&](const Acceptance& earlier) { return earlier.finding == id; });
+      if (state.acceptances.size() >= kMostAcceptances) state.acceptances.erase(state.acceptances.begin());
+      state.acceptances.emplace_back(acceptance).finding = id;
+    }
   });
-  record_signed(session.api(), subject, {"FindingAccepted", "Finding " + id + " was accepted"}, acceptance.signature);
-  say("Accepted " + id + (acceptance.until ? " until " + format_time(*acceptance.until) : "") + ": " +
-      text_at(finding, {"summary"}));
+  for (const Json& finding : findings) {
+    const std::string id = text_at(finding, {"id"});
+    record_signed(session.api(), subject, {"FindingAccepted", "Finding " + id + " was accepted"}, acceptance.signature);
+    say("Accepted " + id + (acceptance.until ? " until " + format_time(*acceptance.until) : "") + ": " +
+        text_at(finding, {"summary"}));
+  }
   say("If nothing else holds, the next `driftgate reconcile` resumes the upgrader.");
 }
 

@@ -18,9 +18,9 @@ Reconciled reconcile(const Scope& scope, const Audience& audience, const Deadlin
 /// Is told each line of the answer as soon as it is true.
 using Say = std::function<void(const std::string&)>;
 
-/// Lets the upgrade go ahead despite the finding `id`.
-void accept_finding(Session& session, const std::string& id, const std::string& reason,
-                    std::optional<std::chrono::milliseconds> how_long, const Say& say);
+/// Lets the upgrade go ahead despite these findings. Accepts none where one is not known.
+void accept_findings(Session& session, const Strings& ids, const std::string& reason,
+                     std::optional<std::chrono::milliseconds> how_long, const Say& say);
 void hold_by_hand(Session& session, const std::string& reason, const Say& say);
 void lift_hold(Session& session, const std::string& reason, const Say& say);
 

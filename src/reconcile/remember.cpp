@@ -34,7 +34,7 @@ std::vector<Occasion> remember(State& state, const Planned& planned, Time now) {
   if (const auto occasion = note_verdict(state.memory, plan, planned.policy, now)) occasions.push_back(*occasion);
   state.memory.held = plan.held;
   // Only once the checks have seen the whole release: an acceptance also tells them that harm was let go on purpose.
-  if (!planned.scenario.remarks.errors.empty()) return occasions;
+  if (!planned.is_whole) return occasions;
   std::erase_if(state.acceptances, [&](const Acceptance& acceptance) {
     return acceptance.revision <= plan.subject.revision && !acceptance.is_in_force(plan.subject.revision, now);
   });

@@ -6,6 +6,7 @@ namespace driftgate {
 
 struct TextStyle {
   bool colour = false;
+  bool diff = false;
   bool verbose = false;  ///< Every finding, with its values, and where each setting came from.
 };
 

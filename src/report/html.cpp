@@ -42,7 +42,7 @@ Markup html_prose(const std::string& text) {
 Markup html_remedy(const Finding& finding) {
   Markup ways;
   if (finding.action == Action::kInfo) return ways;
-  for (const auto& [label, prose, commands, aside] : finding.remedy) {
+  for (const auto& [label, prose, commands, aside, promise, must_lift] : finding.remedy) {
     const Markup command = commands.empty() ? Markup() : Markup("code", typed(commands));
     ways += Markup("dt", label) + Markup("dd", Markup(prose) + command + Markup(aside));
   }
@@ -95,7 +95,9 @@ Markup html_banner(const Plan& plan, const Report& report) {
   if (plan.held) banner += Markup("p", hold_note(*plan.held, report.generated_at));
   for (const std::string& note : plan.notes) banner += Markup("p", note);
   const std::string how = how_it_upgrades(plan.subject.upgrade);
-  banner += Markup("p.aside", "Checked at " + format_time(report.generated_at) + (how.empty() ? "" : " for " + how));
+  banner += Markup("p.aside", "Checked at " + format_time(report.generated_at) +
+                                  (plan.subject.context.empty() ? "" : " in " + plan.subject.context) +
+                                  (how.empty() ? "" : " for " + how));
   return {"header." + to_string(plan.verdict), banner};
 }
 
@@ -130,6 +132,20 @@ Markup html_versions(const Plan& plan) {
                     plan.held && !plan.held->withheld.empty() ? join(plan.held->withheld, ", ") : "none"}}}));
 }
 
+Markup html_changes(const Plan& plan) {
+  if (!plan.changes) return {};
+  Markup all("p", count_changes(plan) + ". " + restart_note(plan));
+  for (const Change& change : *plan.changes) {
+    Markup lines;
+    for (const std::string& line : change.diff)
+      lines += Markup(line.starts_with('+') ? "ins" : line.starts_with('-') ? "del" : "span", line);
+    all += Markup("details", Markup("summary", to_string(change.kind) + " " +
+                                                   change.object.describe(plan.subject.namespace_name)) +
+                                 Markup("pre.diff", lines));
+  }
+  return html_card(all);
+}
+
 Markup html_not_checked(const Plan& plan) {
   Table table = skipped_table(plan.skipped);
   for (const Error& error : plan.errors) table.rows.push_back({"error", error.sentence()});
@@ -143,6 +159,7 @@ Markup html_plan(const Plan& plan, const Report& report) {
                          html_section("Other findings", html_findings(plan, Rule::Topic::kOther)) +
                          html_section("Values", html_findings(plan, Rule::Topic::kValues)) +
                          html_section("Versions", html_versions(plan) + html_findings(plan, Rule::Topic::kVersions)) +
+                         html_section("Changes", html_changes(plan)) +
                          html_section("Not checked", html_not_checked(plan)) +
                          html_section("History", html_card(html_table(history_table(plan.history)))) +
                          html_section("Settings", html_card(html_table(settings_table(plan.subject.upgrade))))};

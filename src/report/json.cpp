@@ -62,6 +62,11 @@ Json release_json(const Plan& plan, const Report& report, bool with_values) {
   for (const Finding& finding : plan.findings) json["findings"].push_back(finding_json(finding, with_values));
   for (const Skipped& skipped : plan.skipped)
     json["skipped"].push_back({{"check", skipped.check}, {"cause", skipped.cause}});
+  json["changes"] = json["restarts"] = Json::array();
+  for (const Change& change : plan.changes.value_or(std::vector<Change>())) {
+    json["changes"].push_back({{"object", as_json(change.object)}, {"change", to_string(change.kind)}});
+    if (change.restarts) json["restarts"].push_back(as_json(change.object));
+  }
   for (const Error& error : plan.errors) json["errors"].push_back({{"cause", error.cause()}, {"cure", error.cure()}});
   return json;
 }
@@ -74,7 +79,7 @@ void shorten_texts(Json& value) {
 
 void shorten_release(Json& release, size_t most_entries) {
   size_t left_out = 0;
-  for (const char* name : {"findings", "skipped", "errors", "notes"}) {
+  for (const char* name : {"findings", "skipped", "errors", "notes", "changes", "restarts"}) {
     auto& list = release[name].get_ref<Json::array_t&>();
     left_out += list.size() - std::min(list.size(), most_entries);
     list.resize(std::min(list.size(), most_entries));

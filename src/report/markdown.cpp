@@ -72,6 +72,7 @@ class MarkdownWriter {
     if (!plan.errors.empty()) heading(2, "Errors");
     for (const Error& error : plan.errors) paragraph(error.sentence());
     for (const Finding& finding : plan.findings) write_finding(finding);
+    section("Changes", changes_table(plan));
     section("Not checked", skipped_table(plan.skipped));
     section("History", history_table(plan.history));
     section("Settings", settings_table(plan.subject.upgrade));
@@ -89,7 +90,7 @@ class MarkdownWriter {
     for (const Table& facts : fact_tables(finding.facts)) table(facts);
     if (with_values_ && has_values(finding)) write_values(*finding.patch);
     if (finding.action == Action::kInfo) return;
-    for (const auto& [label, prose, commands, aside] : finding.remedy) {
+    for (const auto& [label, prose, commands, aside, promise, must_lift] : finding.remedy) {
       paragraph(label + (label.empty() ? "" : ": ") + prose);
       if (!commands.empty()) code("sh", {typed(commands)});
       paragraph(aside);

@@ -1,5 +1,6 @@
 #include "report/picture.hpp"
 
+#include "base/diff.hpp"
 #include "report/wording.hpp"
 
 namespace driftgate {
@@ -31,22 +32,9 @@ Markup arrow_to(const ConnectionChange& change) {
 
 /// By line, whether `other` lacks it. Lines in common are found in order, so a line that repeats is not mistaken.
 std::vector<bool> lines_not_in(const Strings& lines, const Strings& other) {
-  std::vector<std::vector<size_t>> common(lines.size() + 1, std::vector<size_t>(other.size() + 1));
-  for (size_t i = lines.size(); i-- > 0;) {
-    for (size_t j = other.size(); j-- > 0;) {
-      common[i][j] = lines[i] == other[j] ? common[i + 1][j + 1] + 1 : std::max(common[i + 1][j], common[i][j + 1]);
-    }
-  }
-  std::vector<bool> lacking(lines.size(), true);
-  for (size_t i = 0, j = 0; i < lines.size() && j < other.size();) {
-    if (lines[i] == other[j]) {
-      lacking[i++] = false;
-      ++j;
-    } else if (common[i + 1][j] >= common[i][j + 1]) {
-      ++i;
-    } else {
-      ++j;
-    }
+  std::vector<bool> lacking;
+  for (const DiffLine& line : diff_lines(lines, other)) {
+    if (line.mark != '+') lacking.push_back(line.mark == '-');
   }
   return lacking;
 }

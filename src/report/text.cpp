@@ -12,10 +12,12 @@ constexpr std::string_view kPlain;
 constexpr size_t kMargin = 10;
 constexpr size_t kWidestColumn = 40;
 constexpr size_t kMostShownErrors = 5;
+constexpr size_t kMostShownWarnings = 10;
 
 std::string headline(const Subject& subject) {
   const std::string how = subject.installed.empty() ? "" : how_it_upgrades(subject.upgrade);
-  return release_and_versions(subject) + (how.empty() ? "" : "  (" + how + ")");
+  return (subject.context.empty() ? "" : subject.context + "  ") + release_and_versions(subject) +
+         (how.empty() ? "" : "  (" + how + ")");
 }
 
 /// "1 warning, 2 patches that survive".
@@ -71,20 +73,70 @@ class TextWriter {
     if (plan.verdict == Verdict::kUnknown) out_ += paint(kYellow, "UNKNOWN");
     if (plan.verdict == Verdict::kPermit) out_ += paint(kGreen, "PERMIT");
     line("  " + headline(plan.subject));
+    write_changes(plan);
 
     // Beside a hold, warnings only distract; without one they are the news. A lost patch is harm already done.
     const Action mildest = plan.verdict == Verdict::kHold ? Action::kHold : Action::kWarn;
-    std::vector<Finding> hidden;
+    Findings brief;
+    Findings hidden;
     for (const Finding& finding : plan.findings) {
-      if (style_.verbose || finding.action <= mildest || (finding.rule.news && finding.action == Action::kWarn)) {
+      if (style_.verbose || finding.action == Action::kHold || (finding.rule.news && finding.action == Action::kWarn)) {
         write_finding(finding);
       } else {
-        hidden.push_back(finding);
+        (finding.action <= mildest && brief.size() < kMostShownWarnings ? brief : hidden).push_back(finding);
       }
     }
+    if (!brief.empty()) out_ += "\n";
+    for (const Finding& finding : brief) {
+      entry(kYellow, finding.id, "Warning: " + finding.summary);
+      if (finding.acceptance) indented(acceptance_note(*finding.acceptance));
+    }
+    if (!brief.empty()) indented("-v says why, and what to do.");
+    write_acceptance(plan);
     write_errors(plan.errors);
     out_ += "\n";
     write_closing(plan, hidden);
+    if (style_.diff && plan.changes) write_diff(*plan.changes);
+  }
+
+  void write_changes(const Plan& plan) {
+    if (!plan.changes) return;
+    const std::string margin(verdict_label(plan.verdict).size() + 2, ' ');
+    line(margin + count_changes(plan) + (plan.changes->empty() || style_.diff ? "" : " (--diff shows them)"));
+    if (const std::string note = restart_note(plan); !note.empty()) line(margin + note);
+    if (style_.verbose && !plan.changes->empty()) write_table(changes_table(plan));
+  }
+
+  void write_diff(const std::vector<Change>& changes) {
+    for (const Change& change : changes) {
+      out_ += "\n";
+      for (size_t i = 0; i < change.diff.size(); ++i) {
+        const char mark = change.diff[i].front();
+        out_ += paint(i < 2         ? kBold
+                      : mark == '+' ? "32"
+                      : mark == '-' ? "31"
+                      : mark == '@' ? "36"
+                                    : kPlain,
+                      change.diff[i]) +
+                "\n";
+      }
+    }
+  }
+
+  /// One command for all the holds, in place of one under each.
+  void write_acceptance(const Plan& plan) {
+    Strings ids;
+    Strings command;
+    for (const Finding& finding : plan.findings) {
+      const auto way = std::ranges::find_if(finding.remedy, &Remedy::accepts);
+      if (finding.action != Action::kHold || way == finding.remedy.end()) continue;
+      ids.push_back(finding.id);
+      command = way->commands.front().argv;
+    }
+    if (ids.empty()) return;
+    out_ += "\n";
+    line("To go ahead all the same:  " +
+         typed(Strings{command[0], command[1]} + ids + Strings(command.begin() + 3, command.end())));
   }
 
   void write_finding(const Finding& finding) {
@@ -97,12 +149,15 @@ class TextWriter {
         indented("  " + to_string(change.kind) + "  " + change.text());
     }
     for (const std::string& note : finding_notes(finding)) indented(note);
+    if (style_.verbose) indented("Rule: " + std::string(finding.rule.name));
     if (style_.verbose && has_values(finding)) write_values(*finding.patch);
     if (style_.verbose) {
       for (const Table& table : fact_tables(finding.facts)) write_table(table);
     }
     if (finding.action == Action::kInfo) return;
-    for (const std::string& way : remedy_lines(finding.remedy)) indented(way);
+    Remedies ways = finding.remedy;
+    if (finding.action == Action::kHold) std::erase_if(ways, std::mem_fn(&Remedy::accepts));
+    for (const std::string& way : remedy_lines(ways)) indented(way);
   }
 
   void write_values(const PatchFacts& patch) {

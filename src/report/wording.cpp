@@ -134,4 +134,31 @@ Table settings_table(const Upgrade& upgrade) {
   return table;
 }
 
+std::string count_changes(const Plan& plan) {
+  if (!plan.changes) return "";
+  Strings counts;
+  for (const Change::Kind kind : {Change::Kind::kCreate, Change::Kind::kUpdate, Change::Kind::kDelete}) {
+    if (const auto count = std::ranges::count(*plan.changes, kind, &Change::kind); count > 0)
+      counts.push_back(std::to_string(count) + " to " + to_string(kind));
+  }
+  return counts.empty() ? "No object changes" : join(counts, ", ");
+}
+
+std::string restart_note(const Plan& plan) {
+  Strings names;
+  for (const Change& change : plan.changes.value_or(std::vector<Change>())) {
+    if (change.restarts) names.push_back(change.object.describe(plan.subject.namespace_name));
+  }
+  return names.empty() ? "" : join_some(names, 4) + " will restart.";
+}
+
+Table changes_table(const Plan& plan) {
+  Table table{"", {"change", "object"}};
+  for (const Change& change : plan.changes.value_or(std::vector<Change>())) {
+    table.rows.push_back({to_string(change.kind) + (change.restarts ? ", restart" : ""),
+                          change.object.describe(plan.subject.namespace_name)});
+  }
+  return table;
+}
+
 }  // namespace driftgate

@@ -5,6 +5,12 @@
 // What the forms of the report say in the same words. Nothing here is escaped yet.
 namespace driftgate {
 
+struct Table {
+  std::string title;
+  Strings columns;
+  std::vector<Strings> rows;
+};
+
 /// "HOLD".
 std::string verdict_label(Verdict verdict);
 /// "lab/trainer".
@@ -13,6 +19,14 @@ std::string release_name(const Subject& subject);
 std::string release_and_versions(const Subject& subject);
 /// "Helm 3.16, --reuse-values"; empty where it is not known.
 std::string how_it_upgrades(const Upgrade& upgrade);
+/// "1 to create, 4 to update"; empty where the changes are not known.
+std::string count_changes(const Plan& plan);
+
+/// "Deployment web will restart."; empty where nothing does.
+std::string restart_note(const Plan& plan);
+
+Table changes_table(const Plan& plan);
+
 /// "Held for 2 h, since ..., withholding 1.4.4, 1.4.5."
 std::string hold_note(const Held& held, Time now);
 /// "Accepted by ana at ... until ...: why".
@@ -24,11 +38,6 @@ bool has_values(const Finding& finding);
 /// A value as YAML; none where it is absent.
 Strings value_lines(const Json& value);
 
-struct Table {
-  std::string title;
-  Strings columns;
-  std::vector<Strings> rows;
-};
 /// A rule's own facts: a table for each list, and one for all that stands alone.
 std::vector<Table> fact_tables(const Json& facts);
 Table history_table(const std::vector<VerdictChange>& history);

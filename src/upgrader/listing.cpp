@@ -77,7 +77,8 @@ Subject subject_of(const Request& request, const Settings& settings, bool has_ne
                               .plain_http = settings.access.plain_http,
                               .settings = settings.shown},
                   .plan_flags = request.plan_flags,
-                  .sign_in_flags = request.sign_in_flags};
+                  .sign_in_flags = request.sign_in_flags,
+                  .helm_flags = request.helm_flags};
   subject.upgrade.discards_overrides =
       !settings.problem && discards_overrides(settings.flags.values_mode, values_of(settings.flags.values));
   subject.upgrade.flags.values.clear();  // They may hold passwords.
@@ -129,6 +130,8 @@ Settings settings_of(ApiClient& api, const Request& request, const Listing& upgr
   Settings settings = opened->settings(api, request);
   settings.upgrader = opened;
   settings.subject = subject_of(request, settings, upgrader.has_neighbours);
+  settings.subject.context = api.connection().context;
+  settings.wants_diff = request.wants_diff;
   return settings;
 }
 

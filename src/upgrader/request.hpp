@@ -25,6 +25,9 @@ struct Request {
   /// To repeat in suggested commands.
   Strings sign_in_flags;
   Strings plan_flags;
+  Strings helm_flags;
+
+  bool wants_diff = false;
 };
 
 }  // namespace driftgate

@@ -27,6 +27,7 @@ struct Settings {
   std::vector<ValuesSource> upgraders_values;  ///< Those of `flags` that are not from driftgate's command line.
   Access access;
   std::optional<Json> intended_values;
+  bool wants_diff = false;
 
   std::map<std::string, Setting> shown;
   Redactor redactor;

@@ -25,4 +25,27 @@ TEST_CASE("an object that is in the way is offered to Helm") {
   CHECK(upgrade.plan().findings.at(0).remedy.at(0).commands.at(0).argv.back() == "--take-ownership");
 }
 
+TEST_CASE("upgrade-fails holds for what only the objects together exceed") {
+  const auto on_port = [](const std::string& name, const std::string& port) {
+    return object_of_kind("Service", name, "spec: {ports: [{nodePort: " + port + "}]}");
+  };
+  const auto claims_under = [](const std::string& limit) {
+    const std::string size = "spec: {resources: {requests: {storage: 1Gi}}}";
+    return Case()
+        .adds(object_of_kind("PersistentVolumeClaim", "a", size))
+        .adds(object_of_kind("PersistentVolumeClaim", "b", size))
+        .beside(object_of_kind(
+            "ResourceQuota", "q",
+            "spec: {hard: {requests.storage: " + limit + "}}, status: {used: {requests.storage: 512Mi}}"));
+  };
+  const auto of_size = [](size_t bytes) { return Case().with([=](Case& it) { it.scenario.record_bytes = bytes; }); };
+  const char* fails = "hold upgrade-fails:hold";
+  check_rows({{"one node port", Case().adds(on_port("a", "30080")).adds(on_port("b", "30080")), fails},
+              {"two", Case().adds(on_port("a", "30080")).adds(on_port("b", "30081")), "permit"},
+              {"over the quota", claims_under("2Gi"), fails},
+              {"just within it", claims_under("2560Mi"), "permit"},
+              {"a large record", of_size(1048577), fails},
+              {"the largest", of_size(1048576), "permit"}});
+}
+
 }  // namespace driftgate

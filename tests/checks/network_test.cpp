@@ -45,4 +45,66 @@ TEST_CASE("an upgrade that bears on no connection reads nothing") {
   CHECK(upgrade.server->asked.empty());
 }
 
+TEST_CASE("service-unbacked holds where a Service that works would lose its pods or its named port") {
+  const auto service = [](const std::string& app) {
+    return object_of_kind("Service", "web",
+                          "spec: {selector: {app: " + app + "}, ports: [{port: 80, targetPort: http}]}");
+  };
+  const auto naming = [](const std::string& port) {
+    return workload_with("", "ports: [{name: " + port + ", containerPort: 8080}]");
+  };
+  const Json other =
+      object_of_kind("Pod", "other", "metadata: {labels: {app: api}}, spec: {containers: [{ports: [{name: http}]}]}");
+  const char* holds = "hold service-unbacked:hold";
+  check_rows(
+      {{"another selector", Case().keeps(naming("http")).changes(service("web"), service("api")), holds},
+       {"that finds other pods", Case().keeps(naming("http")).changes(service("web"), service("api")).beside(other),
+        "permit"},
+       {"none today either", Case().keeps(naming("http")).changes(service("db"), service("api")), "permit"},
+       {"the port is renamed", Case().changes(naming("http"), naming("web")).keeps(service("web")), holds},
+       {"under someone else's Service", Case().changes(naming("http"), naming("web")).beside(service("web")), holds},
+       {"it did not resolve before", Case().changes(naming("www"), naming("web")).keeps(service("web")), "permit"}});
+}
+
+TEST_CASE("port-blocked holds where a port moves out of what a policy lets in") {
+  const auto moving = [] {
+    return Case().changes(workload_with("", "ports: [{name: http, containerPort: 8080}]"),
+                          workload_with("", "ports: [{name: http, containerPort: 9090}]"));
+  };
+  Case kept = moving().beside(letting_in("{port: 8080}"));
+  kept.beside(kept.plan().findings.at(0).keep.policies.at(0));
+  check_rows({{"by number", moving().beside(letting_in("{port: 8080}")), "hold port-blocked:hold"},
+              {"with the suggested policy", kept, "permit"},
+              {"by name", moving().beside(letting_in("{port: http}")), "permit"},
+              {"blocked today too", moving().beside(letting_in("{port: 80}")), "permit"},
+              {"no policy", moving(), "permit"},
+              {"the policy follows", moving().changes(letting_in("{port: 8080}"), letting_in("{port: 9090}")),
+               "permit flow-cut:warn flow-opened:warn"}});
+}
+
+TEST_CASE("a label that a policy and its pods change together is no news") {
+  const auto pods = [](const char* version) {
+    Json workload = workload_with("");
+    workload["spec"]["template"]["metadata"]["labels"]["version"] = version;
+    return workload;
+  };
+  const auto policy = [](const char* version) {
+    Json made = letting_in("{port: 80}");
+    made["spec"]["podSelector"]["matchLabels"]["version"] = version;
+    return made;
+  };
+  CHECK(Case().changes(pods("a"), pods("b")).changes(policy("a"), policy("b")).outcome() == "permit");
+  CHECK(contains(Case().changes(pods("a"), pods("b")).beside(policy("a")).outcome(), "flow-opened"));
+}
+
+TEST_CASE("new policies that come together are one warning, but what a policy holds stays apart") {
+  Case upgrade;
+  for (const std::string app : {"a", "b", "c"})
+    upgrade.adds(object_of_kind("NetworkPolicy", app, "spec: {podSelector: {matchLabels: {app: " + app + "}}}"));
+  CHECK(upgrade.outcome() == "permit pods-isolated:warn");
+  CHECK(upgrade.plan().findings.at(0).connections.size() == 3);
+  CHECK(upgrade.under("rules: [{match: {rule: flow-cut, name: b}, action: hold}]").outcome() ==
+        "hold flow-cut:hold pods-isolated:warn");
+}
+
 }  // namespace driftgate

@@ -31,6 +31,7 @@ Json role_over(const std::string& resources) {
 
 TEST_CASE("upgrader-forbidden holds only where the upgrade is shown to fail") {
   check_rows({{"it fails", denied(true, true), "hold upgrader-forbidden:hold"},
+              {"nothing is denied", with_upgrader(), "permit"},
               {"the object is left behind", denied(false, true), "permit upgrader-forbidden:warn"},
               {"another authorizer may allow it", denied(true, false), "permit upgrader-forbidden:warn"}});
 }

@@ -40,6 +40,10 @@ TEST_CASE("values-stale warns about a hidden default, and holds where that cuts 
                overriding("{}", ValuesMode::kResetThenReuse).defaults("size: 1", "size: 2"), "permit"},
               {"it cuts", with_new_defaults(Case().changes(two, one), Case().keeps(two)),
                "hold values-stale:hold flow-cut:warn"},
+              {"new defaults cannot be compared",
+               with_new_defaults(Case().changes(two, one),
+                                 Case().changes(two, network_policy("ingress: [{from: [{ipBlock: {cidr: none}}]}]"))),
+               "unknown flow-cut:warn values-stale:warn"},
               {"it only keeps closed", with_new_defaults(Case().keeps(one), Case().changes(one, two)),
                "permit values-stale:warn"}});
 }
@@ -75,6 +79,25 @@ TEST_CASE("values-replaced, values-unknown and values-differ warn about override
               {"only a template reads it", overriding("size: 5").defaults("{}", "{}"), "permit"},
               {"not as intended", overriding("size: 5").with(intending("size: 6")), "permit values-differ:warn"},
               {"as intended", overriding("size: 5").with(intending("size: 5")), "permit"}});
+}
+
+TEST_CASE("a schema's refusal names the key that Helm names") {
+  for (const char* complaint :
+       {"- web: Additional property old is not allowed", "- at '/web': additional properties 'old' not allowed"}) {
+    Case upgrade = with_new_defaults(scaled(1, 1, 1), scaled(1, 2, 2))
+                       .defaults("web: {old: {a: 1}, size: 1}", "web: {fresh: 1, size: 2}");
+    upgrade.scenario.rendered = false;
+    upgrade.scenario.render_refusal = {std::string("values don't meet the specifications of the schema(s)\napp:\n") +
+                                       complaint};
+    CHECK(upgrade.plan().findings.at(0).summary.ends_with(" of web.old"));
+  }
+}
+
+TEST_CASE("a workload or a Service that goes only through a hidden default holds") {
+  for (const Json& object : {workload_with(""), object_of_kind("Service", "web")}) {
+    CHECK(with_new_defaults(Case().changes(object, nullptr), Case().keeps(object)).outcome() ==
+          "hold object-deleted:hold values-stale:warn");
+  }
 }
 
 }  // namespace driftgate

@@ -178,4 +178,52 @@ TEST_CASE("a reference that may not be read is skipped, and one that meets a fau
   CHECK(release.outcome() == "unknown");
 }
 
+TEST_CASE("pods-refused holds only where admission newly refuses the pods") {
+  const auto answered = [](const HttpResponse& response) {
+    return [=](Case& it) { it.beside(object_of_kind("ServiceAccount", "default")).with(answering("POST", response)); };
+  };
+  const auto refusing = [&](const char* why) { return answered(refusal_of(403, why)); };
+  const Json on_host = workload_with("hostNetwork: true");
+  check_rows(
+      {{"new and refused", Case().adds(on_host).with(refusing("violates PodSecurity")), "hold pods-refused:hold"},
+       {"refused today too", Case().changes(workload_with(""), on_host).with(refusing("violates PodSecurity")),
+        "permit pods-refused:warn"},
+       {"for quota", Case().adds(on_host).with(refusing("exceeded quota: pods")), "permit"},
+       {"the upgrade changes the limits",
+        Case().adds(on_host).adds(object_of_kind("Namespace", "lab")).with(refusing("no")), "permit"},
+       {"admitted", Case().adds(on_host).with(answered(refusal_of(201, ""))), "permit"},
+       {"no right to ask", Case().adds(on_host).with(answered(no_right())), "permit"},
+       {"a fault", Case().adds(on_host).with(answered(refusal_of(503, "down"))), "unknown"}});
+}
+
+TEST_CASE("a fault on one reference loses neither a hold for another nor the Secrets that were read") {
+  const Json user = workload_with("", "envFrom: [{secretRef: {name: x}}, {configMapRef: {name: broken}}]");
+  const auto fault = answering("/configmaps/broken", refusal_of(503, "down"));
+  CHECK(Case().adds(user).with(fault).outcome() == "hold dangling-reference:hold");
+
+  const auto widget = [](const std::string& note) {
+    return object_of_kind("Widget", "w", "spec: {note: " + note + "}");
+  };
+  Case upgrade =
+      Case().keeps(user).beside(object_of_kind("Secret", "x", "stringData: {a: marmalade}, data: {}")).with(fault);
+  const Judgement judged =
+      upgrade.patched(widget("plain"), widget("marmalade"), widget("plain"), widget("plain")).judgement();
+  CHECK(judged.plan.findings.at(0).patch.value().live == kRedacted);
+  for (const StateEdit& edit : judged.edits) edit(upgrade.state);
+  CHECK(upgrade.state.memory.patches.empty());
+}
+
+TEST_CASE("a captured API server and a lost webhook are told under their own rules") {
+  const Json proxied = workload_with("automountServiceAccountToken: true", "env: [{name: HTTPS_PROXY, value: p}]");
+  const Json mesh = object_of_kind("MutatingWebhookConfiguration", "mesh",
+                                   "webhooks: [{name: a, rules: [{}], namespaceSelector: {matchLabels: {mesh: a}}}]");
+  const auto lab = [](const std::string& labels) {
+    return object_of_kind("Namespace", "lab", "metadata: {labels: {" + labels + "}}");
+  };
+  check_rows(
+      {{"through the proxy", Case().adds(proxied), "hold proxy-captures-api:hold"},
+       {"out of the webhook", Case().beside(mesh).changes(lab("mesh: a"), lab("")), "hold webhook-scope-changes:hold"},
+       {"another label goes", Case().beside(mesh).changes(lab("mesh: a, b: c"), lab("mesh: a")), "permit"}});
+}
+
 }  // namespace driftgate

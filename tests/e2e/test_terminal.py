@@ -45,12 +45,12 @@ def test_a_hold_leads_with_the_verdict_and_names_every_way_out(release):
     text = release.driftgate("--plan")
 
     assert text.code == 2
-    assert re.match(rf"HOLD +{release.namespace}/app 1\.0\.0 -> 1\.1\.0 +\(Helm 3\.\d+.*, --reuse-values\)",
+    assert re.match(rf"HOLD +throwaway +{release.namespace}/app 1\.0\.0 -> 1\.1\.0 +\(Helm 3\.\d+.*, --reuse-values\)",
                     text.stdout), text
     for words in ("TCP/8888", "app=results-proxy", "kubectl-patch", "would be paused", "driftgate hold"):
         assert words in text.stdout
-    for finding in release.plan().findings("patch-reverted"):
-        assert f"driftgate accept {finding['id']} -n {release.namespace}" in text.stdout
+    ids = " ".join(finding["id"] for finding in release.plan().findings("patch-reverted"))
+    assert f"driftgate accept {ids} -n {release.namespace}" in text.stdout
 
 
 def test_no_remedy_edits_an_object_that_the_chart_owns(release):

@@ -49,4 +49,10 @@ TEST_CASE("no string and no numeric password reaches helm's command line") {
   CHECK(read_file(command.files.at(1).path()) == "hunter2");
 }
 
+TEST_CASE("a suggested command repeats a --set, but for each value that may be secret") {
+  CHECK(repeatable_words({"--set", "replicas=3,image.tag=1.2"}) == Strings{"--set", "replicas=3,image.tag=1.2"});
+  CHECK(repeatable_words({"--set", "replicas=3,note=hunter2,pin=1234"}) ==
+        Strings{"--set-json", "replicas=3", "--set-string", "note=VALUE", "--set-string", "pin=VALUE"});
+}
+
 }  // namespace driftgate

@@ -84,8 +84,10 @@ Judgement Case::judgement() {
                [&](const UpgradeFlags& flags, Remarks& remarks) -> const Future* {
                  if (!future) return nullptr;
                  future->scenario.subject.upgrade.flags = flags;
-                 future->findings =
-                     run_rules({future->scenario, policy, state, redactor}, gather(future->scenario, sources)).findings;
+                 const Outcome found =
+                     run_rules({future->scenario, policy, state, redactor}, gather(future->scenario, sources));
+                 future->findings = found.findings;
+                 future->errors = found.remarks.errors;
                  future->networks = sources.networks(future->scenario, remarks);
                  return &*future;
                });
@@ -142,5 +144,11 @@ Json network_policy(const std::string& spec) {
 }
 
 Json letting_in(const std::string& ports) { return network_policy("ingress: [{ports: [" + ports + "]}]"); }
+
+std::function<void(Case&)> answering(const std::string& request, const HttpResponse& response) {
+  return [=](Case& it) { it.server->answers[request] = response; };
+}
+
+HttpResponse no_right() { return refusal_of(403, R"(User "ana" cannot list that resource)"); }
 
 }  // namespace driftgate

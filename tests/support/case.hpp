@@ -72,4 +72,9 @@ Case scaled(int live, int target, int after, const std::string& manager = "kubec
 Json network_policy(const std::string& spec);
 Json letting_in(const std::string& ports);
 
+/// The server gives `response` to each request whose "METHOD path" has `request` in it.
+std::function<void(Case&)> answering(const std::string& request, const HttpResponse& response);
+
+HttpResponse no_right();
+
 }  // namespace driftgate

@@ -35,6 +35,8 @@ constexpr auto kServedKinds = std::to_array<ServedKind>(
      {"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"},
      {"admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false},
      {"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false},
+     {"v1", "ResourceQuota", "resourcequotas"},
+     {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false},
      {"example.test/v1", "Widget", "widgets"}});
 
 const ServedKind& served_kind(const std::string& kind) {
@@ -81,6 +83,7 @@ HttpResponse FakeServer::answer(const ApiRequest& request) const {
   const std::string path = split(request.path, '?').front();
   if (request.method == "POST") return answer_of(request.body);
   if (path == "/version") return answer_of({{"gitVersion", "v1.34.0"}});
+  if (path == "/apis") return answer_of(yaml("groups: [{versions: [{groupVersion: example.test/v1}]}]"));
   if (objects_.contains(path)) {
     Json object = objects_.at(path);
     if (request.method == "PATCH") object.merge_patch(request.body);
@@ -89,7 +92,8 @@ HttpResponse FakeServer::answer(const ApiRequest& request) const {
   Json resources;
   for (const auto& [api_version, kind, plural, namespaced] : kServedKinds) {
     if (path == api_path(api_version, "", ""))
-      resources.push_back({{"name", plural}, {"kind", kind}, {"namespaced", namespaced}});
+      resources.push_back(
+          {{"name", plural}, {"kind", kind}, {"namespaced", namespaced}, {"verbs", Strings{"list", "delete"}}});
     if (!path.ends_with(std::string("/") + plural)) continue;
     Json items = Json::array();
     for (const auto& [place, object] : objects_) {

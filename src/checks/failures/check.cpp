@@ -3,6 +3,7 @@
 #include "inspect/commands.hpp"
 #include "inspect/patches.hpp"
 #include "inspect/wording.hpp"
+#include "predict/hooks.hpp"
 
 namespace driftgate {
 namespace {
@@ -11,7 +12,9 @@ constexpr const char* kWaitForFix = "wait for a chart version that passes";
 
 void offer_ways_past(const Scenario& scenario, const Refusal& refusal, const std::string& fix, Finding& finding) {
   if (refusal.is_about_ownership) {
-    finding.remedy = {{"Give it to Helm", "", upgrade_command(scenario, {"--take-ownership"}), "(Helm 3.17 or later)"}};
+    finding.remedy = {{"Give it to Helm", "",
+                       upgrade_command(scenario, [](UpgradeFlags& flags) { flags.take_ownership = true; }),
+                       "(Helm 3.17 or later)"}};
   } else {
     offer_a_value(scenario, "Fix it", fix, finding);
   }
@@ -53,13 +56,16 @@ Finding object_failure(const Scenario& scenario, const ReleaseObject& object, co
   if (!patched.empty() && !refusal.is_about_ownership) {
     finding.detail = "A patch may be the cause; the object has: " + join_some(patched, 4) + ".";
   }
+  if (const ReleaseObject* hook =
+          object.hook ? nullptr : hook_that_mentions(scenario, true, {"delete", object.ref.name})) {
+    finding.detail = trim(finding.detail + " The pre-upgrade hook " + scenario.name_of(hook->ref) +
+                          " may deal with it, by deleting it first. What a hook does is not predicted.");
+  }
   offer_ways_past(scenario, refusal, patched.empty() ? kWaitForFix : "have the chart agree with the patch", finding);
   return finding;
 }
 
-std::nullptr_t gather_nothing(const Scenario& /*scenario*/, Sources& /*sources*/, Remarks& /*remarks*/) { return {}; }
-
-void judge_failures(const Context& context, const std::nullptr_t& /*facts*/, Outcome& outcome) {
+void judge_failures(const Context& context, const Quotas& quotas, Outcome& outcome) {
   const Scenario& scenario = context.scenario;
   Findings& findings = outcome.findings;
   if (!scenario.flags_refusal.empty()) {
@@ -79,10 +85,11 @@ void judge_failures(const Context& context, const std::nullptr_t& /*facts*/, Out
       findings.push_back(object_failure(scenario, object, refusal));
     }
   }
+  judge_sums(scenario, quotas, findings);
 }
 
 }  // namespace
 
-Check failures_check() { return make_check({kUpgradeFails}, gather_nothing, judge_failures); }
+Check failures_check() { return make_check({kUpgradeFails}, gather_quotas, judge_failures); }
 
 }  // namespace driftgate

@@ -9,4 +9,21 @@ inline constexpr Rule kUpgradeFails{.name = "upgrade-fails", .action = Action::k
 /// What Helm or the server would refuse.
 Check failures_check();
 
+/// By the name that a quota has for each resource.
+using Usage = std::map<std::string, double>;
+
+/// A ResourceQuota of a namespace in which the upgrade asks for more.
+struct Quota {
+  ObjectRef ref;
+  Json hard;  ///< As the upgrade leaves it.
+  Json used;
+  Usage more;
+};
+using Quotas = std::vector<Quota>;
+
+Quotas gather_quotas(const Scenario& scenario, Sources& sources, Remarks& remarks);
+
+/// What no single dry-run shows: the size of the record, a quota for several objects, and a node port asked for twice.
+void judge_sums(const Scenario& scenario, const Quotas& quotas, Findings& findings);
+
 }  // namespace driftgate

@@ -5,6 +5,8 @@
 namespace driftgate {
 
 inline constexpr Rule kFlowRequired{"flow-required", Action::kHold};
+inline constexpr Rule kServiceUnbacked{"service-unbacked", Action::kHold};
+inline constexpr Rule kPortBlocked{"port-blocked", Action::kHold};
 inline constexpr Rule kPodsIsolated{"pods-isolated", Action::kWarn};
 inline constexpr Rule kFlowCut{"flow-cut", Action::kWarn};
 inline constexpr Rule kFlowOpened{"flow-opened", Action::kWarn};
@@ -18,5 +20,30 @@ void judge_flows(const Networks& networks, Findings& findings);
 
 /// What policies/advisories.yaml says about isolating pods in this direction on a server of this version.
 Strings isolation_advisories(const std::string& server_version, const std::string& direction);
+
+/// A Service that has pods now, and would lack them or a port of theirs.
+struct Unbacked {
+  ObjectRef service;
+  std::string selector;  ///< After the upgrade.
+  Strings pods;          ///< What it selects now.
+  std::string port;      ///< The name that would no longer resolve; empty where no pod would be selected.
+};
+
+std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Sources& sources, Remarks& remarks);
+void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Findings& findings);
+
+/// A port of a workload that gets another number.
+struct MovedPort {
+  const ReleaseObject* workload = nullptr;
+  netpol::PortRange before;
+  netpol::PortRange after;
+};
+
+std::vector<MovedPort> moved_ports(const Scenario& scenario);
+void judge_moved_ports(const Networks& networks, Findings& findings);
+
+/// Where the policies and the pods change a label's value together, as one with the chart's version, this is the same
+/// Scenario with the old value throughout. Null where they do not.
+std::shared_ptr<const Scenario> without_common_relabelling(const Networks& networks);
 
 }  // namespace driftgate

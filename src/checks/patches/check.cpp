@@ -78,6 +78,10 @@ void judge_object(const Context& context, const Networks* networks, const Releas
   }
 }
 
+std::shared_ptr<const Networks> gather_networks(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  return sources.networks(scenario, remarks);
+}
+
 void judge_patches(const Context& context, const std::shared_ptr<const Networks>& networks, Outcome& outcome) {
   Findings findings;
   const auto judge_all = [&](const Networks* by) {

@@ -3,7 +3,7 @@
 namespace driftgate {
 namespace {
 
-using Change = ConnectionChange::Kind;
+using Effect = ConnectionChange::Kind;
 
 /// A pod could have the labels that the patch names and those of some unrelated policy too. Unless such a pod
 /// is known, what that policy does to it is the chart's own change, and no loss of the patch.
@@ -37,8 +37,8 @@ bool note_loss(const Networks& networks, const ReleaseObject& object, const netp
   const netpol::Flows cut = netpol::lost_of(patch.opened, networks.live, later, false, ruled_out);
   const netpol::Flows reopened = netpol::lost_of(patch.closed, later, networks.live, true, ruled_out);
 
-  fate.lost = connection_changes(Change::kCut, cut, later, networks.scenario);
-  append(fate.lost, connection_changes(Change::kOpened, reopened, later, networks.scenario));
+  fate.lost = connection_changes(Effect::kCut, cut, later, networks.scenario);
+  append(fate.lost, connection_changes(Effect::kOpened, reopened, later, networks.scenario));
   for (const netpol::Flows* flows : {&cut, &reopened}) {
     for (const netpol::Flow& flow : *flows)
       fate.unresolved_ports.insert(flow.unresolved_ports.begin(), flow.unresolved_ports.end());
@@ -49,7 +49,7 @@ bool note_loss(const Networks& networks, const ReleaseObject& object, const netp
   fate.keep = netpol::keep_flows(cut, networks.live, later, object.ref.name, networks.scenario.subject.namespace_name,
                                  ruled_out);
   if (!reopened.empty()) {
-    fate.keep.obstacles.push_back(list_connections(fate.lost, Change::kOpened) +
+    fate.keep.obstacles.push_back(list_connections(fate.lost, Effect::kOpened) +
                                   ": policies only add up, so no added one can keep a connection closed");
   }
   return !fate.lost.empty();
@@ -63,13 +63,13 @@ bool note_relabelled_loss(const Networks& networks, const PolicyPatch& patch, Co
         if (intent.by_isolation || intent.is_void()) continue;
         const netpol::Flows cut = relabelled_flows(networks, workload, end, true, intent.region->shown);
         if (cut.empty()) continue;
-        append(fate.lost, connection_changes(Change::kCut, cut, networks.after, networks.scenario));
+        append(fate.lost, connection_changes(Effect::kCut, cut, networks.after, networks.scenario));
         fate.undone_by = "the new labels of " + networks.scenario.name_of(workload.object->ref);
       }
     }
   }
   if (!fate.lost.empty()) {
-    fate.keep.obstacles = {list_connections(fate.lost, Change::kCut) +
+    fate.keep.obstacles = {list_connections(fate.lost, Effect::kCut) +
                            ": the pods get other labels, which a rule written now would allow too early"};
   }
   return !fate.lost.empty();
@@ -97,7 +97,7 @@ ConnectionFate connection_fate(const Networks& networks, const ReleaseObject& ob
   fate.unresolved_ports.clear();
   fate.kept = std::exchange(fate.lost, {});
   for (ConnectionChange& change : fate.kept)
-    change.kind = change.kind == Change::kCut ? Change::kKeptOpen : Change::kKeptClosed;
+    change.kind = change.kind == Effect::kCut ? Effect::kKeptOpen : Effect::kKeptClosed;
   return fate;
 }
 

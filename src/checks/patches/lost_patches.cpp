@@ -181,7 +181,8 @@ void follow_patches(const Context& context, Outcome& outcome) {
     known.push_back(std::move(lost));
   }
   std::optional<std::vector<KnownPatch>> kept;
-  if (context.scenario.remarks.errors.empty()) {
+  // A Secret that a check failed to read is one that the redactor does not know.
+  if (context.scenario.remarks.errors.empty() && outcome.remarks.errors.empty()) {
     append(known, present_patches(context, outcome.findings));
     kept = patches_that_fit(known);
     if (const size_t left_out = known.size() - kept->size(); left_out > 0) {

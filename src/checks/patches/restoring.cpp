@@ -5,14 +5,6 @@
 namespace driftgate {
 namespace {
 
-Commands kubectl_on(const Scenario& scenario, const std::string& verb, const ObjectRef& ref,
-                    const Strings& extra = {}) {
-  Strings words = {"kubectl", verb,
-                   lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group()) + "/" + ref.name};
-  if (!ref.namespace_name.empty()) words = words + Strings{"-n", ref.namespace_name};
-  return {{words + scenario.subject.sign_in_flags + extra}};
-}
-
 Json patch_operation(const char* operation, const std::string& pointer, const Json& value = nullptr) {
   Json made = {{"op", operation}, {"path", pointer}};
   if (!value.is_null()) made["value"] = value;

@@ -2,6 +2,7 @@
 
 #include "checks/patches/check.hpp"
 #include "inspect/commands.hpp"
+#include "predict/hooks.hpp"
 
 namespace driftgate {
 namespace {
@@ -42,10 +43,10 @@ class PatchDescriber {
   }
 
  private:
-  using Change = ConnectionChange::Kind;
+  using Effect = ConnectionChange::Kind;
 
   /// "cut  a -> b TCP/80", with what is opened again if anything is.
-  std::string two_lists(const std::string& first, Change one, const std::string& second, Change two) const {
+  std::string two_lists(const std::string& first, Effect one, const std::string& second, Effect two) const {
     Strings parts;
     for (const auto& [verb, kind] : {std::pair(first, one), std::pair(second, two)}) {
       const std::string listed = list_connections(finding_.connections, kind);
@@ -54,16 +55,29 @@ class PatchDescriber {
     return join(parts, "  and ");
   }
 
+  /// A summary goes into the state, Events and notices, so it has no text from a field that can hold anything.
+  bool is_fit_for_summary(const Json& value) const {
+    if (value.is_number() || value.is_boolean()) return true;
+    const Path& path = patch_.change.path;
+    const bool is_plain = std::ranges::count(path, "resources", &Step::field) > 0 ||
+                          is_one_of(path.back().field, {"image", "type", "schedule", "storageClassName"}) ||
+                          path.back().field.ends_with("Policy");
+    return value.is_string() && is_plain && object_.schema.is_built_in() && path.front().field == "spec" &&
+           !contains(plain_text(value), kRedacted) && !contains(plain_text(value), "@sha256:");
+  }
+
   std::string harm() const {
-    if (fate_.connections) return two_lists("cut", Change::kCut, "open again", Change::kOpened);
+    if (fate_.connections) return two_lists("cut", Effect::kCut, "open again", Effect::kOpened);
     if (patch_.is_deletion()) return "recreate " + name_;
     if (fate_.deletes_object) return "delete " + name_ + ", and its patch to " + finding_.path;
     if (object_.hook) return "recreate the hook " + name_ + " without its patch to " + finding_.path;
     if (patch_.change.to.is_null()) return "put back " + place_;
     if (fate_.after.is_null()) return "remove " + place_;
     const PatchFacts& shown = *finding_.patch;
-    if ((shown.live.is_number() || shown.live.is_boolean()) && !shown.after.is_string()) {
-      return "change " + place_ + " from " + to_text(shown.live) + " to " + shorten(to_text(shown.after), 40);
+    if (is_fit_for_summary(shown.live) && is_fit_for_summary(shown.after)) {
+      const bool is_back = shown.after == shown.shipped && shown.after.is_string();
+      return "change " + place_ + " from " + plain_text(shown.live) + (is_back ? " back to " : " to ") +
+             plain_text(shown.after);
     }
     return "undo the patch to " + place_;
   }
@@ -88,6 +102,15 @@ class PatchDescriber {
     return target_name(scenario_) + " does not have that.";
   }
 
+  const ReleaseObject* hook_that_fills_it() const {
+    const Path& path = patch_.change.path;
+    if (path.empty() || path.back().field != "caBundle" || fate_.deletes_object ||
+        !is_blank(value_at(object_.target, path)))
+      return nullptr;
+    const ReleaseObject* hook = hook_that_mentions(scenario_, false, {object_.ref.name});
+    return hook != nullptr ? hook : hook_that_mentions(scenario_, false, {"caBundle"});
+  }
+
   void describe_reversal() {
     finding_.summary = actor_ + " would " + harm();
     finding_.detail += "; " + why_lost();
@@ -96,6 +119,10 @@ class PatchDescriber {
     if (is_image_refresh(scenario_, patch_)) {
       finding_.action = Action::kWarn;
       finding_.detail += " It only pins the image to a digest, as this release's image refresher does.";
+    } else if (const ReleaseObject* hook = hook_that_fills_it()) {
+      finding_.action = Action::kWarn;
+      finding_.detail +=
+          " The chart ships it empty, for its hook " + scenario_.name_of(hook->ref) + " to fill in again.";
     }
   }
 
@@ -104,24 +131,25 @@ class PatchDescriber {
     finding_.summary = actor_ + " would fail: " + place_ + " belongs to " + fate_.conflicts.front().manager;
     if (loses && fate_.connections) finding_.summary += "; forced, it would " + harm();
     finding_.detail += "; server-side apply refuses to change the field, and leaves the release half applied.";
-    const Commands forced = fate_.by_rollback ? rollback_command(scenario_, {"--force-conflicts"})
-                                              : upgrade_command(scenario_, {"--force-conflicts"});
+    const Commands forced = fate_.by_rollback
+                                ? rollback_command(scenario_, {"--force-conflicts"})
+                                : upgrade_command(scenario_, [](UpgradeFlags& flags) { flags.force_conflicts = true; });
     if (loses) {
       offer_to_keep();
       finding_.remedy.push_back(way(finding_.keep.is_complete() ? "Then, or to drop it" : "Let it go", forced));
     } else {
-      finding_.detail += std::string(" Forcing is safe for this field: no ") +
-                         (fate_.connections ? "connection of the patch" : "patch to it") + " is lost.";
-      finding_.remedy = {way("Force it", forced)};
+      finding_.remedy = {
+          {.label = "Force it", .commands = forced, .promise = "Forcing is safe: that upgrade is a permit."}};
     }
-    finding_.remedy.push_back(
-        way("", "That forces every conflict in this report, and undoes what it says would be undone."));
+    if (fate_.by_rollback)
+      finding_.remedy.push_back(
+          way("", "That forces every conflict in this report, and undoes what it says would be undone."));
   }
 
   void describe_kept() {
     const std::string what = patch_.is_deletion() ? "the deletion of " + name_ : "the patch to " + place_;
     const bool adopted = fate_.kind == Fate::Kind::kAdopted;
-    const std::string effect = two_lists("still allows", Change::kKeptOpen, "still refuses", Change::kKeptClosed);
+    const std::string effect = two_lists("still allows", Effect::kKeptOpen, "still refuses", Effect::kKeptClosed);
     finding_.summary = (adopted ? "The upgrade takes up " : "The upgrade leaves alone ") + what;
     if (adopted && fate_.connections) {
       finding_.summary = effect.empty() ? "No connection depends on " + what + " any longer" : "The upgrade " + effect;

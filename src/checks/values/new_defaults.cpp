@@ -43,6 +43,26 @@ void point_to_frozen_defaults(const Scenario& scenario, Findings& findings) {
   }
 }
 
+/// A schema's complaint names the map and the key apart, each complaint on a line: "- webhook: Additional property x".
+/// Returns the longest starts of hidden keys whose every part is a word of one such line.
+Strings defaults_refused_by_schema(const ValuesFacts& values, const std::string& reason) {
+  std::set<std::string> named;
+  for (std::string line : split(reason, '\n')) {
+    if (!trim(line).starts_with("- ")) continue;
+    std::ranges::replace_if(line, [](char c) { return !is_alphanumeric(c) && c != '_' && c != '-'; }, ' ');
+    const Strings words = split_words(line);
+    std::map<size_t, std::set<std::string>> by_length;
+    for (const StaleDefault& stale : values.stale) {
+      Strings parts = split(stale.key, '.');
+      parts.erase(std::ranges::find_if(parts, [&](const std::string& part) { return !is_listed(part, words); }),
+                  parts.end());
+      if (!parts.empty()) by_length[parts.size()].insert(join(parts, "."));
+    }
+    if (!by_length.empty()) named.merge(by_length.rbegin()->second);
+  }
+  return {named.begin(), named.end()};
+}
+
 /// The hidden defaults that Helm's error names; else all that are new; else all.
 std::string defaults_at_fault(const ValuesFacts& values, const std::string& reason) {
   Strings named;
@@ -57,23 +77,19 @@ std::string defaults_at_fault(const ValuesFacts& values, const std::string& reas
   return join_some(missing.empty() ? all : missing, 6);
 }
 
-/// The id of a finding about an object may follow what is rendered, so there the object and the path decide.
-bool holds_too(const Finding& finding, const Future& future) {
-  return std::ranges::any_of(future.findings, [&](const Finding& other) {
-    if (other.action != Action::kHold) return false;
-    if (!finding.object) return other.id == finding.id;
-    return other.object && other.object->identity() == finding.object->identity() &&
-           (other.rule != finding.rule || other.path == finding.path);
-  });
-}
-
 void offer_new_defaults(const Context& context, const ValuesFacts& values, Finding& finding) {
   const Scenario& scenario = context.scenario;
-  const Commands upgrade = upgrade_command(scenario, {kFreshFlag});
+  const Commands upgrade = upgrade_command(scenario, with_new_defaults);
   if (finding.rule.fails_upgrade && !finding.object && scenario.render_refusal) {
     const std::string reason = context.redactor.error_line(scenario.render_refusal->reason);
-    finding.summary =
-        "The upgrade would fail: --reuse-values hides the chart's default for " + defaults_at_fault(values, reason);
+    if (!contains(reason, "specifications of the schema")) {
+      finding.summary =
+          "The upgrade would fail: --reuse-values hides the chart's default for " + defaults_at_fault(values, reason);
+    } else if (const Strings keys = defaults_refused_by_schema(values, scenario.render_refusal->reason);
+               !keys.empty()) {
+      finding.summary =
+          "The upgrade would fail: the chart's schema refuses what --reuse-values makes of " + join_some(keys, 6);
+    }
     finding.detail = "Helm says: " + reason;
     finding.remedy = {{"Use new defaults", "", upgrade, "(this renders)"}, finding.remedy.back()};
   } else {
@@ -96,9 +112,11 @@ void amend_by_new_defaults(const Context& context, const ValuesFacts& values, co
     if (fresh->scenario.subject.upgrade.flags != values.fresh) continue;
     for (Finding& finding : outcome.findings) {
       if (finding.rule != kValuesStale) {
-        if (finding.action == Action::kHold && !holds_too(finding, *fresh))
-          offer_new_defaults(context, values, finding);
-      } else if (values.networks && fresh->networks && scenario.rendered) {
+        if (finding.action == Action::kHold && !fresh->holds_too(finding)) offer_new_defaults(context, values, finding);
+      } else if (values.networks && !fresh->networks) {
+        // Whether the old defaults cut a connection is then not known.
+        append(outcome.remarks.errors, fresh->errors);
+      } else if (values.networks && scenario.rendered) {
         compare_connections(outcome.remarks,
                             [&] { add_stale_connections(*values.networks, fresh->networks->after, finding); });
       }

@@ -16,7 +16,7 @@ Finding lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
                    " what the release was given before: " + join_some(keys, kMostOverridesInText) + ".";
   for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
   finding.remedy = {way("Keep them", "have the upgrader pass --reset-then-reuse-values, or add them to its own values"),
-                    way("Upgrade by hand", upgrade_command(scenario)),
+                    way("Upgrade by hand", upgrade_command(scenario, with_new_defaults)),
                     way("Let them go", accept_command(scenario, finding))};
   return finding;
 }
@@ -42,7 +42,8 @@ Finding unknown_override_finding(const Scenario& scenario, const UnknownOverride
   finding.facts["overrides"].push_back({{"key", unknown.key}, {"likelyName", text_or_null(unknown.likely)}});
   finding.remedy = {unknown.likely.empty()
                         ? way("Check it", "see the chart's values.yaml for what took its place, or drop it")
-                        : way("Carry it over", upgrade_command(scenario, {"--set", unknown.likely + "=VALUE"}))};
+                        : way("Carry it over", "try this, and then give the upgrade the same value:",
+                              plan_command(scenario, {"--set", unknown.likely + "=VALUE"}))};
   return finding;
 }
 
@@ -61,7 +62,8 @@ Finding departures_finding(const Scenario& scenario, const std::map<std::string,
   finding.summary = "The release's values are not the intended ones: " + join_some(keys, 3);
   finding.detail = "In the release, " + join_some(texts, kMostOverridesInText) + ".";
   finding.facts = std::move(facts);
-  finding.remedy = {way("Apply the file", upgrade_command(scenario, {"--reset-values", "-f", "FILE"})),
+  finding.remedy = {way("Apply the file", "try this, and then upgrade with the same flags:",
+                        plan_command(scenario, {"--reset-values", "-f", "FILE"})),
                     way("Or correct it", "`helm get values` shows what the release has")};
   return finding;
 }

@@ -84,7 +84,12 @@ void judge_stale_values(const Context& context, const ValuesFacts& values, Outco
   finding.facts = stale_facts(context, values);
 
   if (values.fresh_refusal.empty()) {
-    finding.remedy = {way("Use new defaults", upgrade_command(context.scenario, {kFreshFlag})),
+    Commands upgrade = upgrade_command(context.scenario, with_new_defaults);
+    for (Invocation& run : upgrade) {
+      // Where both modes render the same, the prediction is the same too.
+      if (run.upgrade && values.effects && values.effects->empty()) run.upgrade->values_mode = ValuesMode::kReuse;
+    }
+    finding.remedy = {way("Use new defaults", upgrade),
                       way("For good", std::string("have the upgrader pass ") + kFreshFlag + ", which keeps overrides")};
   } else {
     finding.remedy = {way("Fix it", std::string("set the values that the chart asks for, then use ") + kFreshFlag)};

@@ -34,7 +34,7 @@ Finding dark_finding(const Scenario& scenario, const DarkChange& dark) {
   } else {
     finding.detail = "The upgrader compares version numbers, so it will never deliver that change.";
     finding.remedy = {way("Ship it", "have the chart's author publish it under a new version"),
-                      way("Or take it now", upgrade_command(scenario, {"--reset-then-reuse-values"}))};
+                      way("Or take it now", upgrade_command(scenario, with_new_defaults))};
   }
   if (!dark.not_compared.empty()) finding.detail += " Not compared: " + join(dark.not_compared, "; ") + ".";
   return finding;

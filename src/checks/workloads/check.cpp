@@ -5,8 +5,20 @@
 namespace driftgate {
 namespace {
 
-void judge_workloads(const Context& context, const Outside& outside, Outcome& outcome) {
-  Inventory inventory(context.scenario, outside);
+struct WorkloadFacts {
+  Outside outside;
+  std::vector<RefusedPods> refused;
+};
+
+WorkloadFacts gather_workloads(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  WorkloadFacts facts{gather_outside(scenario, sources, remarks)};
+  remarks.attempt([&] { facts.refused = gather_refused_pods(scenario, sources, remarks); });
+  return facts;
+}
+
+void judge_workloads(const Context& context, const WorkloadFacts& facts, Outcome& outcome) {
+  judge_refused_pods(context.scenario, facts.refused, outcome.findings);
+  Inventory inventory(context.scenario, facts.outside);
   judge_references(inventory, outcome);
   judge_api_routes(inventory, outcome);
   judge_webhook_scopes(inventory, outcome.findings);
@@ -16,8 +28,8 @@ void judge_workloads(const Context& context, const Outside& outside, Outcome& ou
 }  // namespace
 
 Check workloads_check() {
-  return make_check({kDanglingReference, kProxyCapturesApi, kWebhookScopeChanges, kDuplicateEnv}, gather_outside,
-                    judge_workloads);
+  return make_check({kDanglingReference, kProxyCapturesApi, kWebhookScopeChanges, kPodsRefused, kDuplicateEnv},
+                    gather_workloads, judge_workloads);
 }
 
 void add_chart_remedy(const Scenario& scenario, const std::string& fix, Finding& finding) {

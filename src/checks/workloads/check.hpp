@@ -8,10 +8,21 @@ namespace driftgate {
 inline constexpr Rule kDanglingReference{"dangling-reference", Action::kHold};
 inline constexpr Rule kProxyCapturesApi{"proxy-captures-api", Action::kHold};
 inline constexpr Rule kWebhookScopeChanges{"webhook-scope-changes", Action::kHold};
+inline constexpr Rule kPodsRefused{"pods-refused", Action::kHold};
 inline constexpr Rule kDuplicateEnv{"duplicate-env", Action::kWarn};
 
 /// What works for the release's pods now, and would not after the upgrade.
 Check workloads_check();
+
+/// A workload whose new pods admission would refuse.
+struct RefusedPods {
+  const ReleaseObject* workload = nullptr;
+  std::string reason;   ///< Already redacted.
+  bool is_old = false;  ///< It refuses today's pods too.
+};
+
+std::vector<RefusedPods> gather_refused_pods(const Scenario& scenario, Sources& sources, Remarks& remarks);
+void judge_refused_pods(const Scenario& scenario, const std::vector<RefusedPods>& refused, Findings& findings);
 
 Outside gather_outside(const Scenario& scenario, Sources& sources, Remarks& remarks);
 

@@ -107,7 +107,7 @@ class OutsideReader {
       refs.push_back(ref);
       requests.push_back({.path = cluster_.path_of(ref)});
     }
-    std::vector<ApiResponse> responses = cluster_.api().ask_all(requests);
+    std::vector<ApiResponse> responses = cluster_.api().send_all(requests);
     for (size_t i = 0; i < refs.size(); ++i) take_outside_object(refs[i], std::move(responses[i]));
     return !refs.empty();
   }
@@ -117,6 +117,8 @@ class OutsideReader {
     if (response.ok()) {
       sources_.redactor.learn_object(response.body);
       facts_.objects[ref.identity()] = without_secret_values(std::move(response.body));
+    } else if (const Error error = response.error("read " + scenario_.name_of(ref)); error.is_fault()) {
+      remarks_.errors.push_back(error);
     } else if (response.not_found() && !is_api_service) {
       facts_.objects[ref.identity()] = nullptr;
     } else if (!is_api_service) {

@@ -1,0 +1,136 @@
+#include <fmt/format.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "checks/failures/check.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+#include "predict/agenda.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kLargestRecord = size_t{1} << 20U;
+
+double amount_of(const Json& quantity) {
+  const std::string text = plain_text(quantity);
+  char* unit = nullptr;
+  const double number = std::strtod(text.c_str(), &unit);
+  const size_t power = std::string_view("kMGTPE").find(*unit == 'K' ? 'k' : *unit);
+  if (*unit == 'm') return number / 1000;
+  return power == std::string_view::npos ? number : number * std::pow(unit[1] == 'i' ? 1024 : 1000, power + 1);
+}
+
+Usage usage_of(const Json& object, const std::string& plural) {
+  if (object.is_null()) return {};
+  const ObjectRef ref = reference_to(object);
+  Usage usage = {{"count/" + plural + (ref.group().empty() ? "" : "." + ref.group()), 1}};
+  if (ref.group().empty()) usage[plural] = 1;
+  if (ref.is("", "Service")) {
+    usage["services.loadbalancers"] = text_at(object, {"spec", "type"}) == "LoadBalancer" ? 1 : 0;
+    for (const Json& port : list_at(object, {"spec", "ports"}))
+      usage["services.nodeports"] += port.contains("nodePort") ? 1 : 0;
+  } else if (ref.is("", "PersistentVolumeClaim")) {
+    const std::string of_class = text_at(object, {"spec", "storageClassName"}) + ".storageclass.storage.k8s.io/";
+    usage["requests.storage"] = usage[of_class + "requests.storage"] =
+        amount_of(at(object, {"spec", "resources", "requests", "storage"}));
+    usage[of_class + plural] = 1;
+  }
+  return usage;
+}
+
+/// Helm deletes last, so what goes makes no room. An object that is refused by itself has its own finding.
+Usage growth_of(Cluster& cluster, const ReleaseObject& object) {
+  if (object.hook || !object.upgrade || object.upgrade->refusal || object.target.is_null() ||
+      object.ref.namespace_name.empty())
+    return {};
+  const auto resource = cluster.find(object.ref.api_version, object.ref.kind);
+  Usage growth = resource ? usage_of(object.upgrade->after, resource->plural) : Usage();
+  for (const auto& [name, amount] : resource ? usage_of(object.live, resource->plural) : Usage())
+    growth[name] -= amount;
+  std::erase_if(growth, [](const auto& entry) { return entry.second <= 0; });
+  return growth;
+}
+
+Finding sum_failure(const Scenario& scenario, const std::optional<ObjectRef>& object, const std::string& path,
+                    const std::string& why, const std::string& fix) {
+  Finding finding = target_finding(scenario, kUpgradeFails, object, path, "together");
+  finding.summary = "The upgrade would fail: " + why;
+  offer_a_value(scenario, "Fix it", fix, finding);
+  finding.remedy.push_back(way("Try it anyway", accept_command(scenario, finding)));
+  return finding;
+}
+
+/// A dry-run sees the ports that are taken now, and takes none itself.
+void judge_node_ports(const Scenario& scenario, Findings& findings) {
+  std::map<int64_t, const ReleaseObject*> askers;
+  for (const ReleaseObject& object : scenario.objects) {
+    if (!object.ref.is("", "Service") || !object.upgrade || object.upgrade->refusal) continue;
+    std::set<int64_t> ports = {integer_at(object.target, {"spec", "healthCheckNodePort"})};
+    for (const Json& port : list_at(object.target, {"spec", "ports"})) ports.insert(integer_at(port, {"nodePort"}));
+    ports.erase(0);
+    for (const int64_t port : ports) {
+      const auto [first, is_free] = askers.emplace(port, &object);
+      if (is_free) continue;
+      const std::string why = scenario.name_of(first->second->ref) + " and " + scenario.name_of(object.ref) +
+                              " both ask for node port " + std::to_string(port);
+      findings.push_back(sum_failure(scenario, object.ref, "spec.ports", why, "have the chart give each its own"));
+      break;
+    }
+  }
+}
+
+}  // namespace
+
+Quotas gather_quotas(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  std::map<std::string, Usage> growth;
+  for (const ReleaseObject& object : scenario.objects) {
+    for (const auto& [name, amount] : growth_of(sources.cluster, object))
+      growth[object.ref.namespace_name][name] += amount;
+  }
+  // Helm stores its new record first. From the tenth on, it usually makes room for that.
+  if (const ObjectRef record = next_record(scenario);
+      growth.contains(record.namespace_name) && scenario.last_revision < 10) {
+    for (const auto& [name, amount] : usage_of(as_json(record), lowercase(record.kind) + "s"))
+      growth[record.namespace_name][name] += amount;
+  }
+  Quotas quotas;
+  for (const auto& [place, more] : growth) {
+    const auto found =
+        sources.cluster.api().list_if_allowed({{api_path("v1", "resourcequotas", place), "ResourceQuotas"}}).front();
+    if (!found)
+      remarks.skipped.push_back(
+          {"whether the new objects together exceed a quota in " + place, "no right to list ResourceQuotas"});
+    for (const Json& quota : found.value_or(std::vector<Json>())) {
+      if (!list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null()) continue;
+      const ReleaseObject* own = scenario.find(reference_to(quota));
+      const Json& planned = own == nullptr || own->expected().is_null() ? quota : own->expected();
+      quotas.push_back({reference_to(quota), at(planned, {"spec", "hard"}), at(quota, {"status", "used"}), more});
+    }
+  }
+  return quotas;
+}
+
+void judge_sums(const Scenario& scenario, const Quotas& quotas, Findings& findings) {
+  if (scenario.record_bytes > kLargestRecord) {
+    const std::string why = fmt::format("Helm's record of it takes {} KiB, and the server stores at most 1024",
+                                        scenario.record_bytes >> 10U);
+    findings.push_back(
+        sum_failure(scenario, std::nullopt, "", why, "have the chart leave large files out with .helmignore"));
+  }
+  for (const auto& [ref, hard, used, more] : quotas) {
+    for (const auto& [name, amount] : more) {
+      if (!hard.contains(name) || !used.contains(name) || amount_of(used[name]) + amount <= amount_of(hard[name]))
+        continue;
+      const std::string why =
+          fmt::format("together its objects need {:.0f} more of {}, and {} has {} of {} in use", amount, name,
+                      scenario.name_of(ref), plain_text(used[name]), plain_text(hard[name]));
+      findings.push_back(sum_failure(scenario, ref, "spec.hard." + name, why, "raise the quota"));
+      break;
+    }
+  }
+  judge_node_ports(scenario, findings);
+}
+
+}  // namespace driftgate

@@ -1,0 +1,80 @@
+#include "checks/losses/check.hpp"
+
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+#include "kube/references.hpp"
+
+namespace driftgate {
+namespace {
+
+LossFacts gather_losses(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  LossFacts facts{.dropped = find_dropped_fields(scenario)};
+  remarks.attempt([&] { facts.dependents = gather_dependents(scenario, sources, remarks); });
+  remarks.attempt([&] { facts.redrawn = gather_redrawn(scenario, sources, remarks); });
+  remarks.attempt([&] { facts.stale_crds = gather_stale_crds(scenario, facts.dropped, sources, remarks); });
+  return facts;
+}
+
+/// Once another manager states the number too, Helm's server-side apply no longer takes it away.
+Commands hand_over_replicas(const Scenario& scenario, const ReleaseObject& object) {
+  const ObjectRef& ref = object.ref;
+  const Json claim = {{"apiVersion", ref.api_version},
+                      {"kind", ref.kind},
+                      {"metadata", {{"name", ref.name}, {"namespace", ref.namespace_name}}},
+                      {"spec", {{"replicas", at(object.live, {"spec", "replicas"})}}}};
+  return {{Strings{"echo", to_text(claim)}},
+          {Strings{"kubectl", "apply", "--server-side", "--field-manager=replicas-handover"} +
+               scenario.subject.sign_in_flags + Strings{"-f", "-"},
+           true}};
+}
+
+void judge_capacity(const Scenario& scenario, Findings& findings) {
+  for (const ReleaseObject& object : scenario.objects) {
+    const auto replicas = [](const Json& version) -> const Json& { return at(version, {"spec", "replicas"}); };
+    const Json& now = replicas(object.live);
+    const Json& after = replicas(object.expected());
+    const bool stops_stating = !replicas(object.shipped).is_null() && replicas(object.target).is_null();
+    if (object.hook || !stops_stating || !now.is_number() || !after.is_number() || after >= now) continue;
+    Finding finding = target_finding(scenario, kCapacityLost, object.ref, "spec.replicas");
+    finding.summary =
+        scenario.name_of(object.ref) + " would fall from " + to_text(now) + " replicas to " + to_text(after);
+    finding.detail = scenario.subject.target +
+                     " no longer states the number, so it returns to the default. An autoscaler raises it only after "
+                     "those pods are gone.";
+    finding.facts = {{"replicas", now}, {"after", after}};
+    if (scenario.subject.upgrade.apply == ApplyMethod::kServerSide)
+      finding.remedy = {way("Keep them", hand_over_replicas(scenario, object))};
+    offer_a_value(scenario, "Fix it", "have the chart go on stating it", finding);
+    finding.remedy.push_back(way("Let it fall", accept_command(scenario, finding)));
+    findings.push_back(std::move(finding));
+  }
+}
+
+void judge_losses(const Context& context, const LossFacts& facts, Outcome& outcome) {
+  judge_deletions(context.scenario, facts, outcome.findings);
+  judge_redrawn(context.scenario, facts, outcome.findings);
+  judge_dropped_fields(context, facts, outcome.findings);
+  judge_stale_crds(context.scenario, facts, outcome.findings);
+  judge_capacity(context.scenario, outcome.findings);
+}
+
+}  // namespace
+
+Check losses_check() {
+  return make_check({kObjectDeleted, kSecretRegenerated, kFieldDropped, kCrdStale, kCapacityLost}, gather_losses,
+                    judge_losses, amend_deletions);
+}
+
+std::vector<const Pod*> users_of(const ObjectRef& ref, const std::string& key, const std::vector<Pod>& pods) {
+  const auto names_it = [&](const Reference& reference) {
+    return reference.to.identity() == ref.identity() && (key.empty() || reference.key.empty() || reference.key == key);
+  };
+  std::vector<const Pod*> users;
+  for (const Pod& pod : pods) {
+    const Json alone = {{"kind", "Pod"}, {"metadata", {{"namespace", pod.object.namespace_name}}}, {"spec", pod.spec}};
+    if (!pod.is_copy && std::ranges::any_of(required_references(alone), names_it)) users.push_back(&pod);
+  }
+  return users;
+}
+
+}  // namespace driftgate

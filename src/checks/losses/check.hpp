@@ -1,0 +1,69 @@
+#pragma once
+
+#include "inspect/check.hpp"
+
+namespace driftgate {
+
+inline constexpr Rule kObjectDeleted{"object-deleted", Action::kHold};
+inline constexpr Rule kSecretRegenerated{"secret-regenerated", Action::kHold};
+inline constexpr Rule kFieldDropped{"field-dropped", Action::kHold};
+inline constexpr Rule kCrdStale{"crd-stale", Action::kWarn};
+inline constexpr Rule kCapacityLost{"capacity-lost", Action::kHold};
+
+/// What exists now or is in the target, and would be gone after the upgrade.
+Check losses_check();
+
+/// What depends on an object that the upgrade deletes.
+struct Dependents {
+  Strings names;      ///< The first few that it holds, or that use it.
+  std::string doubt;  ///< Why it could not be seen to be empty.
+};
+
+/// Keys of a Secret that the chart draws at random.
+struct Redrawn {
+  const ReleaseObject* secret = nullptr;
+  Strings keys;
+  Strings users;         ///< The workloads that read them.
+  Strings with_storage;  ///< Those whose stored data may want the old value.
+};
+
+/// A part of the target that after lacks, or one that after keeps in its place.
+struct DroppedField {
+  const ReleaseObject* object = nullptr;
+  Path path;
+  bool lingers = false;
+};
+
+/// A CRD in the chart's crds/ that differs from the cluster's.
+struct StaleCrd {
+  ObjectRef ref;
+  ObjectRef defines;  ///< Without a name.
+  Commands apply;
+};
+
+struct LossFacts {
+  std::map<const ReleaseObject*, Dependents> dependents;
+  std::vector<Redrawn> redrawn;
+  std::vector<DroppedField> dropped;
+  std::vector<StaleCrd> stale_crds;
+};
+
+std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Sources& sources,
+                                                             Remarks& remarks);
+std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, Remarks& remarks);
+std::vector<DroppedField> find_dropped_fields(const Scenario& scenario);
+std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
+                                        Sources& sources, Remarks& remarks);
+
+void judge_deletions(const Scenario& scenario, const LossFacts& facts, Findings& findings);
+void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Findings& findings);
+void judge_dropped_fields(const Context& context, const LossFacts& facts, Findings& findings);
+void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Findings& findings);
+
+/// Holds for each workload or Service that goes only because reused values hide a default.
+void amend_deletions(const Context& context, const LossFacts& facts, const Futures& futures, Outcome& outcome);
+
+/// The workloads among `pods` that cannot start without the object, or without that key of it.
+std::vector<const Pod*> users_of(const ObjectRef& ref, const std::string& key, const std::vector<Pod>& pods);
+
+}  // namespace driftgate

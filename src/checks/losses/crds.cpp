@@ -1,0 +1,128 @@
+#include "checks/losses/check.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+#include "merge/difference.hpp"
+
+namespace driftgate {
+namespace {
+
+using Files = std::map<std::string, std::string>;
+
+/// Those of the chart and of its subcharts.
+Files crd_files(const ChartFiles& chart) {
+  Files files;
+  for (const auto& [path, content] : chart.by_path) {
+    const Strings parts = split(path, '/');
+    size_t top = 0;
+    while (parts[top] == "charts" && top + 2 < parts.size()) top += 2;
+    const bool is_manifest = is_one_of(std::filesystem::path(path).extension().string(), {".yaml", ".yml", ".json"});
+    if (parts[top] == "crds" && is_manifest) files.emplace(path, content);
+  }
+  return files;
+}
+
+/// The server fills in more than a file says, so only the versions and their schemas are compared.
+bool defines_the_same(const Json& file, const Json& live) {
+  const auto by_name = [](const Json& crd) {
+    Json versions = Json::object();
+    for (const Json& version : list_at(crd, {"spec", "versions"}))
+      versions[text_at(version, {"name"})] = {{"served", at(version, {"served"})}, {"schema", at(version, {"schema"})}};
+    return versions;
+  };
+  return std::ranges::all_of(differences(by_name(live), by_name(file), {}),
+                             [](const Difference& one) { return is_blank(one.from) && is_blank(one.to); });
+}
+
+/// `helm show crds` runs files together unless each starts a document, so of several, only `paths` are unpacked.
+Commands apply_command(const Scenario& scenario, const TargetChart& chart, const Files& files, const Strings& paths) {
+  const Subject& subject = scenario.subject;
+  Strings apply = Strings{"kubectl", "apply", "--server-side", "--force-conflicts"} + subject.sign_in_flags;
+  if (files.size() == 1)
+    return {{Strings{"helm", "show", "crds"} + chart_arguments(subject)}, {apply + Strings{"-f", "-"}, true}};
+  const std::string name = text_at(chart.files.metadata(), {"name"});
+  std::string folder = name + "-" + subject.target;
+  Commands commands;
+  if (chart.download) {
+    commands = {{Strings{"helm", "pull"} + chart_arguments(subject) + Strings{"--untar", "--untardir", folder}}};
+  } else if (!std::filesystem::is_directory(chart.path)) {
+    commands = {{Strings{"mkdir", "-p", folder}}, {Strings{"tar", "-xzf", subject.upgrade.chart, "-C", folder}}};
+  }
+  folder = commands.empty() ? subject.upgrade.chart : folder + "/" + name;
+  for (const std::string& path : paths) append(apply, {"-f", folder + "/" + path});
+  return commands + Commands{{apply}};
+}
+
+}  // namespace
+
+std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
+                                        Sources& sources, Remarks& remarks) {
+  const Inputs& inputs = sources.inputs;
+  if (!inputs.charts || !inputs.charts->target) return {};
+  const TargetChart& chart = *inputs.charts->target;
+  const Files files = crd_files(chart.files);
+  if (files.empty()) return {};
+  Files installed = crd_files(read_recorded_chart(inputs.release.deployed.chart));
+  if (!inputs.charts->installed.empty()) installed.merge(crd_files(inputs.charts->installed.front().files));
+  const bool any_pruned =
+      std::ranges::any_of(dropped, [](const DroppedField& field) { return !field.object->schema.is_built_in(); });
+
+  std::vector<StaleCrd> stale;
+  Strings paths;
+  Strings unread;
+  // One file at a time, since a CRD can take megabytes once it is parsed.
+  for (const auto& [path, content] : files) {
+    if (!any_pruned && installed.contains(path) && installed.at(path) == content) continue;
+    std::vector<Json> crds;
+    try {
+      crds = parse_yaml_documents(content, path);
+    } catch (const Error& error) {
+      remarks.skipped.push_back({"a CRD of the chart against the cluster's", error.cause()});
+    }
+    std::erase_if(crds, [](const Json& crd) {
+      return !reference_to(crd).is("apiextensions.k8s.io", "CustomResourceDefinition");
+    });
+    const auto read = [](const Json& crd) {
+      return ApiRequest{
+          .path = api_path("apiextensions.k8s.io/v1", "customresourcedefinitions", "", reference_to(crd).name)};
+    };
+    const std::vector<ApiResponse> answers = sources.cluster.api().ask_all(mapped(crds, read));
+    for (size_t i = 0; i < crds.size(); ++i) {
+      const ObjectRef kind{text_at(crds[i], {"spec", "group"}) + "/", text_at(crds[i], {"spec", "names", "kind"})};
+      const bool is_pruning = std::ranges::any_of(
+          dropped, [&](const DroppedField& field) { return field.object->ref.is(kind.group(), kind.kind); });
+      if (!answers[i].ok() && !answers[i].not_found()) unread.push_back(reference_to(crds[i]).name);
+      // A subchart that is turned off has no CRDs in the cluster.
+      const bool differs = answers[i].ok()          ? !defines_the_same(crds[i], answers[i].body)
+                           : answers[i].not_found() ? path.starts_with("crds/")
+                                                    : is_pruning;
+      if (!differs) continue;
+      stale.push_back({reference_to(crds[i]), kind});
+      if (!is_listed(path, paths)) paths.push_back(path);
+    }
+  }
+  if (!unread.empty())
+    remarks.skipped.push_back(
+        {"the chart's CRD " + join_some(unread, 3) + " against the cluster's", "no right to read it"});
+  for (StaleCrd& crd : stale) crd.apply = apply_command(scenario, chart, files, paths);
+  return stale;
+}
+
+void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Findings& findings) {
+  std::vector<StaleCrd> stale = facts.stale_crds;
+  // One cause gives one finding, and field-dropped has the same way out.
+  for (const DroppedField& field : facts.dropped) {
+    std::erase_if(stale,
+                  [&](const StaleCrd& crd) { return field.object->ref.is(crd.defines.group(), crd.defines.kind); });
+  }
+  if (stale.empty()) return;
+  const Strings names = mapped(stale, [](const StaleCrd& crd) { return crd.ref.name; });
+  Finding finding = target_finding(scenario, kCrdStale, stale.front().ref, "");
+  finding.summary = "Helm will not upgrade " + count_of(names.size(), "CRD") + " that " + target_name(scenario) +
+                    " changes in crds/: " + join_some(names, 2);
+  finding.detail = "Helm applies that folder only when it installs. The new version may expect the new definitions.";
+  finding.facts = {{"definitions", names}};
+  finding.remedy = {way("Upgrade them", stale.front().apply)};
+  findings.push_back(std::move(finding));
+}
+
+}  // namespace driftgate

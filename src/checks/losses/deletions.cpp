@@ -1,0 +1,185 @@
+#include "checks/losses/check.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kMostDependents = 20;
+
+bool is_crd(const ObjectRef& ref) { return ref.is("apiextensions.k8s.io", "CustomResourceDefinition"); }
+
+/// What Kubernetes makes by itself in a namespace, or for another object that is counted in its own right.
+bool is_made_by_cluster(const ObjectRef& ref, const Json& item) {
+  return !list_at(item, {"metadata", "ownerReferences"}).empty() ||
+         is_one_of(ref.kind, {"Event", "Endpoints", "Lease"}) ||
+         (ref.kind == "ServiceAccount" && ref.name == "default") ||
+         (ref.kind == "ConfigMap" && is_one_of(ref.name, {"kube-root-ca.crt", "openshift-service-ca.crt"})) ||
+         (ref.kind == "Secret" && ref.name.starts_with("default-token-"));
+}
+
+/// The kinds of object that go with a Namespace or a CRD.
+std::vector<ObjectRef> kinds_within(Cluster& cluster, const ReleaseObject& holder) {
+  if (!is_crd(holder.ref)) return cluster.kinds_in(holder.ref.name);
+  for (const Json& version : list_at(holder.live, {"spec", "versions"})) {
+    const ObjectRef kind{text_at(holder.live, {"spec", "group"}) + "/" + text_at(version, {"name"}),
+                         text_at(holder.live, {"spec", "names", "kind"})};
+    if (flag_at(version, {"served"}) && cluster.serves(kind)) return {kind};
+  }
+  throw Error("the server does not serve its objects");
+}
+
+/// What the upgrade deletes in its own right does not count: that is judged by itself.
+Dependents contents_of(Cluster& cluster, const Scenario& scenario, const ReleaseObject& holder, Remarks& remarks) {
+  Dependents found;
+  const auto list = [&](const ObjectRef& kind) {
+    const auto take = [&, kind](const Json& item) {
+      const ObjectRef ref{kind.api_version, kind.kind, reference_to(item).namespace_name, reference_to(item).name};
+      const ReleaseObject* own = scenario.find(ref);
+      const bool counts =
+          (own == nullptr || !own->is_removed()) && (is_crd(holder.ref) || !is_made_by_cluster(ref, item));
+      if (counts && found.names.size() < kMostDependents) found.names.push_back(ref.describe(kind.namespace_name));
+      return false;
+    };
+    return ListRequest{cluster.collection_of(kind), kind.kind + " objects", true, take};
+  };
+  try {
+    std::vector<ObjectRef> kinds = kinds_within(cluster, holder);
+    std::erase_if(kinds, [](const ObjectRef& kind) { return kind.kind == "Event"; });
+    const auto lists = cluster.api().list_if_allowed(mapped(kinds, list));
+    Strings hidden;
+    for (size_t i = 0; i < kinds.size(); ++i) {
+      if (!lists[i]) hidden.push_back(kinds[i].kind);
+    }
+    if (!hidden.empty()) found.doubt = "no right to list " + join_some(hidden, 3);
+  } catch (const Error& error) {
+    found.doubt = error.cause();
+    if (error.is_fault()) remarks.errors.push_back(error);
+  }
+  return found;
+}
+
+std::string other_release_of(const Scenario& scenario, const Json& live) {
+  const std::string name = text_at(live, {"metadata", "annotations", "meta.helm.sh/release-name"});
+  const std::string place = text_at(live, {"metadata", "annotations", "meta.helm.sh/release-namespace"});
+  const bool is_ours = name == scenario.subject.name && (place.empty() || place == scenario.subject.namespace_name);
+  return name.empty() || is_ours ? "" : place + "/" + name;
+}
+
+/// What is lost with an object.
+struct Stake {
+  std::string in_short;
+  std::string detail;
+};
+
+std::optional<Stake> stake_in(const Scenario& scenario, const ReleaseObject& object, const Dependents* dependents) {
+  const Json& live = object.live;
+  const ObjectRef& ref = object.ref;
+  if (const std::string other = other_release_of(scenario, live); !other.empty()) {
+    return Stake{"now of the release " + other, "That release has taken it over, but Helm deletes it all the same."};
+  }
+  if (ref.is("", "PersistentVolumeClaim") || ref.is("", "PersistentVolume")) {
+    const std::string size =
+        plain_text(ref.kind == "PersistentVolume" ? at(live, {"spec", "capacity", "storage"})
+                                                  : at(live, {"spec", "resources", "requests", "storage"}));
+    const std::string phase = lowercase(text_at(live, {"status", "phase"}));
+    return Stake{size + (phase.empty() ? "" : ", " + phase), "Its data may be deleted with it."};
+  }
+  if (const auto pod = pod_of(live); pod && pod->has_storage && ref.is("apps", "StatefulSet")) {
+    return Stake{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims."};
+  }
+  if (ref.is("", "Service") && text_at(live, {"spec", "type"}) == "LoadBalancer") {
+    return Stake{"a LoadBalancer", "Its external address is given up, and a new Service gets another."};
+  }
+  const bool holds_others = is_crd(ref) || ref.is("", "Namespace");
+  if (dependents != nullptr && !dependents->names.empty()) {
+    const std::string names = join_some(dependents->names, 3);
+    return holds_others ? Stake{"with " + names, "All that it holds is deleted with it."}
+                        : Stake{"used by " + names, "New pods of theirs cannot start without it."};
+  }
+  if (!holds_others || (dependents != nullptr && dependents->doubt.empty())) return std::nullopt;
+  return Stake{"with all that it holds",
+               "It could not be seen to be empty" + (dependents == nullptr ? "." : ": " + dependents->doubt + ".")};
+}
+
+/// The only object of its kind that the upgrade creates in its place, if that is so.
+std::string successor_of(const Scenario& scenario, const ObjectRef& gone) {
+  Strings created;
+  size_t removed = 0;
+  for (const ReleaseObject& object : scenario.objects) {
+    if (object.hook || object.ref.kind != gone.kind || object.ref.namespace_name != gone.namespace_name) continue;
+    if (object.live.is_null() && !object.target.is_null()) created.push_back(object.ref.name);
+    removed += object.is_removed() ? 1 : 0;
+  }
+  return created.size() == 1 && removed == 1 ? created.front() : "";
+}
+
+Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Stake& stake) {
+  Finding finding = target_finding(scenario, kObjectDeleted, object.ref, "");
+  const std::string successor = successor_of(scenario, object.ref);
+  finding.summary = "The upgrade would delete " + scenario.name_of(object.ref) + " (" + stake.in_short + ")" +
+                    (successor.empty() ? "" : "; " + scenario.subject.target + " calls it " + successor);
+  finding.detail =
+      stake.detail + (successor.empty() ? "" : " Keeping it does not make " + successor + " take it over.");
+  finding.remedy = {
+      way("Keep it", kubectl_on(scenario, "annotate", object.ref, {"helm.sh/resource-policy=keep", "--overwrite"})),
+      way("Let it go", accept_command(scenario, finding))};
+  return finding;
+}
+
+}  // namespace
+
+std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Sources& sources,
+                                                             Remarks& remarks) {
+  std::map<const ReleaseObject*, Dependents> found;
+  Strings unseen;
+  for (const ReleaseObject& object : scenario.objects) {
+    const ObjectRef& ref = object.ref;
+    if (!object.is_removed()) continue;
+    if (is_crd(ref) || ref.is("", "Namespace")) {
+      found[&object] = contents_of(sources.cluster, scenario, object, remarks);
+    } else if (ref.group().empty() && is_one_of(ref.kind, {"ConfigMap", "Secret", "ServiceAccount"})) {
+      // The release's own workloads are dangling-reference's business.
+      const OutsidePods& outside = sources.outside_pods(scenario, ref.namespace_name);
+      found[&object].names =
+          mapped(users_of(ref, "", outside.pods), [&](const Pod* pod) { return scenario.name_of(pod->object); });
+      if (!outside.is_whole) unseen.push_back(scenario.name_of(ref));
+    }
+  }
+  if (!unseen.empty())
+    remarks.skipped.push_back({"who else uses " + join_some(unseen, 5), "no right to list all pods and workloads"});
+  return found;
+}
+
+void judge_deletions(const Scenario& scenario, const LossFacts& facts, Findings& findings) {
+  for (const ReleaseObject& object : scenario.objects) {
+    if (!object.is_removed()) continue;
+    const auto known = facts.dependents.find(&object);
+    if (const auto stake = stake_in(scenario, object, known == facts.dependents.end() ? nullptr : &known->second)) {
+      findings.push_back(deletion_finding(scenario, object, *stake));
+    }
+  }
+}
+
+void amend_deletions(const Context& context, const LossFacts& /*facts*/, const Futures& futures, Outcome& outcome) {
+  const Scenario& scenario = context.scenario;
+  UpgradeFlags fresh = scenario.subject.upgrade.flags;
+  with_new_defaults(fresh);
+  for (const Future* future : futures) {
+    if (future->scenario.subject.upgrade.flags != fresh) continue;
+    for (const ReleaseObject& object : scenario.objects) {
+      const bool serves =
+          object.ref.is("", "Service") || (!pod_template(object.live).is_null() && !object.ref.is("batch", "Job"));
+      if (!object.is_removed() || !serves) continue;
+      const ReleaseObject* kept = future->scenario.find(object.ref);
+      if (kept == nullptr || kept->target.is_null()) continue;
+      Finding finding = deletion_finding(scenario, object,
+                                         {"only because --reuse-values hides a default", "The chart still has it."});
+      if (std::ranges::count(outcome.findings, finding.id, &Finding::id) > 0) continue;
+      finding.remedy.front() = way("Use new defaults", upgrade_command(scenario, with_new_defaults));
+      outcome.findings.push_back(std::move(finding));
+    }
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,136 @@
+#include "base/encoding.hpp"
+#include "chart/defaults.hpp"
+#include "checks/losses/check.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+/// The value of a key as a manifest has it; nothing where it has none.
+std::optional<std::string> rendered_value(const Manifest& manifest, const ObjectRef& secret, const std::string& key) {
+  for (const Json& object : manifest.objects) {
+    const ObjectRef ref = reference_to(object);
+    if (!ref.is("", "Secret") || ref.name != secret.name || !is_one_of(ref.namespace_name, {"", secret.namespace_name}))
+      continue;
+    if (const Json value = at(as_stored(object), {"data", key}); value.is_string())
+      return base64_decode(plain_text(value));
+  }
+  return std::nullopt;
+}
+
+/// Without what differs on each render and means the same: the salt of a password's hash, and the time.
+std::string without_salt_and_time(std::string value, Time now) {
+  constexpr size_t kBcryptLength = 60;
+  for (const char* mark : {"$2a$", "$2y$", "$2b$"}) {
+    for (size_t start = 0; (start = value.find(mark, start)) != std::string::npos;) value.erase(start, kBcryptLength);
+  }
+  const std::string epoch = std::to_string(now.time_since_epoch().count());
+  if (contains_any(value, {format_time(now).substr(0, 7), replace_all(format_time(now).substr(0, 10), "-", ""),
+                           epoch.substr(0, 6)})) {
+    std::erase_if(value, [](char c) { return c >= '0' && c <= '9'; });
+  }
+  return value;
+}
+
+/// The pods that run now and will run after the upgrade.
+std::vector<Pod> lasting_pods(const Scenario& scenario) {
+  std::vector<Pod> pods;
+  for (const ReleaseObject& object : scenario.objects) {
+    const auto pod = object.hook || object.live.is_null() ? std::nullopt : pod_of(object.expected());
+    if (pod) pods.push_back(*pod);
+  }
+  return pods;
+}
+
+/// Whether the last upgrade drew it anew with the same values, so that the release is known to live with that.
+bool was_redrawn_before(const std::optional<Record>& replaced, const Record& deployed, const ObjectRef& secret,
+                        const std::string& key) {
+  if (!replaced || deployed.is_rollback || replaced->overrides != deployed.overrides) return false;
+  const auto earlier = rendered_value(replaced->manifest, secret, key);
+  return earlier && earlier != rendered_value(deployed.manifest, secret, key);
+}
+
+Strings changed_keys(const ReleaseObject& object) {
+  Strings keys;
+  if (object.hook || !object.ref.is("", "Secret")) return keys;
+  for (const auto& [key, token] : map_at(object.live, {"data"})) {
+    const Json& after = at(object.expected(), {"data", key});
+    if (!is_blank(token) && !after.is_null() && after != token) keys.push_back(key);
+  }
+  return keys;
+}
+
+}  // namespace
+
+std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  const Inputs& inputs = sources.inputs;
+  std::vector<Redrawn> all;
+  const bool any_changes =
+      std::ranges::any_of(scenario.objects, [](const ReleaseObject& object) { return !changed_keys(object).empty(); });
+  if (!any_changes || !scenario.rendered || !inputs.charts || !may_generate_values(inputs.charts->target->files))
+    return all;
+  const auto first = sources.render(scenario.subject.upgrade.flags, false);
+  const auto second = sources.render(scenario.subject.upgrade.flags, true);
+  if (second->refusal)
+    throw Error("the chart does not render a second time: " + second->refusal->reason, "Run it again.");
+  const Record& deployed = inputs.release.deployed;
+  std::optional<std::optional<Record>> replaced;
+  for (const ReleaseObject& secret : scenario.objects) {
+    Redrawn redrawn{&secret};
+    std::set<std::string> users;
+    std::set<std::string> with_storage;
+    for (const std::string& key : changed_keys(secret)) {
+      const std::string value = rendered_value(first->manifest, secret.ref, key).value_or("");
+      const std::string again = rendered_value(second->manifest, secret.ref, key).value_or("");
+      if (without_salt_and_time(value, scenario.taken_at) == without_salt_and_time(again, scenario.taken_at)) continue;
+      redrawn.keys.push_back(key);
+      if (!replaced)
+        replaced = deployed.revision == 1 ? std::nullopt : read_replaced_record(sources.cluster.api(), inputs.release);
+      const bool is_harmless = contains(value, "-----BEGIN ") ||
+                               text_at(secret.live, {"type"}) == "kubernetes.io/tls" ||
+                               was_redrawn_before(*replaced, deployed, secret.ref, key);
+      const std::vector<Pod> pods =
+          lasting_pods(scenario) + sources.outside_pods(scenario, secret.ref.namespace_name).pods;
+      for (const Pod* pod : users_of(secret.ref, key, pods)) {
+        users.insert(scenario.name_of(pod->object));
+        if (pod->has_storage && !is_harmless) with_storage.insert(scenario.name_of(pod->object));
+      }
+    }
+    if (redrawn.keys.empty()) continue;
+    if (!sources.outside_pods(scenario, secret.ref.namespace_name).is_whole) {
+      remarks.skipped.push_back(
+          {"who else uses " + scenario.name_of(secret.ref), "no right to list all pods and workloads"});
+    }
+    redrawn.users = {users.begin(), users.end()};
+    redrawn.with_storage = {with_storage.begin(), with_storage.end()};
+    all.push_back(std::move(redrawn));
+  }
+  return all;
+}
+
+void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Findings& findings) {
+  const auto harmless =
+      std::ranges::count_if(facts.redrawn, [](const Redrawn& one) { return one.with_storage.empty(); });
+  for (const auto& [secret, keys, users, with_storage] : facts.redrawn) {
+    Finding finding = target_finding(scenario, kSecretRegenerated, secret->ref, "data");
+    finding.summary =
+        "The upgrade would draw " + join_some(keys, 3) + " of " + scenario.name_of(secret->ref) + " anew, at random";
+    finding.facts = {{"keys", keys}, {"usedBy", users}};
+    if (with_storage.empty()) {
+      finding.action = Action::kWarn;
+      finding.detail = "No stored data is known to depend on the old value. Pods that do not restart keep it.";
+      finding.remedy = {way("Keep it", "if the chart has a value for it, set that to what the Secret has now")};
+      if (harmless > 1)
+        finding.cause = "The upgrade would draw Secrets anew at random, on which no stored data is known to depend";
+    } else {
+      finding.summary += ", and the data of " + join_some(with_storage, 2) + " may want the old value";
+      finding.detail = "The chart makes up a new value on each upgrade, unless it is given one.";
+      offer_a_value(scenario, "Keep it", "give the chart what the Secret has now", finding);
+      append(finding.remedy, {policy_remedy(finding), way("Let it change", accept_command(scenario, finding))});
+    }
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,175 @@
+#include "checks/network/check.hpp"
+#include "inspect/commands.hpp"
+#include "inspect/wording.hpp"
+
+namespace driftgate {
+namespace {
+
+/// The pods of one namespace, now and after the upgrade.
+struct PodsInTime {
+  std::vector<Pod> now;
+  std::vector<Pod> after;
+};
+
+bool has_labels(const Pod& pod, const netpol::Labels& wanted) { return std::ranges::includes(pod.labels, wanted); }
+
+PodsInTime pods_of_release(const Scenario& scenario, const std::string& namespace_name) {
+  PodsInTime pods;
+  for (const ReleaseObject& object : scenario.objects) {
+    if (object.hook || object.ref.namespace_name != namespace_name) continue;
+    if (const auto pod = pod_of(object.live)) pods.now.push_back(*pod);
+    if (const auto pod = pod_of(after_version(object))) pods.after.push_back(*pod);
+  }
+  return pods;
+}
+
+/// A copy of one of the release's templates changes with it, and keeps the labels that it was given at run time.
+void add_outside_pod(const Scenario& scenario, Pod pod, PodsInTime& pods) {
+  pods.now.push_back(pod);
+  for (const ReleaseObject& object : scenario.objects) {
+    const auto before =
+        pod.is_copy && object.ref.namespace_name == pod.object.namespace_name ? pod_of(object.live) : std::nullopt;
+    const netpol::Labels selector = netpol::labels_at(object.live, {"spec", "selector", "matchLabels"});
+    if (!before || !pod.object.name.starts_with(object.ref.name.substr(0, 40)) ||
+        !has_labels(pod, selector.empty() ? before->labels : selector))
+      continue;
+    const auto after = pod_of(after_version(object));
+    if (!after) return;
+    for (const auto& [key, value] : before->labels) pod.labels.erase(key);
+    for (const auto& [key, value] : after->labels) pod.labels[key] = value;
+    pod.spec = after->spec;
+    break;
+  }
+  pods.after.push_back(std::move(pod));
+}
+
+std::vector<const Pod*> selected_by(const Json& service, const std::vector<Pod>& pods) {
+  const netpol::Labels selector = netpol::labels_at(service, {"spec", "selector"});
+  std::vector<const Pod*> selected;
+  for (const Pod& pod : pods) {
+    if (!selector.empty() && has_labels(pod, selector)) selected.push_back(&pod);
+  }
+  return selected;
+}
+
+bool resolves(const Json& port, const std::vector<const Pod*>& pods) {
+  if (!at(port, {"targetPort"}).is_string()) return true;
+  for (const Pod* pod : pods) {
+    for (const Json& container : containers_of({{"spec", pod->spec}})) {
+      if (std::ranges::any_of(list_at(container, {"ports"}),
+                              [&](const Json& declared) { return at(declared, {"name"}) == at(port, {"targetPort"}); }))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// What a Service would lack. Where `if_it_works`, that counts only if it has the same today.
+std::optional<Unbacked> lack_of(const Json& live, const Json& after, const PodsInTime& pods, bool if_it_works) {
+  const netpol::Labels selector = netpol::labels_at(after, {"spec", "selector"});
+  const std::vector<const Pod*> now = selected_by(live, pods.now);
+  const std::vector<const Pod*> then = selected_by(after, pods.after);
+  if (selector.empty() || text_at(after, {"spec", "type"}) == "ExternalName" || (if_it_works && now.empty()))
+    return std::nullopt;
+  Unbacked lack{reference_to(live), to_string(netpol::selector_of(selector)),
+                mapped(now, [](const Pod* pod) { return pod->object.describe(pod->object.namespace_name); })};
+  if (then.empty()) return lack;
+  for (const Json& port : list_at(after, {"spec", "ports"})) {
+    const auto works_now = [&](const Json& old) {
+      return at(old, {"port"}) == at(port, {"port"}) && resolves(old, now);
+    };
+    lack.port = text_at(port, {"targetPort"});
+    if (!resolves(port, then) && std::ranges::any_of(list_at(live, {"spec", "ports"}), works_now)) return lack;
+  }
+  return std::nullopt;
+}
+
+/// Whether a workload gives up a label or a port's name by which a Service may find it.
+bool may_leave_a_service(const ReleaseObject& object) {
+  const auto before = object.hook ? std::nullopt : pod_of(object.live);
+  if (!before) return false;
+  const auto after = pod_of(after_version(object));
+  if (!after || !has_labels(*after, before->labels)) return true;
+  for (const Json& container : containers_of(pod_template(object.live))) {
+    for (const Json& port : list_at(container, {"ports"})) {
+      if (!resolves({{"targetPort", at(port, {"name"})}}, {&*after})) return true;
+    }
+  }
+  return false;
+}
+
+/// Each live Service that the changes in this namespace may bear on, with what it would be after the upgrade.
+std::vector<std::pair<Json, Json>> services_at_risk(const Scenario& scenario, const std::string& place,
+                                                    Sources& sources, Remarks& remarks) {
+  const bool pods_change = std::ranges::any_of(scenario.objects, [&](const ReleaseObject& object) {
+    return object.ref.namespace_name == place && may_leave_a_service(object);
+  });
+  std::vector<std::pair<Json, Json>> services;
+  for (const ReleaseObject& object : scenario.objects) {
+    if (object.hook || !object.ref.is("", "Service") || object.ref.namespace_name != place || object.live.is_null())
+      continue;
+    if (pods_change || at(object.live, {"spec"}) != at(after_version(object), {"spec"}))
+      services.emplace_back(object.live, after_version(object));
+  }
+  if (!pods_change) return services;
+  const PodsInTime own = pods_of_release(scenario, place);
+  const auto take = [&](const Json& service) {
+    // One that selects by a label of the running pods alone cannot be told from one that has nothing to do with them.
+    if (scenario.find(reference_to(service)) == nullptr && !selected_by(service, own.now).empty())
+      services.emplace_back(service, service);
+    return false;
+  };
+  if (!sources.cluster.api().list_if_allowed({{api_path("v1", "services", place), "Services", false, take}}).front()) {
+    remarks.skipped.push_back(
+        {"whether Services outside the release keep their pods in " + place, "no right to list them"});
+  }
+  return services;
+}
+
+}  // namespace
+
+std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+  std::set<std::string> places;
+  for (const ReleaseObject& object : scenario.objects) places.insert(object.ref.namespace_name);
+  std::vector<Unbacked> found;
+  for (const std::string& place : places) {
+    const auto services = services_at_risk(scenario, place, sources, remarks);
+    if (services.empty()) continue;
+    PodsInTime pods = pods_of_release(scenario, place);
+    // Other pods are read only where the release's own leave a doubt.
+    const auto is_in_doubt = [&](const auto& service) {
+      return lack_of(service.first, service.second, pods, false).has_value();
+    };
+    if (std::ranges::none_of(services, is_in_doubt)) continue;
+    const OutsidePods& outside = sources.outside_pods(scenario, place);
+    if (!outside.is_whole)
+      remarks.skipped.push_back(
+          {"whether other pods back a Service in " + place, "no right to list all pods and workloads"});
+    for (const Pod& pod : outside.pods) add_outside_pod(scenario, pod, pods);
+    for (const auto& [live, after] : services) {
+      if (auto lack = lack_of(live, after, pods, true)) found.push_back(std::move(*lack));
+    }
+  }
+  return found;
+}
+
+void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Findings& findings) {
+  for (const auto& [service, selector, pods, port] : services) {
+    Finding finding =
+        target_finding(scenario, kServiceUnbacked, service, port.empty() ? "spec.selector" : "spec.ports");
+    finding.summary = scenario.name_of(service) +
+                      (port.empty() ? " would have no pods: none would have the labels " + selector
+                                    : " would lose its port: no pod of it would have a port named " + port);
+    finding.detail = "Today it sends traffic to " + join_some(pods, 3) + ".";
+    if (scenario.find(service) == nullptr) {
+      finding.remedy = {
+          way("Fix it", "the chart does not own this Service; make it fit the pods both before and after the upgrade")};
+    } else {
+      offer_a_value(scenario, "Fix it", "wait for a chart version in which they agree", finding);
+    }
+    finding.remedy.push_back(way("Let it go", accept_command(scenario, finding)));
+    findings.push_back(std::move(finding));
+  }
+}
+
+}  // namespace driftgate

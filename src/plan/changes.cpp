@@ -1,0 +1,92 @@
+#include "plan/changes.hpp"
+
+#include "base/diff.hpp"
+#include "base/yaml.hpp"
+
+namespace driftgate {
+namespace {
+
+/// What the user or the chart has a say in.
+Json without_bookkeeping(Json object) {
+  if (object.is_null()) return object;
+  object.erase("status");
+  for (const char* field : {"managedFields", "resourceVersion", "generation", "uid", "creationTimestamp", "selfLink"})
+    object["metadata"].erase(field);
+  for (const char* map : {"labels", "annotations"}) {
+    if (map_at(object, {"metadata", map}).empty()) object["metadata"].erase(map);
+  }
+  // A DaemonSet's generation.
+  erase_at(object, {"metadata", "annotations", "deprecated.daemonset.template.generation"});
+  return object;
+}
+
+bool replaces_pods(const ReleaseObject& object) {
+  const Json& after = object.upgrade->after;
+  return object.ref.group() == "apps" && object.ref.kind != "ReplicaSet" &&
+         pod_template(object.live) != pod_template(after) &&
+         text_at(after, {"spec", "updateStrategy", "type"}) != "OnDelete" && !flag_at(after, {"spec", "paused"}) &&
+         at(after, {"spec", "replicas"}) != 0;
+}
+
+Json fit_to_show(const Json& object, const Redactor& redactor) {
+  if (object.is_null()) return object;
+  Json shown = redactor.scrub_value(object, "");
+  for (const char* field : {"name", "namespace"}) {
+    if (object["metadata"].contains(field)) shown["metadata"][field] = object["metadata"][field];
+  }
+  if (!reference_to(object).is("", "Secret")) return shown;
+  for (const auto& [key, token] : map_at(object, {"data"})) shown["data"][key] = kRedacted;
+  return shown;
+}
+
+/// Two values that differ may be redacted alike, and the diff must still show that they differ.
+void mark_hidden_changes(const Json& before, const Json& after, const Json& shown_before, Json& shown_after) {
+  if (before == after || before.type() != after.type()) return;
+  if (after.is_object()) {
+    for (const auto& [key, value] : after.items())
+      mark_hidden_changes(at(before, {key}), value, at(shown_before, {key}), shown_after[key]);
+  } else if (after.is_array()) {
+    for (size_t i = 0; i < std::min(before.size(), after.size()); ++i)
+      mark_hidden_changes(before[i], after[i], shown_before[i], shown_after[i]);
+  } else if (shown_before == shown_after) {
+    shown_after = plain_text(shown_after) + " (changed)";
+  }
+}
+
+Strings diff_of(const std::string& name, const Json& before, const Json& after, const Redactor& redactor) {
+  const Json shown_before = fit_to_show(before, redactor);
+  Json shown_after = fit_to_show(after, redactor);
+  mark_hidden_changes(before, after, shown_before, shown_after);
+  const auto lines = [](const Json& object) {
+    return object.is_null() ? Strings() : split(trim(to_yaml(object, true)), '\n');
+  };
+  return Strings{"--- " + (before.is_null() ? "/dev/null" : "live/" + name),
+                 "+++ " + (after.is_null() ? "/dev/null" : "after/" + name)} +
+         unified_hunks(lines(shown_before), lines(shown_after));
+}
+
+}  // namespace
+
+std::optional<std::vector<Change>> changes_of(const Scenario& scenario, const Redactor& redactor, bool with_diff) {
+  const bool is_partial =
+      std::ranges::any_of(scenario.objects, [](const ReleaseObject& object) { return !object.upgrade; });
+  if (!scenario.is_predicted || is_partial || scenario.render_refusal) return std::nullopt;
+  std::vector<Change> changes;
+  for (const ReleaseObject& object : scenario.objects) {
+    const Json before = without_bookkeeping(object.live);
+    const Json after = without_bookkeeping(object.upgrade->after);
+    if (object.hook || before == after) continue;
+    const ObjectRef& ref = object.ref;
+    Change change{ref, before.is_null()  ? Change::Kind::kCreate
+                       : after.is_null() ? Change::Kind::kDelete
+                                         : Change::Kind::kUpdate};
+    change.restarts = change.kind == Change::Kind::kUpdate && replaces_pods(object);
+    if (with_diff)
+      change.diff = diff_of(ref.kind + "/" + (ref.namespace_name.empty() ? "" : ref.namespace_name + "/") + ref.name,
+                            before, after, redactor);
+    changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+}  // namespace driftgate

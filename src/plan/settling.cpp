@@ -1,0 +1,112 @@
+#include "plan/settling.hpp"
+
+#include <span>
+
+#include "inspect/commands.hpp"
+
+namespace driftgate {
+namespace {
+
+constexpr size_t kMostOtherHolds = 3;
+
+void apply_policy(const Policy& policy, Finding& finding) {
+  const PolicyRule* rule = policy.rule_for(finding);
+  if (rule == nullptr || rule->action == finding.action) return;
+  finding.action = rule->action;
+  finding.policy_reason = rule->reason.empty() ? "a rule of the policy says so" : rule->reason;
+}
+
+void apply_acceptances(const Context& context, Finding& finding) {
+  if (finding.action != Action::kHold) return;
+  for (const Acceptance& acceptance : context.state.acceptances) {
+    if (acceptance.finding != finding.id ||
+        !acceptance.is_in_force(context.scenario.subject.revision, context.scenario.taken_at))
+      continue;
+    finding.action = Action::kWarn;
+    finding.acceptance = acceptance;
+    finding.remedy.clear();
+    return;
+  }
+  // A policy can make any finding hold, and every hold has a way out.
+  if (!finding.policy_reason.empty() && std::ranges::none_of(finding.remedy, &Remedy::accepts)) {
+    std::erase_if(finding.remedy, [](const Remedy& remedy) { return remedy.prose == kNothingToDo; });
+    finding.remedy.push_back(way("Let it go", accept_command(context.scenario, finding)));
+  }
+}
+
+/// What would hold another upgrade, under the same policy and acceptances.
+Findings holds_among(const Context& context, Findings findings) {
+  for (Finding& finding : findings) {
+    settle_action(context, finding);
+  }
+  std::erase_if(findings, [](const Finding& finding) { return finding.action != Action::kHold; });
+  return findings;
+}
+
+}  // namespace
+
+void settle_action(const Context& context, Finding& finding) {
+  apply_policy(context.policy, finding);
+  apply_acceptances(context, finding);
+}
+
+void vouch_for_remedies(const Context& context, const Future& own,
+                        const std::function<const Future*(const UpgradeFlags&)>& foresee, Finding& finding) {
+  const UpgradeFlags& own_flags = context.scenario.subject.upgrade.flags;
+  for (Remedy& remedy : std::exchange(finding.remedy, {})) {
+    const auto run =
+        std::ranges::find_if(remedy.commands, [](const Invocation& one) { return one.upgrade.has_value(); });
+    if (run == remedy.commands.end()) {
+      finding.remedy.push_back(std::move(remedy));
+      continue;
+    }
+    const UpgradeFlags& flags = *run->upgrade;
+    // With no newer version nothing was rendered, so what new defaults would do is not known.
+    const bool is_blind = !context.scenario.rendered && !context.scenario.render_refusal &&
+                          own_flags.values_mode == ValuesMode::kReuse && flags.values_mode != own_flags.values_mode;
+    const Future* future = is_blind ? nullptr : flags == own_flags ? &own : foresee(flags);
+    if (remedy.must_lift && (future == nullptr || future->holds_too(finding))) continue;
+    Strings others;
+    for (const Finding& other : future == nullptr ? Findings() : holds_among(context, future->findings)) {
+      if (other.id != finding.id) others.push_back(other.summary);
+    }
+    finding.remedy.push_back(remedy);
+    if (const size_t count = others.size(); count > kMostOtherHolds) {
+      others.resize(kMostOtherHolds);
+      others.push_back("And " + std::to_string(count - kMostOtherHolds) + " more");
+    }
+    if (!others.empty()) {
+      finding.remedy.push_back(way("", "That upgrade is no permit: " + join(others, ". ") + "."));
+    } else if (is_blind) {
+      finding.remedy.push_back(way("", "That upgrade was not predicted. To see it first:",
+                                   plan_command(context.scenario, {"--to", context.scenario.subject.target,
+                                                                   "--" + to_string(flags.values_mode)})));
+    } else if (future == nullptr || !future->errors.empty()) {
+      finding.remedy.push_back(way("", "That upgrade could not be predicted whole."));
+    } else if (!remedy.promise.empty() && !future->holds_too(finding)) {
+      finding.detail += " " + remedy.promise;
+    }
+  }
+}
+
+void merge_warnings(Findings& findings) {
+  const auto is_mergeable = [](const Finding& finding) {
+    return finding.action == Action::kWarn && !finding.cause.empty() && !finding.acceptance;
+  };
+  std::map<std::string, Findings> by_cause;
+  for (const Finding& finding : findings) {
+    if (is_mergeable(finding)) by_cause[finding.cause].push_back(finding);
+  }
+  for (const auto& [cause, same] : by_cause) {
+    if (same.size() < 2) continue;
+    Finding merged = same.front();
+    merged.summary = cause;
+    merged.detail = join_some(mapped(same, [](const Finding& finding) { return finding.summary; }), 12) + ".";
+    for (const Finding& finding : std::span(same).subspan(1)) append(merged.connections, finding.connections);
+    std::erase_if(findings,
+                  [&](const Finding& finding) { return is_mergeable(finding) && finding.cause == merged.cause; });
+    findings.push_back(std::move(merged));
+  }
+}
+
+}  // namespace driftgate

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "inspect/check.hpp"
+
+namespace driftgate {
+
+/// Applies the policy and then the acceptances.
+void settle_action(const Context& context, Finding& finding);
+
+/// Says beside each `helm upgrade` in a remedy what else that upgrade would do.
+void vouch_for_remedies(const Context& context, const Future& own,
+                        const std::function<const Future*(const UpgradeFlags&)>& foresee, Finding& finding);
+
+/// After the policy, so that no finding that it or an acceptance names is lost in another.
+void merge_warnings(Findings& findings);
+
+}  // namespace driftgate
