@@ -9,8 +9,15 @@ upgrader:
 # own: run as an account that may impersonate that one, and do nothing else.
 identity: upgrader
 
-# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces and webhooks across the cluster.
+# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces, webhooks and
+# CustomResourceDefinitions across the cluster.
 clusterReader:
+  enabled: false
+
+# Lets the upgrader's account create pods in the release's namespace, so that driftgate can ask admission about the new
+# pods with a dry-run. Kubernetes has no right to dry-run alone: the account could then run a pod as any ServiceAccount
+# of that namespace. Without the right, the rule pods-refused is listed as skipped.
+podDryRun:
   enabled: false
 
 # Gates many upgraders from one CronJob, which has an account of its own. `upgrader` and `identity` are then not used.

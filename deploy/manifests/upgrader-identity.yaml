@@ -100,6 +100,19 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [create]
+  # What an upgrade can harm, or be refused by, beside the release's own objects.
+  - apiGroups: [""]
+    resources: [pods, resourcequotas, services]
+    verbs: [list]
+  - apiGroups: [apps]
+    resources: [daemonsets, deployments, statefulsets]
+    verbs: [list]
+  - apiGroups: [batch]
+    resources: [cronjobs]
+    verbs: [list]
+  - apiGroups: [networking.k8s.io]
+    resources: [networkpolicies]
+    verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -4,6 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from harness import objects  # noqa: E402
 from harness.cluster import running_cluster  # noqa: E402
 from harness.release import new_release  # noqa: E402
 
@@ -32,3 +33,9 @@ def each_helm(request, release):
     """Runs the test once per Helm major. A release that Helm 4 installs is applied server-side."""
     release.helm = request.param
     return request.param
+
+
+@pytest.fixture
+def default_account(release):
+    """Without it the server refuses every pod, and only after waiting more than a second for the account to appear."""
+    release.create(objects.service_account("default"))

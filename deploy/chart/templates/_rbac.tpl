@@ -51,6 +51,29 @@ subjects:
   verbs: [create]
 {{- end }}
 
+{{- define "driftgate.rules.neighbours" -}}
+# What an upgrade can harm, or be refused by, beside the release's own objects.
+- apiGroups: [""]
+  resources: [pods, resourcequotas, services]
+  verbs: [list]
+- apiGroups: [apps]
+  resources: [daemonsets, deployments, statefulsets]
+  verbs: [list]
+- apiGroups: [batch]
+  resources: [cronjobs]
+  verbs: [list]
+- apiGroups: [networking.k8s.io]
+  resources: [networkpolicies]
+  verbs: [list]
+{{- end }}
+
+{{- define "driftgate.rules.podDryRun" -}}
+# Asking admission about the new pods. Kubernetes cannot limit `create` to dry-runs.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [create]
+{{- end }}
+
 {{- define "driftgate.rules.impersonate" -}}
 - apiGroups: [""]
   resources: [serviceaccounts]
@@ -74,4 +97,7 @@ subjects:
 - apiGroups: [admissionregistration.k8s.io]
   resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
   verbs: [get, list]
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  verbs: [get]
 {{- end }}

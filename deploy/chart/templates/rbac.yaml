@@ -4,12 +4,16 @@
 {{- /* Every request about a release is made as its upgrader, in each identity, so the Role binds that account. */}}
 {{- range $upgraders }}
   {{- $rules := include "driftgate.rules.switch" . }}
-  {{- $state := include "driftgate.rules.state" . }}
+  {{- $releaseRules := print (include "driftgate.rules.state" .) "\n" (include "driftgate.rules.neighbours" .) }}
+  {{- /* After --reuse-values from a chart without this value, the whole key is absent. */}}
+  {{- if ($.Values.podDryRun).enabled }}
+    {{- $releaseRules = print $releaseRules "\n" (include "driftgate.rules.podDryRun" .) }}
+  {{- end }}
   {{- if eq .releaseNamespace .namespace }}
-    {{- $rules = print $rules "\n" $state }}
+    {{- $rules = print $rules "\n" $releaseRules }}
   {{- else }}
-    {{- include "driftgate.grant" (dict "root" $ "namespace" .releaseNamespace "accounts" (list .) "rules" $state
-        "name" (print "state:" .namespace ":" .cronJob)) }}
+    {{- include "driftgate.grant" (dict "root" $ "namespace" .releaseNamespace "accounts" (list .)
+        "rules" $releaseRules "name" (print "state:" .namespace ":" .cronJob)) }}
   {{- end }}
   {{- include "driftgate.grant" (dict "root" $ "namespace" .namespace "accounts" (list .) "rules" $rules
       "name" (print "gate:" .cronJob)) }}
