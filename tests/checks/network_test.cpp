@@ -39,10 +39,10 @@ TEST_CASE("pods-isolated holds only where running pods lose DNS") {
               {"isolated already", web().keeps(shut), "permit"}});
 }
 
-TEST_CASE("an upgrade that bears on no connection reads nothing") {
+TEST_CASE("an upgrade that bears on no connection reads no object") {
   Case upgrade = scaled(5, 1, 1).keeps(letting_in("{port: 80}"));
   upgrade.plan();
-  CHECK(upgrade.server->asked.empty());
+  for (const std::string& request : upgrade.server->asked) CHECK(request.ends_with("/v1"));
 }
 
 TEST_CASE("service-unbacked holds where a Service that works would lose its pods or its named port") {

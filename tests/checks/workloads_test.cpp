@@ -170,7 +170,7 @@ TEST_CASE("duplicate-env warns only where one container sets a name twice") {
 }
 
 TEST_CASE("a reference that may not be read is skipped, and one that meets a fault is unknown") {
-  Case release = Case().adds(needing_secret_x());
+  Case release = Case().keeps(needing_secret_x());
   release.server->answers["/secrets/x"] = refusal_of(403, R"(User "ana" cannot get resource "secrets")");
   CHECK(release.outcome() == "permit");
   CHECK(release.plan().skipped.size() == 1);

@@ -6,13 +6,13 @@
 namespace driftgate {
 
 TEST_CASE("a strategic merge patch is the one that Helm sends") {
-  struct Row {
+  struct PatchRow {
     const char* shipped;
     const char* target;
     const char* live;
     const char* patch;
   };
-  for (const Row& row : std::vector<Row>{
+  for (const PatchRow& row : std::vector<PatchRow>{
            {"a: 1", "a: 1", "{a: 1, added: 1}", "{}"},
            {"a: 1", "a: 1", "a: 2", "a: 1"},
            {"{a: 1, b: 1}", "a: 1", "{a: 1, b: 2}", "b: null"},

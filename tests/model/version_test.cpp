@@ -25,12 +25,12 @@ TEST_CASE("a version is read as loosely as Helm reads one, and no more") {
 }
 
 TEST_CASE("a range admits what Masterminds semver admits") {
-  struct Row {
+  struct RangeRow {
     const char* range;
     const char* inside;
     const char* outside;
   };
-  for (const Row& row : std::vector<Row>{
+  for (const RangeRow& row : std::vector<RangeRow>{
            {"1.2.3", "1.2.3 1.2.3+b", "1.2.4 1.2.3-a"},
            {"*", "0.0.0 9.9.9", "1.0.0-a"},
            {"1.2", "1.2.0 1.2.9", "1.3.0"},

@@ -1,6 +1,5 @@
 #include "base/ip.hpp"
 #include "net/proxy.hpp"
-#include "net/url.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
@@ -33,26 +32,26 @@ TEST_CASE("a link is resolved against its base, and takes no credentials to anot
 }
 
 TEST_CASE("the proxy is chosen by Go's rules") {
-  struct Row {
+  struct ProxyRow {
     const char* no_proxy;
     const char* url;
     bool direct;
   };
-  for (const Row& row : std::vector<Row>{{"", "https://a.example", false},
-                                         {"", "https://localhost", true},
-                                         {"", "https://127.0.0.2", true},
-                                         {"", "https://[::1]", true},
-                                         {"x, *", "https://a.example", true},
-                                         {"A.example", "https://b.a.example", true},
-                                         {"a.example", "https://ba.example", false},
-                                         {".a.example", "https://a.example", false},
-                                         {"*.a.example", "https://b.a.example", true},
-                                         {"a.example:443", "https://a.example", true},
-                                         {"a.example:80", "https://a.example", false},
-                                         {"10.0.0.0/8", "https://10.9.9.9", true},
-                                         {"fd00::/8", "https://[fd00::1]", true},
-                                         {"[fd00::1]:443", "https://[fd00:0::1]", true},
-                                         {"0.1", "https://10.0.0.1", false}}) {
+  for (const ProxyRow& row : std::vector<ProxyRow>{{"", "https://a.example", false},
+                                                   {"", "https://localhost", true},
+                                                   {"", "https://127.0.0.2", true},
+                                                   {"", "https://[::1]", true},
+                                                   {"x, *", "https://a.example", true},
+                                                   {"A.example", "https://b.a.example", true},
+                                                   {"a.example", "https://ba.example", false},
+                                                   {".a.example", "https://a.example", false},
+                                                   {"*.a.example", "https://b.a.example", true},
+                                                   {"a.example:443", "https://a.example", true},
+                                                   {"a.example:80", "https://a.example", false},
+                                                   {"10.0.0.0/8", "https://10.9.9.9", true},
+                                                   {"fd00::/8", "https://[fd00::1]", true},
+                                                   {"[fd00::1]:443", "https://[fd00:0::1]", true},
+                                                   {"0.1", "https://10.0.0.1", false}}) {
     CAPTURE(row.no_proxy, row.url);
     CHECK(proxy_for({.https = "proxy:3128", .no_proxy = row.no_proxy}, *parse_url(row.url)) ==
           (row.direct ? "" : "http://proxy:3128"));
