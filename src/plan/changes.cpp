@@ -36,6 +36,11 @@ Json fit_to_show(const Json& object, const Redactor& redactor) {
   }
   if (!reference_to(object).is("", "Secret")) return shown;
   for (const auto& [key, token] : map_at(object, {"data"})) shown["data"][key] = kRedacted;
+  // Other tools keep a copy of the Secret in an annotation, with values that it may no longer have.
+  for (const auto& [key, value] : map_at(object, {"metadata", "annotations"})) {
+    if (!key.starts_with("meta.helm.sh/") && !key.starts_with("helm.sh/"))
+      shown["metadata"]["annotations"][key] = kRedacted;
+  }
   return shown;
 }
 
@@ -53,10 +58,32 @@ void mark_hidden_changes(const Json& before, const Json& after, const Json& show
   }
 }
 
+/// People put anything into variables, arguments and data, passwords under innocent names too. The lines around a
+/// change need not show those.
+void hide_unchanged_texts(Json& before, Json& after, bool is_free) {
+  if (before.type() != after.type()) return;
+  if (is_free && before == after) {
+    if (before != kRedacted && !is_blank(before)) before = after = "(unchanged)";
+  } else if (after.is_object()) {
+    for (const auto& [name, part] : after.items()) {
+      if (before.contains(name))
+        hide_unchanged_texts(before[name], part,
+                             is_free || is_one_of(name, {"value", "args", "command", "data", "binaryData"}));
+    }
+  } else if (after.is_array() && !is_free) {
+    for (Json& part : after) {
+      const auto twin = std::find_if(before.begin(), before.end(),
+                                     [&](const Json& other) { return at(other, {"name"}) == at(part, {"name"}); });
+      if (part.contains("name") && twin != before.end()) hide_unchanged_texts(*twin, part, false);
+    }
+  }
+}
+
 Strings diff_of(const std::string& name, const Json& before, const Json& after, const Redactor& redactor) {
-  const Json shown_before = fit_to_show(before, redactor);
+  Json shown_before = fit_to_show(before, redactor);
   Json shown_after = fit_to_show(after, redactor);
   mark_hidden_changes(before, after, shown_before, shown_after);
+  hide_unchanged_texts(shown_before, shown_after, false);
   const auto lines = [](const Json& object) {
     return object.is_null() ? Strings() : split(trim(to_yaml(object, true)), '\n');
   };

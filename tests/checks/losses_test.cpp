@@ -1,6 +1,7 @@
 #include "base/encoding.hpp"
 #include "support/case.hpp"
 #include "support/catch.hpp"
+#include "support/values.hpp"
 
 namespace driftgate {
 namespace {
@@ -71,6 +72,8 @@ TEST_CASE("a Namespace or a CRD may go only once it was seen to be empty") {
   check_rows(
       {{"a Namespace in use", dropping(lab).beside(widget), holds},
        {"an empty one", dropping(lab).beside(object_of_kind("ServiceAccount", "default")), "permit"},
+       {"with a claim that something owns",
+        dropping(lab).beside(object_of_kind("PersistentVolumeClaim", "c", "metadata: {ownerReferences: [{}]}")), holds},
        {"one that cannot be seen whole", dropping(lab).with(answering("/secrets", no_right())), holds},
        {"a CRD in use", dropping(widget_crd("")).beside(widget), holds},
        {"an unused one", dropping(widget_crd("")), "permit"},
@@ -123,6 +126,28 @@ TEST_CASE("capacity-lost holds where replicas fall because the chart stops stati
         "hold capacity-lost:hold"},
        {"there was only one", leaving(web("replicas: 1"), web("replicas: 1"), web(""), web("replicas: 1")), "permit"},
        {"stated", Case().changes(web("replicas: 3"), web("replicas: 2")), "permit"}});
+}
+
+TEST_CASE("a random value under a new name holds only where it takes the place of one that stored data knows") {
+  const std::string storage = "volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]";
+  const auto random = [&] {
+    return drawing("abc", "xyz", storage).keeps(object_of_kind("PersistentVolumeClaim", "c"));
+  };
+  const auto had = [](const char* data) {
+    return
+        [=](Case& it) { it.scenario.objects[0].live["data"] = it.scenario.objects[0].unpatched["data"] = yaml(data); };
+  };
+  const auto was_stateless = [](Case& it) {
+    it.scenario.objects[1].live = it.scenario.objects[1].unpatched = workload_with("", "", "StatefulSet");
+  };
+  const auto optional = [](Case& it) {
+    it.scenario.objects[1]
+        .upgrade->after["spec"]["template"]["spec"]["containers"][0]["envFrom"][0]["secretRef"]["optional"] = true;
+  };
+  check_rows({{"renamed", random().with(had("pass: b2xk")), "hold secret-regenerated:hold"},
+              {"added", random().with(had("{}")), "permit"},
+              {"read as optional", random().with(optional), "hold secret-regenerated:hold"},
+              {"the storage is new", random().with(was_stateless), "permit secret-regenerated:warn"}});
 }
 
 }  // namespace driftgate

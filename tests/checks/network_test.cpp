@@ -62,6 +62,13 @@ TEST_CASE("service-unbacked holds where a Service that works would lose its pods
         "permit"},
        {"none today either", Case().keeps(naming("http")).changes(service("db"), service("api")), "permit"},
        {"the port is renamed", Case().changes(naming("http"), naming("web")).keeps(service("web")), holds},
+       {"and the Service's number changes",
+        Case()
+            .changes(naming("http"), naming("web"))
+            .changes(service("web"),
+                     object_of_kind("Service", "web",
+                                    "spec: {selector: {app: web}, ports: [{port: 81, targetPort: http}]}")),
+        holds},
        {"under someone else's Service", Case().changes(naming("http"), naming("web")).beside(service("web")), holds},
        {"it did not resolve before", Case().changes(naming("www"), naming("web")).keeps(service("web")), "permit"}});
 }

@@ -190,7 +190,10 @@ TEST_CASE("pods-refused holds only where admission newly refuses the pods") {
         "permit pods-refused:warn"},
        {"for quota", Case().adds(on_host).with(refusing("exceeded quota: pods")), "permit"},
        {"the upgrade changes the limits",
-        Case().adds(on_host).adds(object_of_kind("Namespace", "lab")).with(refusing("no")), "permit"},
+        Case().adds(on_host).adds(object_of_kind("Namespace", "lab")).with(refusing("violates PodSecurity")), "permit"},
+       {"it changes other limits",
+        Case().adds(on_host).adds(object_of_kind("Namespace", "lab")).with(refusing("maximum cpu usage per Pod")),
+        "hold pods-refused:hold"},
        {"admitted", Case().adds(on_host).with(answered(refusal_of(201, ""))), "permit"},
        {"no right to ask", Case().adds(on_host).with(answered(no_right())), "permit"},
        {"a fault", Case().adds(on_host).with(answered(refusal_of(503, "down"))), "unknown"}});

@@ -42,4 +42,15 @@ TEST_CASE("a diff says which keys of a Secret change, and shows no value") {
   CHECK_FALSE(contains_any(text, {"before", "later", "kept"}));
 }
 
+TEST_CASE("a diff shows neither a Secret's annotations nor the variables that happen to stand beside a change") {
+  const Json secret = object_of_kind("Secret", "s", "metadata: {annotations: {copy: earlier-value}}");
+  CHECK_FALSE(contains(diff_text(Case().changes(secret, nullptr)), "earlier-value"));
+  const auto web = [](const std::string& image) {
+    return workload_with("", "env: [{name: LOGIN, value: hand-otter}], image: " + image);
+  };
+  const std::string text = diff_text(Case().changes(web("a"), web("b")));
+  CHECK(contains(text, "name: LOGIN"));
+  CHECK_FALSE(contains(text, "hand-otter"));
+}
+
 }  // namespace driftgate

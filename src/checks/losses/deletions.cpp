@@ -10,8 +10,9 @@ constexpr size_t kMostDependents = 20;
 bool is_crd(const ObjectRef& ref) { return ref.is("apiextensions.k8s.io", "CustomResourceDefinition"); }
 
 /// What Kubernetes makes by itself in a namespace, or for another object that is counted in its own right.
+/// A claim counts whoever owns it.
 bool is_made_by_cluster(const ObjectRef& ref, const Json& item) {
-  return !list_at(item, {"metadata", "ownerReferences"}).empty() ||
+  return (!list_at(item, {"metadata", "ownerReferences"}).empty() && ref.kind != "PersistentVolumeClaim") ||
          is_one_of(ref.kind, {"Event", "Endpoints", "Lease"}) ||
          (ref.kind == "ServiceAccount" && ref.name == "default") ||
          (ref.kind == "ConfigMap" && is_one_of(ref.name, {"kube-root-ca.crt", "openshift-service-ca.crt"})) ||

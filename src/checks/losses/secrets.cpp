@@ -3,6 +3,7 @@
 #include "checks/losses/check.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/wording.hpp"
+#include "kube/references.hpp"
 
 namespace driftgate {
 namespace {
@@ -33,12 +34,39 @@ std::string without_salt_and_time(std::string value, Time now) {
   return value;
 }
 
-/// The pods that run now and will run after the upgrade.
-std::vector<Pod> lasting_pods(const Scenario& scenario) {
-  std::vector<Pod> pods;
+/// A pod that could start without a Secret reads it all the same.
+Pod with_all_required(Pod pod) {
+  pod.spec = parse_json_or_null(replace_all(to_text(pod.spec), R"("optional":true)", R"("optional":false)"));
+  return pod;
+}
+
+/// Whether a workload reads a key of one of the release's Secrets now, and no longer will.
+bool gives_up_a_key(const Scenario& scenario, const Pod& now, const Pod& after) {
+  for (const ReleaseObject& secret : scenario.objects) {
+    if (!secret.ref.is("", "Secret")) continue;
+    for (const std::string& key : data_keys(secret.live)) {
+      const bool stays = is_listed(key, data_keys(secret.expected())) && !users_of(secret.ref, key, {after}).empty();
+      if (!stays && !users_of(secret.ref, key, {now}).empty()) return true;
+    }
+  }
+  return false;
+}
+
+/// The pods that run now and will run after the upgrade. Only storage that they have now can hold data.
+struct LastingPods {
+  std::vector<Pod> all;
+  std::vector<Pod> switching;  ///< Those with storage that give up a key: a new key may be the old one, renamed.
+};
+
+LastingPods lasting_pods(const Scenario& scenario) {
+  LastingPods pods;
   for (const ReleaseObject& object : scenario.objects) {
-    const auto pod = object.hook || object.live.is_null() ? std::nullopt : pod_of(object.expected());
-    if (pod) pods.push_back(*pod);
+    const auto now = object.hook ? std::nullopt : pod_of(object.live);
+    const auto after = now ? pod_of(object.expected()) : std::nullopt;
+    if (!after) continue;
+    Pod& pod = pods.all.emplace_back(with_all_required(*after));
+    pod.has_storage &= now->has_storage;
+    if (pod.has_storage && gives_up_a_key(scenario, with_all_required(*now), pod)) pods.switching.push_back(pod);
   }
   return pods;
 }
@@ -51,12 +79,13 @@ bool was_redrawn_before(const std::optional<Record>& replaced, const Record& dep
   return earlier && earlier != rendered_value(deployed.manifest, secret, key);
 }
 
-Strings changed_keys(const ReleaseObject& object) {
+/// The keys whose value changes, and the new ones that may take the place of another.
+Strings changed_keys(const ReleaseObject& object, const LastingPods& pods) {
   Strings keys;
   if (object.hook || !object.ref.is("", "Secret")) return keys;
-  for (const auto& [key, token] : map_at(object.live, {"data"})) {
-    const Json& after = at(object.expected(), {"data", key});
-    if (!is_blank(token) && !after.is_null() && after != token) keys.push_back(key);
+  for (const auto& [key, token] : map_at(object.expected(), {"data"})) {
+    const Json& now = at(object.live, {"data", key});
+    if (is_blank(now) ? !users_of(object.ref, key, pods.switching).empty() : now != token) keys.push_back(key);
   }
   return keys;
 }
@@ -66,10 +95,10 @@ Strings changed_keys(const ReleaseObject& object) {
 std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, Remarks& remarks) {
   const Inputs& inputs = sources.inputs;
   std::vector<Redrawn> all;
-  const bool any_changes =
-      std::ranges::any_of(scenario.objects, [](const ReleaseObject& object) { return !changed_keys(object).empty(); });
-  if (!any_changes || !scenario.rendered || !inputs.charts || !may_generate_values(inputs.charts->target->files))
-    return all;
+  if (!scenario.rendered || !inputs.charts) return all;
+  const LastingPods lasting = lasting_pods(scenario);
+  const auto changes = [&](const ReleaseObject& object) { return !changed_keys(object, lasting).empty(); };
+  if (std::ranges::none_of(scenario.objects, changes) || !may_generate_values(inputs.charts->target->files)) return all;
   const auto first = sources.render(scenario.subject.upgrade.flags, false);
   const auto second = sources.render(scenario.subject.upgrade.flags, true);
   if (second->refusal)
@@ -80,7 +109,7 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, 
     Redrawn redrawn{&secret};
     std::set<std::string> users;
     std::set<std::string> with_storage;
-    for (const std::string& key : changed_keys(secret)) {
+    for (const std::string& key : changed_keys(secret, lasting)) {
       const std::string value = rendered_value(first->manifest, secret.ref, key).value_or("");
       const std::string again = rendered_value(second->manifest, secret.ref, key).value_or("");
       if (without_salt_and_time(value, scenario.taken_at) == without_salt_and_time(again, scenario.taken_at)) continue;
@@ -91,7 +120,7 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, 
                                text_at(secret.live, {"type"}) == "kubernetes.io/tls" ||
                                was_redrawn_before(*replaced, deployed, secret.ref, key);
       const std::vector<Pod> pods =
-          lasting_pods(scenario) + sources.outside_pods(scenario, secret.ref.namespace_name).pods;
+          lasting.all + mapped(sources.outside_pods(scenario, secret.ref.namespace_name).pods, with_all_required);
       for (const Pod* pod : users_of(secret.ref, key, pods)) {
         users.insert(scenario.name_of(pod->object));
         if (pod->has_storage && !is_harmless) with_storage.insert(scenario.name_of(pod->object));

@@ -76,7 +76,10 @@ std::optional<Unbacked> lack_of(const Json& live, const Json& after, const PodsI
   if (then.empty()) return lack;
   for (const Json& port : list_at(after, {"spec", "ports"})) {
     const auto works_now = [&](const Json& old) {
-      return at(old, {"port"}) == at(port, {"port"}) && resolves(old, now);
+      const auto shares = [&](std::string_view field) {
+        return port.contains(field) && at(old, {field}) == at(port, {field});
+      };
+      return std::ranges::any_of(Keys{"port", "name", "targetPort"}, shares) && resolves(old, now);
     };
     lack.port = text_at(port, {"targetPort"});
     if (!resolves(port, then) && std::ranges::any_of(list_at(live, {"spec", "ports"}), works_now)) return lack;
@@ -160,7 +163,7 @@ void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& servi
     finding.summary = scenario.name_of(service) +
                       (port.empty() ? " would have no pods: none would have the labels " + selector
                                     : " would lose its port: no pod of it would have a port named " + port);
-    finding.detail = "Today it sends traffic to " + join_some(pods, 3) + ".";
+    finding.detail = "Today it selects " + join_some(pods, 3) + ".";
     if (scenario.find(service) == nullptr) {
       finding.remedy = {
           way("Fix it", "the chart does not own this Service; make it fit the pods both before and after the upgrade")};

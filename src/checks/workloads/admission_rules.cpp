@@ -31,13 +31,15 @@ ApiRequest pod_dry_run(const Scenario& scenario, const ReleaseObject& object, co
   return {"POST", api_path("v1", "pods", home) + "?dryRun=All", std::move(pod)};
 }
 
-/// Whether the upgrade itself changes what admission goes by in that namespace.
-bool changes_admission(const Scenario& scenario, const std::string& place) {
+/// Whether the upgrade itself changes the limit that this refusal is about.
+bool changes_admission(const Scenario& scenario, const std::string& place, const std::string& refusal) {
+  const bool by_security = contains(refusal, "PodSecurity");
+  const bool by_limits = contains_any(refusal, {" usage per ", "limit to request ratio"});
   return std::ranges::any_of(scenario.objects, [&](const ReleaseObject& object) {
     const Json& after = object.expected();
-    if (object.ref.is("", "LimitRange"))
+    if (by_limits && object.ref.is("", "LimitRange"))
       return object.ref.namespace_name == place && at(object.live, {"spec"}) != at(after, {"spec"});
-    if (!object.ref.is("", "Namespace") || object.ref.name != place) return false;
+    if (!by_security || !object.ref.is("", "Namespace") || object.ref.name != place) return false;
     const Keys level = {"metadata", "labels", "pod-security.kubernetes.io/enforce"};
     return object.live.is_null() || at(object.live, level) != at(after, level);
   });
@@ -52,7 +54,7 @@ std::string doubt_about(const Scenario& scenario, const ReleaseObject& object, c
     return "a dry-run meets a quota that the old pods still use";
   if (contains_any(answer.message, {"\" not found", " was found"}))
     return "a dry-run misses an object that the pods name";
-  return changes_admission(scenario, object.ref.namespace_name)
+  return changes_admission(scenario, object.ref.namespace_name, answer.message)
              ? "a dry-run cannot see the limits that this upgrade sets first"
              : "";
 }
