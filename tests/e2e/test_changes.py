@@ -86,7 +86,8 @@ def test_the_changes_and_restarts_are_those_of_the_real_upgrade(release, each_he
 def chart(mode, password, *others):
     login = objects.secret("login", stringData={"password": SECRETS[password]},
                            data={"token": encode(SECRETS["same"].encode())})
-    settings = objects.config_map("settings", mode=mode, note="<b>plain</b>", dsn=f"db:{SECRETS[password]}")
+    settings = objects.config_map("settings", mode=mode, note=f"<b>plain</b> {mode}", login="hand-otter",
+                                  dsn=f"db:{SECRETS[password]}")
     return [login, settings, objects.config_map("untouched"), *others]
 
 
@@ -109,7 +110,8 @@ def leaked(text):
 
 def assert_is_the_diff(text):
     for line in (r"--- .*settings.*\n\+\+\+ .*settings.*\n@@ -\d+(,\d+)? \+\d+(,\d+)? @@.*",
-                 r"- +mode: as-shipped", r"\+ +mode: as-upgraded", r"  +note: .?<b>plain</b>.?",
+                 r"- +mode: as-shipped", r"\+ +mode: as-upgraded", r"\+ +note: .?<b>plain</b> as-upgraded.?",
+                 r"  +login: .?\(unchanged\).?",
                  r"\+ +(- )?image: .?registry.example/web:1\.1.?", r"- +storage: 20Gi", r"\+ +name: born",
                  r"- +password: .*", r"\+ +password: .*"):
         assert re.search(f"^{line}$", text, re.MULTILINE), f"no {line} in\n{text}"
