@@ -121,7 +121,7 @@ def main() -> int:
     parser.add_argument("--clang", default="clang++", help="the compiler for the check `standalone`")
     arguments = parser.parse_args()
     root = Path(__file__).resolve().parents[1]
-    src, build = root / "src", root / "build"
+    src, build = root / "src", root / "build-lint"
     faults = layer_faults(src, build) if arguments.check == "layers" else standalone_faults(src, build, arguments.clang)
     for fault in faults:
         print(fault)

@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 build_packages=(
   g++ cmake ninja-build ccache pkg-config
   libcurl4-openssl-dev nlohmann-json3-dev libyaml-cpp-dev libyaml-dev libspdlog-dev libcli11-dev
-  libabsl-dev libarchive-dev libdtl-dev libfmt-dev zlib1g-dev libssl-dev
+  libabsl-dev libarchive-dev libfmt-dev zlib1g-dev libssl-dev
   "libcatch2-dev|catch2"
 )
 download_packages=(ca-certificates curl)
@@ -89,14 +89,16 @@ install_packages() {
   "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# configure FOLDER
 configure() {
-  cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
+  cmake -S "$root" -B "$root/$1" -G Ninja --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON \
     ${CI:+-DDRIFTGATE_WERROR=ON}
 }
 
 # build TARGET...
 build() {
-  configure && cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
+  configure build &&
+    cmake --build "$root/build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$@"
 }
 
 # build_with_tools TARGET...

@@ -2,20 +2,45 @@
 
 #include <fmt/format.h>
 
-#include <dtl/dtl.hpp>
+#include <tuple>
 #include <utility>
 
 namespace driftgate {
 
+// Myers' algorithm. The one library for it that distributions have, dtl, does not compile with current compilers.
 std::vector<DiffLine> diff_lines(const Strings& before, const Strings& after) {
-  dtl::Diff<std::string, Strings> diff(before, after);
-  diff.compose();
-  return mapped(diff.getSes().getSequence(), [](const auto& edit) {
-    return DiffLine{edit.second.type == dtl::SES_COMMON ? ' '
-                    : edit.second.type == dtl::SES_ADD  ? '+'
-                                                        : '-',
-                    edit.first};
-  });
+  constexpr size_t kMostEdits = 1500;  // Past that, the rest of one text replaces the rest of the other.
+  // reach[d][a]: the line of `before` that d edits get to, of which `a` add a line.
+  std::vector<std::vector<size_t>> reach;
+  const auto adds = [&](size_t d, size_t a) { return a == d || (a > 0 && reach[d - 1][a - 1] > reach[d - 1][a]); };
+  const auto start = [&](size_t d, size_t a) {
+    return d == 0 ? 0 : adds(d, a) ? reach[d - 1][a - 1] : reach[d - 1][a] + 1;
+  };
+  size_t edits = 0;
+  size_t added = 0;
+  size_t covered = 0;
+  for (size_t d = 0; d <= kMostEdits && (d == 0 || covered < before.size() + after.size()); ++d) {
+    reach.emplace_back(d + 1);
+    for (size_t a = 0; a <= d; ++a) {
+      size_t x = start(d, a);
+      size_t y = x + 2 * a - d;
+      for (; x < before.size() && y < after.size() && before[x] == after[y]; ++y) ++x;
+      reach[d][a] = x;
+      if (x <= before.size() && y <= after.size() && x + y > covered)
+        std::tie(edits, added, covered) = std::tuple(d, a, x + y);
+    }
+  }
+  std::vector<DiffLine> lines;
+  for (size_t y = after.size(); y > covered - reach[edits][added];) lines.push_back({'+', after[--y]});
+  for (size_t x = before.size(); x > reach[edits][added];) lines.push_back({'-', before[--x]});
+  for (;; --edits) {
+    const size_t first = start(edits, added);
+    for (size_t x = reach[edits][added]; x > first;) lines.push_back({' ', before[--x]});
+    if (edits == 0) return {lines.rbegin(), lines.rend()};
+    const bool is_added = adds(edits, added);
+    lines.push_back(is_added ? DiffLine{'+', after[first + 2 * added - edits - 1]} : DiffLine{'-', before[first - 1]});
+    added -= is_added ? 1 : 0;
+  }
 }
 
 // Within a change, the removed lines come first, as people expect of a diff.
