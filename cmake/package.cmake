@@ -5,7 +5,7 @@ install(TARGETS driftgate)
 install(PROGRAMS deploy/helm-plugin/driftgate-helm TYPE BIN)
 install(DIRECTORY deploy policies DESTINATION ${CMAKE_INSTALL_DATADIR}/driftgate PATTERN helm-plugin EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The program writes its own completions, so they cannot fall behind its flags.
 function(driftgate_install_completion shell folder name)
