@@ -28,8 +28,9 @@ Words pick_own_flags(const Strings& mixed, bool only_plans, const TakesValue& ta
     const std::string name = mixed[i].substr(0, mixed[i].find('='));
     const HelmFlag* helms = helm_flag_spelled(name);
     const bool has_next = i + 1 < mixed.size() && name == mixed[i];
-    const bool is_switch = is_one_of(name, {"--diff", "--verbose", "--help", "-h", "-A", "--all-namespaces"}) ||
-                           (mixed[i] == "-v" && !(has_next && is_digits(mixed[i + 1])));
+    const bool is_switch =
+        is_one_of(name, {"--diff", "--show-values", "--verbose", "--help", "-h", "-A", "--all-namespaces"}) ||
+        (mixed[i] == "-v" && !(has_next && is_digits(mixed[i + 1])));
     const bool is_own =
         is_switch || (helms == nullptr && takes_value(name)) || (only_plans && is_one_of(name, {"-o", "--output"}));
     Strings& side = is_own ? words.own : *words.helm;

@@ -118,7 +118,7 @@ class OptionParser {
   void declare_helm_commands() {
     const std::string arguments =
         "It takes the arguments of `helm upgrade`: RELEASE CHART [FLAGS]. Among them may stand driftgate's\n"
-        "--accept, --diff, --verbose, --policy, --predict, --helm and --report-dir.";
+        "--accept, --diff, --show-values, --verbose, --policy, --predict, --helm and --report-dir.";
     command("upgrade", Verb::kUpgrade, "Plan `helm upgrade` with these arguments, and run it on a permit")
         ->footer(arguments + "\nThe exit code is Helm's; or 2 for a hold and 1 for unknown, and Helm was not run.");
     command("plan", Verb::kPlan, "Short for --plan -- helm upgrade")->footer(arguments);
@@ -301,6 +301,9 @@ class OptionParser {
     app_.add_flag("-v,--verbose", options_.verbose, "Every finding, with shipped, live and after values")
         ->group(group_);
     app_.add_flag("--diff", options_.diff, "Show what the upgrade changes, as a diff of YAML")->group(group_);
+    app_.add_flag("--show-values", options_.shows_values,
+                  "Show your values without a terminal or in CI too; never a Secret's data")
+        ->group(group_);
     text("--timeout", timeout_, "DURATION", "For the whole run; by default 2m, and 10m for adopt");
   }
 

@@ -36,6 +36,7 @@ struct Options {
   std::string output = "text";
   bool verbose = false;
   bool diff = false;
+  bool shows_values = false;
   bool guard = false;
   std::string report_dir;
   Strings helm_words;
