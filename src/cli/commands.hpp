@@ -18,6 +18,9 @@ int run_adopt(const Options& options);
 int run_status(const Options& options);
 int run_keep(const Options& options);
 
+/// Prints the report, and writes the files of --report-dir. False where those could not be written.
+bool show(const Report& made, const Options& options, const Deadline& whole_run);
+
 /// In the form that -o names.
 std::string render_report(const Report& report, const Options& options, int descriptor = 1);
 

@@ -10,7 +10,6 @@
 #include "reconcile/reconcile.hpp"
 #include "report/forms.hpp"
 #include "report/json.hpp"
-#include "upgrader/own_line.hpp"
 
 namespace driftgate {
 namespace {
@@ -30,30 +29,6 @@ void write_report_folder(const Report& report, const Options& options) {
   write_file_atomically(folder / "report.md", report_markdown(report, options.verbose));
   write_file_atomically(folder / "report.html", report_html(for_person(report)));
   write_file_atomically(folder / "metrics.prom", report_metrics(report, all_rules()));
-}
-
-/// False where the files could not be written.
-bool show(const Report& made, const Options& options, const Deadline& whole_run) {
-  // What `reconcile` and the guard print goes to a pod's log, which many can read.
-  const bool is_log = (options.verb == Verb::kReconcile || options.guard) && isatty(STDOUT_FILENO) == 0;
-  const Report report = is_log ? made : for_person(made);
-  bool written = true;
-  try {
-    const Watchdog watchdog(whole_run);
-    const auto is_overtaken = [](const Plan& plan) { return plan.gate.situation == GateDecision::Case::kOvertaken; };
-    const bool is_outdated = !report.releases.empty() && std::ranges::all_of(report.releases, is_overtaken);
-    if (!options.report_dir.empty() && !is_outdated) write_report_folder(report, options);
-  } catch (const Error& error) {
-    log_error(error.sentence());
-    written = false;
-  }
-  if (options.verb == Verb::kUpgrade) {
-    // Standard output is Helm's.
-    std::cerr << render_report(report, options, STDERR_FILENO) << std::flush;
-  } else {
-    print(render_report(report, options));
-  }
-  return written;
 }
 
 /// Only the verdict decides: a report that cannot be filed is no reason to keep an upgrade out.
@@ -81,6 +56,29 @@ int guard_exit_code(const Report& report, const Policy& policy) {
 
 }  // namespace
 
+bool show(const Report& made, const Options& options, const Deadline& whole_run) {
+  // What `reconcile` and the guard print goes to a pod's log, which many can read.
+  const bool is_log = (options.verb == Verb::kReconcile || options.guard) && isatty(STDOUT_FILENO) == 0;
+  const Report report = is_log ? made : for_person(made);
+  bool written = true;
+  try {
+    const Watchdog watchdog(whole_run);
+    const auto is_overtaken = [](const Plan& plan) { return plan.gate.situation == GateDecision::Case::kOvertaken; };
+    const bool is_outdated = !report.releases.empty() && std::ranges::all_of(report.releases, is_overtaken);
+    if (!options.report_dir.empty() && !is_outdated) write_report_folder(report, options);
+  } catch (const Error& error) {
+    log_error(error.sentence());
+    written = false;
+  }
+  if (options.verb == Verb::kUpgrade) {
+    // Standard output is Helm's.
+    std::cerr << render_report(report, options, STDERR_FILENO) << std::flush;
+  } else {
+    print(render_report(report, options));
+  }
+  return written;
+}
+
 std::string render_report(const Report& report, const Options& options, int descriptor) {
   if (options.output == "metrics") return report_metrics(report, all_rules());
   if (options.output == "json") return indented_json(report, options.verbose);
@@ -101,21 +99,6 @@ int run_plan(const Options& options) {
   if (!written) return kExitError;
   const bool is_empty_shard = run.report.releases.empty() && run.report.not_gated.empty();
   return is_empty_shard ? kExitOk : exit_code(run.report.verdict());
-}
-
-int run_upgrade(const Options& options) {
-  const Deadline whole_run(options.scope.timeout);
-  std::optional<Command> upgrade;
-  const Errand errand{[&](const Visit& visit) {
-    std::vector<Plan> plans = asked_plans(visit, plan_upgrader(visit));
-    if (plans.front().verdict == Verdict::kPermit) upgrade = judged_upgrade(visit.releases.front());
-    return plans;
-  }};
-  const Report report = plan_all(options.scope, whole_run, whole_run, errand).report;
-  const bool written = show(report, options, whole_run);
-  if (upgrade && written) become(*upgrade);
-  log_progress("helm was not run");
-  return report.verdict() == Verdict::kHold ? kExitHold : kExitError;
 }
 
 int run_drift(const Options& options) {
