@@ -15,6 +15,25 @@ ApiRequest page_of(const ListRequest& list, const std::string& token = "") {
           .metadata_only = list.metadata_only};
 }
 
+/// The right that a write takes. A server-side apply may take `create` as well, which the server then names.
+RbacAccess access_of(const ApiRequest& write, const std::string& denied_verb) {
+  static const std::map<std::string, std::string> verbs = {{"POST", "create"}, {"PUT", "update"}};
+  RbacAccess access{verbs.contains(write.method) ? verbs.at(write.method) : lowercase(write.method)};
+  if (write.content_type == kApplyPatch && denied_verb == "create") access.verb = denied_verb;
+  // /api/VERSION or /apis/GROUP/VERSION, then [/namespaces/NAMESPACE]/PLURAL[/NAME].
+  const Strings parts = split(split(write.path, '?').front(), '/');
+  const auto part = [&](size_t index) { return index < parts.size() ? url_decode(parts[index]) : ""; };
+  size_t next = part(1) == "apis" ? 4 : 3;
+  if (part(1) == "apis") access.group = part(2);
+  if (part(next) == "namespaces") {
+    access.namespace_name = part(next + 1);
+    if (parts.size() > next + 2) next += 2;
+  }
+  access.resource = part(next);
+  access.name = part(next + 1);
+  return access;
+}
+
 }  // namespace
 
 ApiClient::ApiClient(Connection connection, const Deadline& deadline, std::shared_ptr<ApiServer> server)
@@ -51,7 +70,29 @@ std::vector<ApiResponse> ApiClient::send_all(const std::vector<ApiRequest>& requ
   for (HttpResponse& answer : exchange(requests)) {
     responses.push_back(read_response(std::move(answer), requests[responses.size()].unparsed, connection_.server));
   }
+  review_refused_writes(requests, responses);
   return responses;
+}
+
+void ApiClient::review_refused_writes(const std::vector<ApiRequest>& requests, std::vector<ApiResponse>& responses) {
+  std::vector<std::pair<ApiResponse*, RbacAccess>> refused;
+  for (size_t i = 0; i < requests.size(); ++i) {
+    ApiResponse& response = responses[i];
+    // Who may write a role may yet not escalate with it, and no review shows that.
+    const bool is_escalation = response.lacks_right() && response.denied_verb.empty();
+    if (requests[i].method != "GET" && response.status == 403 && response.body.is_object() &&
+        !response.is_from_policy && !is_escalation)
+      refused.emplace_back(&response, access_of(requests[i], response.denied_verb));
+  }
+  if (refused.empty()) return;
+  const auto reviews = exchange(mapped(refused, [](const auto& one) { return access_review(one.second); }));
+  for (size_t i = 0; i < refused.size(); ++i) {
+    const auto& [response, access] = refused[i];
+    const Json allowed = at(parse_json_or_null(reviews[i].body), {"status", "allowed"});
+    if (!reviews[i].ok() || !allowed.is_boolean()) continue;
+    response->kind = allowed == true ? ApiResponse::Kind::kRefused : ApiResponse::Kind::kNoRight;
+    response->denied_verb = allowed == true ? "" : access.verb;
+  }
 }
 
 std::vector<ApiResponse> ApiClient::ask_all(const std::vector<ApiRequest>& requests) {
@@ -128,6 +169,24 @@ std::string ApiClient::whoami(bool must_know) {
     if (!name.empty()) return name;
   }
   return "unknown";
+}
+
+ApiRequest access_review(const RbacAccess& access, const std::string& user) {
+  Json spec;
+  spec["resourceAttributes"] = {{"verb", access.verb},
+                                {"group", access.group},
+                                {"resource", access.resource},
+                                {"namespace", access.namespace_name},
+                                {"name", access.name}};
+  if (!user.empty()) {
+    spec["user"] = user;
+    spec["groups"] = Strings{"system:authenticated", "system:serviceaccounts",
+                             "system:serviceaccounts:" + account_of_user(user).namespace_name};
+  }
+  const std::string api_version = "authorization.k8s.io/v1";
+  const std::string kind = user.empty() ? "SelfSubjectAccessReview" : "SubjectAccessReview";
+  return {"POST", api_path(api_version, lowercase(kind) + "s", ""),
+          Json{{"apiVersion", api_version}, {"kind", kind}, {"spec", std::move(spec)}}};
 }
 
 std::string api_path(const std::string& api_version, const std::string& plural, const std::string& namespace_name,

@@ -5,6 +5,7 @@
 #include "base/time.hpp"
 #include "kube/response.hpp"
 #include "kube/server.hpp"
+#include "model/access.hpp"
 
 namespace driftgate {
 
@@ -57,6 +58,8 @@ class ApiClient {
 
  private:
   std::vector<HttpResponse> exchange(const std::vector<ApiRequest>& requests);
+  /// RBAC and admission both refuse a write with 403. An access review tells which it was.
+  void review_refused_writes(const std::vector<ApiRequest>& requests, std::vector<ApiResponse>& responses);
   /// Returns the first answer that is not a page, if there is one.
   std::optional<ApiResponse> read_pages(const ListRequest& request, ApiResponse page, std::vector<Json>& items);
 
@@ -67,6 +70,9 @@ class ApiClient {
   std::shared_ptr<std::atomic<std::chrono::milliseconds>> lead_ =
       std::make_shared<std::atomic<std::chrono::milliseconds>>();
 };
+
+/// Asks whether the sender has that right, or with `user` whether that ServiceAccount has.
+ApiRequest access_review(const RbacAccess& access, const std::string& user = "");
 
 /// The path of a collection, or with `name` of an object. An empty namespace is the whole cluster.
 std::string api_path(const std::string& api_version, const std::string& plural, const std::string& namespace_name,

@@ -24,6 +24,11 @@ struct ApiResponse {
   std::string text;
   std::string message;      ///< Why not, if not. For a write it may quote the object.
   std::string denied_verb;  ///< The verb that RBAC refuses; empty where it refuses an escalation.
+  Strings warnings;
+  bool is_from_policy = false;  ///< An admission webhook or policy refused, and chose the words and the status.
+
+  /// The message, where the server itself worded it. Nothing may be concluded from any other.
+  std::string_view servers_words() const { return is_from_policy ? std::string_view() : message; }
 
   bool ok() const { return kind == Kind::kOk; }
   bool not_found() const { return kind == Kind::kNotFound; }
@@ -36,7 +41,8 @@ struct ApiResponse {
   Error error(const std::string& doing) const;
 };
 
-/// The one place where the kind of an answer is told from its status and its words. `server` is for messages.
+/// Tells the kind of an answer from its status and the server's own words. For a write that is refused with 403,
+/// ApiClient lets an access review decide. `server` is for messages.
 ApiResponse read_response(HttpResponse answer, bool unparsed, const std::string& server);
 
 }  // namespace driftgate

@@ -52,7 +52,7 @@ Finding redacted(Finding finding, const Redactor& redactor, Reader reader) {
 }
 
 const Strings& action_names() {
-  static const Strings names = {"hold", "warn", "info"};
+  static const Strings names = {"hold", "unknown", "warn", "info"};
   return names;
 }
 

@@ -9,8 +9,8 @@
 
 namespace driftgate {
 
-/// From the gravest down.
-enum class Action : uint8_t { kHold, kWarn, kInfo };
+/// From the gravest down. `kUnknown` is for harm that could not be looked for.
+enum class Action : uint8_t { kHold, kUnknown, kWarn, kInfo };
 
 /// All that the engine and the reports know of a rule. Each is declared in the folder of its check.
 struct Rule {
@@ -101,6 +101,9 @@ struct Finding {
   bool is_keyed = false;  ///< Its id takes in an object's uid, so that no value can be guessed from it.
   std::string former_id;  ///< The id without that key, which an acceptance may name too.
   std::map<std::string, std::string> quotes;  ///< Free text in its words, and what all but a person read in its place.
+
+  /// Whether it keeps the verdict from being a permit.
+  bool blocks() const { return action <= Action::kUnknown; }
 
   /// Returns `for_person`, to be put in the path, the summary, the detail, the facts or the prose of a remedy.
   std::string quote(const std::string& for_person, const std::string& for_anyone);

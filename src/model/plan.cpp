@@ -14,7 +14,7 @@ GateAction GateDecision::action() const {
 
 void Plan::settle_verdict() {
   std::ranges::stable_sort(findings, {}, &Finding::action);
-  verdict = errors.empty() ? Verdict::kPermit : Verdict::kUnknown;
+  verdict = errors.empty() && std::ranges::none_of(findings, &Finding::blocks) ? Verdict::kPermit : Verdict::kUnknown;
   if (!findings.empty() && findings.front().action == Action::kHold) verdict = Verdict::kHold;
 }
 

@@ -23,6 +23,7 @@ bool Remarks::attempt(const std::function<void()>& step) {
 void Remarks::add(const Remarks& more) {
   notes = notes + more.notes;
   append(skipped, more.skipped);
+  append(blind_spots, more.blind_spots);
   // Once the verdict is unknown, a later error is most likely the same trouble met again.
   if (errors.empty() && !more.errors.empty()) errors = {more.errors.front()};
 }

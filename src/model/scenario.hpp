@@ -30,6 +30,7 @@ struct Prediction {
   std::optional<Error> denial;     ///< Where the caller may not send the dry-run.
   std::string denied_verb;
   bool is_local = false;  ///< The server did not judge it, so `after` was worked out here.
+  Strings warnings;       ///< Of the dry-run. Not yet redacted.
 };
 
 /// Of a hook that the upgrade would run.
@@ -73,7 +74,7 @@ struct ReleaseObject {
   bool is_removed() const { return upgrade && !live.is_null() && upgrade->after.is_null(); }
 };
 
-/// An advisory check that could not run.
+/// An advisory check that could not run. It has no bearing on the verdict, and the short report leaves it out.
 struct Skipped {
   std::string check;
   std::string cause;
@@ -84,13 +85,24 @@ inline Skipped redacted(const Skipped& skipped, const Redactor& redactor, Reader
   return {redactor.without_secrets(skipped.check), redactor.error_line(skipped.cause, reader)};
 }
 
+/// The upgrade changes something that a holding rule guards, and driftgate cannot look. It becomes a finding.
+struct BlindSpot {
+  std::string rule;  ///< The one that could not be checked.
+  ObjectRef object;
+  std::string change;               ///< Completes "The upgrade ...".
+  std::string question;             ///< Completes "driftgate cannot tell ...".
+  std::vector<RbacAccess> missing;  ///< The rights that would let it look.
+  std::string obstacle;             ///< Where no right is missing: what the server answered. Not yet redacted.
+};
+
 /// What a plan has to say besides its findings.
 struct Remarks {
   Strings notes;
   std::vector<Skipped> skipped;
   std::vector<Error> errors;  ///< Essential things that could not be checked. Not yet redacted.
+  std::vector<BlindSpot> blind_spots;
 
-  /// A check that lacks a right is skipped. One that met a fault might hold on the next run, so that is an error.
+  /// An advisory check that lacks a right is skipped. One that met a fault is an error.
   void cannot_check(const std::string& check, const Error& error, const std::string& shown_cause);
 
   /// Runs one step, and keeps what it throws. The steps that do not need it can still find a reason to hold.

@@ -155,7 +155,10 @@ class Transfer {
   static size_t on_header(const char* data, size_t /*one*/, size_t size, Transfer* self) {
     const std::string_view line(data, size);
     if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
-      self->response_.headers[lowercase(line.substr(0, colon))] = trim(line.substr(colon + 1));
+      const std::string name = lowercase(line.substr(0, colon));
+      std::string& value = self->response_.headers[name];
+      // The API server sends each warning in a header of its own.
+      value = (name == "warning" && !value.empty() ? value + "\n" : "") + trim(line.substr(colon + 1));
     }
     return size;
   }

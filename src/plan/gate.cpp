@@ -44,7 +44,7 @@ Strings versions_withheld(Strings versions, const Subject& subject) {
 std::string why_held(const Plan& plan) {
   Strings reasons;
   for (const Finding& finding : plan.findings) {
-    if (finding.action == Action::kHold) reasons.push_back(finding.summary + " [" + finding.id + "]");
+    if (finding.blocks()) reasons.push_back(finding.summary + " [" + finding.id + "]");
   }
   if (!reasons.empty()) return join_some(reasons, 3);
   return plan.errors.empty() ? "" : "The upgrade could not be checked: " + plan.errors.front().cause();

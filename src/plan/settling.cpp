@@ -17,7 +17,7 @@ void apply_policy(const Policy& policy, Finding& finding) {
 }
 
 void apply_acceptances(const Context& context, Finding& finding) {
-  if (finding.action != Action::kHold) return;
+  if (!finding.blocks()) return;
   for (const Acceptance& acceptance : context.state.acceptances) {
     if ((acceptance.finding != finding.id && (finding.former_id.empty() || acceptance.finding != finding.former_id)) ||
         !acceptance.is_in_force(context.scenario.subject.revision, context.scenario.taken_at))
@@ -34,12 +34,12 @@ void apply_acceptances(const Context& context, Finding& finding) {
   }
 }
 
-/// What would hold another upgrade, under the same policy and acceptances.
+/// What would block another upgrade, under the same policy and acceptances.
 Findings holds_among(const Context& context, Findings findings) {
   for (Finding& finding : findings) {
     settle_action(context, finding);
   }
-  std::erase_if(findings, [](const Finding& finding) { return finding.action != Action::kHold; });
+  std::erase_if(findings, [](const Finding& finding) { return !finding.blocks(); });
   return findings;
 }
 

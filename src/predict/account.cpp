@@ -5,27 +5,6 @@
 namespace driftgate {
 namespace {
 
-ApiRequest authorization_review(const std::string& kind, Json spec) {
-  const std::string api_version = "authorization.k8s.io/v1";
-  return {"POST", api_path(api_version, lowercase(kind) + "s", ""),
-          Json{{"apiVersion", api_version}, {"kind", kind}, {"spec", std::move(spec)}}};
-}
-
-/// With no user, about whoever sends it.
-ApiRequest access_review(const RbacAccess& access, const std::string& user = "") {
-  Json spec;
-  spec["resourceAttributes"] = {{"verb", access.verb},
-                                {"group", access.group},
-                                {"resource", access.resource},
-                                {"namespace", access.namespace_name},
-                                {"name", access.name}};
-  if (user.empty()) return authorization_review("SelfSubjectAccessReview", std::move(spec));
-  spec["user"] = user;
-  spec["groups"] = Strings{"system:authenticated", "system:serviceaccounts",
-                           "system:serviceaccounts:" + account_of_user(user).namespace_name};
-  return authorization_review("SubjectAccessReview", std::move(spec));
-}
-
 std::string caller_of(ApiClient& api) {
   if (!api.connection().impersonated_user.empty()) return api.connection().impersonated_user;
   // A ServiceAccount's token names it, which saves a request that older servers do not answer.
@@ -142,7 +121,10 @@ Rights AccountProbe::learn_rights(const Scenario& scenario, const std::set<std::
   requests.reserve(namespaces.size());
   for (const std::string& name : namespaces) {
     // The review needs a namespace. In one that cannot exist, only cluster-wide rights count.
-    requests.push_back(authorization_review("SelfSubjectRulesReview", {{"namespace", name.empty() ? "-" : name}}));
+    const Json review = {{"apiVersion", "authorization.k8s.io/v1"},
+                         {"kind", "SelfSubjectRulesReview"},
+                         {"spec", {{"namespace", name.empty() ? "-" : name}}}};
+    requests.push_back({"POST", api_path("authorization.k8s.io/v1", "selfsubjectrulesreviews", ""), review});
   }
   auto name = namespaces.begin();
   for (const ApiResponse& response : as_user_->ask_all(requests)) {

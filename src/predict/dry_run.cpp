@@ -181,7 +181,8 @@ class DryRunner {
     if (!read_conflicts(response).empty()) {
       return refused(object, "Helm never forces the conflicts of a hook: " + read_refusal(response, redactor_).reason);
     }
-    if (response.ok() || response.kind == ApiResponse::Kind::kConflict) return {object.target};
+    if (response.ok() || response.kind == ApiResponse::Kind::kConflict)
+      return {.after = object.target, .warnings = response.warnings};
     if (response.is_refusal() && !prerequisite(index, response)) {
       return {.after = object.live, .refusal = read_refusal(response, redactor_)};
     }
@@ -238,7 +239,7 @@ class DryRunner {
   std::optional<ObjectRef> prerequisite(size_t index, const ApiResponse& response) const {
     const Subject& subject = scenario_.subject;
     if (operation_.flags.create_namespace && subject.installed.empty() &&
-        contains(response.message, "namespaces \"" + subject.namespace_name + "\" not found")) {
+        contains(response.servers_words(), "namespaces \"" + subject.namespace_name + "\" not found")) {
       return ObjectRef{"v1", "Namespace", "", subject.namespace_name};
     }
     return unseen_prerequisite(scenario_.objects, index, response);
@@ -269,7 +270,7 @@ class DryRunner {
 
   void take_aside(size_t index, const ApiResponse& response) {
     // The hook that is there now will be gone, so only what is wrong with the new one by itself counts.
-    if (scenario_.objects[index].hook && !contains(response.message, "typed patch object")) return;
+    if (scenario_.objects[index].hook && !contains(response.servers_words(), "typed patch object")) return;
     if (response.is_refusal() && !prerequisite(index, response))
       refused_aside_.emplace(index, read_refusal(response, redactor_));
   }
@@ -286,7 +287,7 @@ class DryRunner {
       return;
     }
     const std::string name = scenario_.name_of(object.ref);
-    Prediction prediction{.conflicts = question.conflicts};
+    Prediction prediction{.conflicts = question.conflicts, .warnings = response.warnings};
     if (response.ok()) {
       prediction.after = std::move(response.body);
       prediction.after.share_with(object.live);
@@ -304,7 +305,7 @@ class DryRunner {
     } else if (response.is_refusal()) {
       prediction.after = object.live;
       prediction.refusal = read_refusal(response, redactor_);
-      if (operation_.flags.force_replace && contains(response.message, "strict decoding error")) {
+      if (operation_.flags.force_replace && contains(response.servers_words(), "strict decoding error")) {
         return for_object(object, [&] {
           if (has_trait(helm(), Trait::kStrictReplace)) object.*operation_.result = prediction;
         });

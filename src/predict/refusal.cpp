@@ -50,7 +50,8 @@ bool frees_node_port(const ReleaseObject& earlier, const std::string& message) {
 }
 
 bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const ApiResponse& response) {
-  const std::string& message = response.message;
+  const std::string message(response.servers_words());
+  if (response.is_from_policy) return false;
   if (earlier.ref.is("apiextensions.k8s.io", "CustomResourceDefinition")) {
     return text_at(earlier.target, {"spec", "group"}) == refused.ref.group() &&
            text_at(earlier.target, {"spec", "names", "kind"}) == refused.ref.kind && changes_fields(earlier, {"spec"});

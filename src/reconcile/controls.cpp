@@ -76,7 +76,7 @@ void find_finding(Session& session, const std::string& id, std::vector<Candidate
     const Plan plan = candidate.fresh.value_or(Plan{});
     if (!plan.errors.empty()) throw plan.errors.front().within("cannot look for finding " + id);
     for (const Finding& other : plan.findings) {
-      if (other.action == Action::kHold) holding.push_back(other.id);
+      if (other.blocks()) holding.push_back(other.id);
     }
   }
   const Strings names = mapped(candidates, [](const Candidate& one) { return release_name(one.subject); });

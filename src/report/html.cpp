@@ -61,7 +61,7 @@ Markup html_finding_head(const Finding& finding) {
 std::vector<const Finding*> pressing_findings(const Plan& plan) {
   std::vector<const Finding*> pressing;
   for (const Finding& finding : plan.findings) {
-    if (finding.action == Action::kHold || (finding.rule.news && finding.action == Action::kWarn)) {
+    if (finding.blocks() || (finding.rule.news && finding.action == Action::kWarn)) {
       pressing.push_back(&finding);
     }
   }
@@ -160,6 +160,9 @@ Markup html_guard(const Subject& subject) {
 Markup html_not_checked(const Plan& plan) {
   Table table = skipped_table(plan.skipped);
   for (const Error& error : plan.errors) table.rows.push_back({"error", error.sentence()});
+  for (const Finding& finding : plan.findings) {
+    if (finding.action == Action::kUnknown) table.rows.push_back({finding.id, finding.summary});
+  }
   return html_card(table.rows.empty() ? Markup("p", "No check was skipped.") : html_table(table));
 }
 

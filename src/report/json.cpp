@@ -79,6 +79,13 @@ Json release_json(const Plan& plan, const Report& report, bool with_values) {
     if (change.restarts) json["restarts"].push_back(as_json(change.object));
   }
   for (const Error& error : plan.errors) json["errors"].push_back({{"cause", error.cause()}, {"cure", error.cure()}});
+  // Scripts read the reason for an unknown verdict here.
+  for (const Finding& finding : plan.findings) {
+    if (finding.action != Action::kUnknown) continue;
+    json["errors"].push_back({{"cause", finding.summary + ". " + finding.detail},
+                              {"cure", join(remedy_lines(finding.remedy), "\n")},
+                              {"finding", finding.id}});
+  }
   return json;
 }
 

@@ -76,7 +76,7 @@ class MetricsWriter {
     add("would_have_paused", "1 if the upgrader runs only because driftgate merely observes.",
         plan.gate.situation == GateDecision::Case::kObserved);
     if (subject.upgrader) add("guard_in_place", "1 if the upgrader has the guard.", subject.upgrader->has_guard);
-    for (const Action action : {Action::kHold, Action::kWarn, Action::kInfo}) {
+    for (const Action action : {Action::kHold, Action::kUnknown, Action::kWarn, Action::kInfo}) {
       add("findings", "Findings by action.", std::ranges::count(plan.findings, action, &Finding::action),
           {{"action", to_string(action)}});
     }
@@ -92,7 +92,8 @@ class MetricsWriter {
       if (rule.news)
         add(std::string(rule.news->metric), rule.news->metric_help, std::ranges::count_if(plan.findings, counts));
     }
-    add("errors", "What could not be checked or carried out.", plan.errors.size());
+    add("errors", "What could not be checked or carried out.",
+        std::ssize(plan.errors) + std::ranges::count(plan.findings, Action::kUnknown, &Finding::action));
     add("skipped_checks", "Advisory checks that could not run.", plan.skipped.size());
     add("undelivered_notices", "Notices that the webhook has not taken.", plan.undelivered);
   }

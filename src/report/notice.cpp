@@ -61,10 +61,11 @@ Json notice_json(const Plan& plan, const Occasion& occasion, Time now) {
   if (occasion.kind == Occasion::Kind::kUnjudged) lines.push_back(notice_line(unjudged_note(subject)));
   size_t told = 0;
   for (const Finding& finding : plan.findings) {
-    const bool is_news = is_loss ? is_listed(finding.id, occasion.findings) : finding.action == Action::kHold;
+    const bool is_news = is_loss ? is_listed(finding.id, occasion.findings) : finding.blocks();
     if (!is_news || ++told > kMostInNotice) continue;
     notice["findings"].push_back(
         {{"id", finding.id}, {"rule", std::string(finding.rule.name)}, {"summary", notice_line(finding.summary)}});
+    if (finding.action == Action::kUnknown) notice["errors"].push_back(notice_line(finding.summary));
     lines.push_back(notice_line(finding.summary) + " [" + finding.id + "].");
   }
   for (const Error& error : plan.errors) {

@@ -53,11 +53,12 @@ Strings status_lines(const Status& status, const Rules& rules, Time now) {
     const Rule rule = known == rules.end() ? Rule{} : *known;
     has_loss = has_loss || rule.news;
     // The state has the last word on a hold by hand: it may have been lifted since.
-    if ((text_at(finding, {"action"}) != "hold" && !rule.news) || rule.is_by_hand) continue;
+    if ((!is_one_of(text_at(finding, {"action"}), {"hold", "unknown"}) && !rule.news) || rule.is_by_hand) continue;
     lines.push_back(text_at(finding, {"id"}) + "  " + text_at(finding, {"summary"}));
   }
-  for (const Json& error : list_at(stored_release(status), {"errors"}))
-    lines.push_back("error     " + text_at(error, {"cause"}));
+  for (const Json& error : list_at(stored_release(status), {"errors"})) {
+    if (!error.contains("finding")) lines.push_back("error     " + text_at(error, {"cause"}));
+  }
   for (const Acceptance& acceptance : status.state.acceptances) {
     const bool expired = acceptance.signature.until && *acceptance.signature.until <= now;
     lines.push_back(acceptance.finding + "  " + (expired ? "Expired. " : "") + acceptance_note(acceptance));

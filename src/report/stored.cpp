@@ -33,14 +33,15 @@ Finding stored_finding(const Json& stored, const Rules& rules) {
   using enum ConnectionChange::Kind;
   const Json& name = at(stored, {"rule"});
   const auto known = std::ranges::find(rules, text_at(name, {}), &Rule::name);
-  Finding finding{.action = named(text_at(stored, {"action"}), {Action::kHold, Action::kWarn, Action::kInfo}),
-                  .id = text_at(stored, {"id"}),
-                  .path = text_at(stored, {"path"}),
-                  .summary = text_at(stored, {"summary"}),
-                  .detail = text_at(stored, {"detail"}),
-                  .remedy = stored_remedies(stored),
-                  .facts = at(stored, {"facts"}),
-                  .policy_reason = text_at(stored, {"policyReason"})};
+  Finding finding{
+      .action = named(text_at(stored, {"action"}), {Action::kHold, Action::kUnknown, Action::kWarn, Action::kInfo}),
+      .id = text_at(stored, {"id"}),
+      .path = text_at(stored, {"path"}),
+      .summary = text_at(stored, {"summary"}),
+      .detail = text_at(stored, {"detail"}),
+      .remedy = stored_remedies(stored),
+      .facts = at(stored, {"facts"}),
+      .policy_reason = text_at(stored, {"policyReason"})};
   if (known != rules.end()) finding.rule = *known;
   if (name.is_string()) finding.rule.name = name.get_ref<const std::string&>();
   if (at(stored, {"object"}).is_object()) finding.object = stored_object(stored["object"]);
@@ -99,8 +100,10 @@ Plan read_stored_plan(const Json& report, const Rules& rules) {
     plan.findings.emplace_back(stored_finding(finding, rules), none);
   for (const Json& one : list_at(release, {"skipped"}))
     plan.skipped.emplace_back(Skipped{text_at(one, {"check"}), text_at(one, {"cause"})}, none);
-  for (const Json& one : list_at(release, {"errors"}))
-    plan.errors.emplace_back(Error(text_at(one, {"cause"}), text_at(one, {"cure"})), none);
+  for (const Json& one : list_at(release, {"errors"})) {
+    if (!one.contains("finding"))
+      plan.errors.emplace_back(Error(text_at(one, {"cause"}), text_at(one, {"cure"})), none);
+  }
   // The list is empty, too, where the upgrade could not be predicted.
   if (!list_at(release, {"changes"}).empty() || (release.contains("changes") && plan.errors.empty()))
     plan.changes = stored_changes(release);

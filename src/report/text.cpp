@@ -98,12 +98,12 @@ class TextWriter {
     line("  " + headline(plan.subject));
     write_changes(plan);
 
-    // Beside a hold, warnings only distract; without one they are the news. A lost patch is harm already done.
-    const Action mildest = plan.verdict == Verdict::kHold ? Action::kHold : Action::kWarn;
+    // Beside a finding that blocks, warnings only distract. A lost patch is harm already done.
+    const Action mildest = std::ranges::any_of(plan.findings, &Finding::blocks) ? Action::kUnknown : Action::kWarn;
     Findings brief;
     Findings hidden;
     for (const Finding& finding : plan.findings) {
-      if (style_.verbose || finding.action == Action::kHold || (finding.rule.news && finding.action == Action::kWarn)) {
+      if (style_.verbose || finding.blocks() || (finding.rule.news && finding.action == Action::kWarn)) {
         write_finding(finding);
       } else {
         (finding.action <= mildest && brief.size() < kMostShownWarnings ? brief : hidden).push_back(finding);
@@ -152,7 +152,7 @@ class TextWriter {
     Strings command;
     for (const Finding& finding : plan.findings) {
       const auto way = std::ranges::find_if(finding.remedy, &Remedy::accepts);
-      if (finding.action != Action::kHold || way == finding.remedy.end()) continue;
+      if (!finding.blocks() || way == finding.remedy.end()) continue;
       ids.push_back(finding.id);
       command = way->commands.front().argv;
     }
@@ -168,7 +168,7 @@ class TextWriter {
   void write_finding(const Finding& finding) {
     out_ += "\n";
     const std::string grade = finding.action == Action::kWarn ? "Warning: " : "";
-    const std::string_view colour = finding.action == Action::kWarn ? kYellow : kPlain;
+    const std::string_view colour = finding.action == Action::kInfo ? kPlain : kYellow;
     entry(finding.action == Action::kHold ? kRed : colour, finding.id, grade + finding.summary, kBold);
     for (const ConnectionChange& change : finding.connections) {
       if (style_.verbose && finding.connections.size() > 1)
@@ -182,7 +182,7 @@ class TextWriter {
     }
     if (finding.action == Action::kInfo) return;
     Remedies ways = finding.remedy;
-    if (finding.action == Action::kHold) std::erase_if(ways, std::mem_fn(&Remedy::accepts));
+    if (finding.blocks()) std::erase_if(ways, std::mem_fn(&Remedy::accepts));
     for (const std::string& way : remedy_lines(ways)) indented(way);
   }
 
@@ -242,10 +242,7 @@ class TextWriter {
       }
       return;
     }
-    Strings also = {count_hidden(hidden),
-                    plan.skipped.empty() ? "" : count_of(plan.skipped.size(), "check") + " skipped"};
-    std::erase(also, "");
-    if (!also.empty()) line("Also: " + join(also, ", ") + " (-v shows them).");
+    if (!hidden.empty()) line("Also: " + count_hidden(hidden) + " (-v shows them).");
   }
 
   const Report& report_;
