@@ -1,6 +1,7 @@
 """What the benchmarks of plans share: a generated chart, and the time and memory of a run."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,20 @@ def measure(label, release, *flags, runs=5):
     alone, together = megabytes(command, release.env)
     print(f"{label:{WIDTH}}{elapsed:7.2f} s{alone:6.0f} MiB{together:6.0f} MiB with helm", flush=True)
     return elapsed
+
+
+def own_processor_time(label, release, runs=3):
+    """Of driftgate alone, without Helm and the server. A process that has ended keeps that until it is waited for."""
+    times = []
+    for _ in range(runs):
+        process = subprocess.Popen([program(), "--plan", "-n", release.namespace], env=release.env,
+                                   stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)
+        user, system = Path(f"/proc/{process.pid}/stat").read_text().split()[13:15]
+        assert process.wait() in (0, 2)
+        times.append((int(user) + int(system)) / os.sysconf("SC_CLK_TCK"))
+    print(f"{label:{WIDTH}}{min(times):7.2f} s of driftgate's own processor time", flush=True)
+    return min(times)
 
 
 def parts(count):

@@ -1,16 +1,16 @@
 """How the time of a plan grows with ten times the input. It should take at most twelve times as long.
 
-`python3 bench/growth.py CASE...` runs only some of: lines, objects, policies, history, releases.
+`python3 bench/growth.py CASE...` runs only some of: lines, objects, policies, label_keys, history, releases.
 """
 
 import base64
 import gzip
 import json
 
-from _measure import install, measure, run_cases
+from _measure import install, measure, own_processor_time, run_cases
 from harness import objects as kinds
 from harness.edits import Put, edited
-from harness.outage import POLICY, install_patched
+from harness.outage import OPEN_PROXY, POLICY, install_patched
 from harness.servers import encode
 
 
@@ -59,6 +59,30 @@ def policies(new):
             times[reach, count] = measure(f"{count:,} policies elsewhere, {reach} reached", release, runs=3)
     for reach in ("none", "all"):
         compare(f"policies, {reach} reached,", ((reach, 2000), (reach, 20000)), times.get)
+
+
+def label_keys(new):
+    """Each policy selects by a key of its own, so that any two of them can select the same pod."""
+    def selector(number):
+        return {"podSelector": {"matchLabels": {f"part-{number}": "true"}}}
+
+    def policy(number, count, port=8080):
+        return edited(kinds.network_policy(
+            f"p{number}", ingress=[{"from": [selector((number + 1) % count)], "ports": [{"port": port}]}],
+            egress=[{"to": [selector((number - 1) % count)], "ports": [{"port": 8080}]},
+                    {"ports": [{"protocol": "UDP", "port": 53}]}]), Put("spec.podSelector", selector(number)["podSelector"]))
+
+    times = {}
+    for count in (50, 500):
+        release, chart = new(), [policy(number, count) for number in range(count)]
+        release.install(release.upgrader(), *chart)
+        release.publish("1.1.0", release.cron_job, *(policy(number, count, 9090) for number in range(count)))
+        times["all changed", count] = own_processor_time(f"{count} label keys, all policies changed", release)
+        release.publish("1.2.0", release.cron_job, *chart)
+        release.patch(chart[0], OPEN_PROXY)
+        times["one patched", count] = own_processor_time(f"{count} label keys, one policy patched", release)
+    for case in ("all changed", "one patched"):
+        compare(f"label keys, {case},", ((case, 50), (case, 500)), times.get)
 
 
 def unpacked(holder):
@@ -114,4 +138,4 @@ def releases(new):
 
 
 if __name__ == "__main__":
-    run_cases([lines, objects, policies, history, releases])
+    run_cases([lines, objects, policies, label_keys, history, releases])

@@ -98,7 +98,7 @@ std::vector<netpol::Region> unlikely_pods(const netpol::Intents& intents, const 
       if (!named.has_pod_labels(end) || !seen.insert(named).second) continue;
       for (const netpol::Region* selected : search.meeting(later.side(end).isolated, named)) {
         const bool is_unrelated = selected->policy != intent.region->policy && !named.contains(selected->shown) &&
-                                  !selected->shown.meets(later.plain(named, end));
+                                  !selected->shown.meets(named.plain(end));
         const netpol::Box both = named & selected->shown;
         if (is_unrelated && later.facts().workloads_at(both, end).empty()) unlikely.push_back({both});
       }

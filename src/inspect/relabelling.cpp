@@ -32,13 +32,14 @@ std::vector<netpol::Policy> as_seen_by(std::vector<netpol::Policy> policies, net
 /// The new values of the labels that change and that some policy asks about.
 netpol::Selector changed_labels(const netpol::Labels& before, const netpol::Labels& after, const Networks& networks) {
   netpol::Selector changed;
-  const netpol::Box asked = networks.live.plain(networks.after.plain({}, netpol::End::kFrom), netpol::End::kFrom);
-  for (const auto& [key, ignored] :
-       netpol::selector_in(asked, netpol::End::kFrom, netpol::Axis::Kind::kPodLabel).keys) {
-    const auto value_in = [&, &label = key](const netpol::Labels& labels) {
-      return labels.contains(label) ? netpol::label_is(labels.at(label)) : netpol::label_absent();
-    };
-    if (value_in(before) != value_in(after)) changed.keys[key] = value_in(after);
+  for (const netpol::Labels* either : {&before, &after}) {
+    for (const auto& [key, ignored] : *either) {
+      const auto value_in = [&, &label = key](const netpol::Labels& labels) {
+        return labels.contains(label) ? netpol::label_is(labels.at(label)) : netpol::label_absent();
+      };
+      const bool is_asked = networks.live.asks_about(key) || networks.after.asks_about(key);
+      if (is_asked && value_in(before) != value_in(after)) changed.keys[key] = value_in(after);
+    }
   }
   return changed;
 }

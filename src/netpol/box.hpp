@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 
@@ -50,6 +51,9 @@ class Box {
   void set(const Axis& axis, ValueSet values);
   /// With the other end and the port left open.
   Box only_end(End end) const;
+  /// The pods at `end` that have no label but those which the box demands.
+  Box plain(End end) const;
+  bool is_plain(End end) const { return end != End::kBoth && plain_.at(static_cast<size_t>(end)); }
 
   bool empty() const;
   bool contains(const Box& other) const;
@@ -60,6 +64,9 @@ class Box {
 
  private:
   std::map<Axis, ValueSet> axes_;
+  /// For each end, whether a pod label with no axis is absent. Listing those labels would make each box as large as the
+  /// whole network.
+  std::array<bool, 2> plain_{};
 };
 
 }  // namespace driftgate::netpol

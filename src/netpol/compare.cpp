@@ -79,7 +79,7 @@ class LossFinder {
     Flow flow{.end = end, .policy = intent.region->policy};
     ValueSet lost;
     // Pods with no other labels settle most ports, and only a few policies bear on them.
-    const Box plain = plain_at(plain_at(box, End::kFrom), End::kTo);
+    const Box plain = box.plain(End::kFrom).plain(End::kTo);
     for (Box part : {plain, box}) {
       if (part.narrow(Axis::port(), any_port() - lost).empty()) break;
       const Conditions conditions = conditions_for(part, intent, end);
@@ -92,7 +92,7 @@ class LossFinder {
     if (lost.empty()) return;
 
     flow.box = box.narrow(Axis::port(), lost);
-    if (const Regions selecting = search_.meeting(to_.side(end).isolated, flow.box); selecting.size() == 1) {
+    if (const Regions selecting = search_.deciding(to_.side(end).isolated, flow.box); selecting.size() == 1) {
       flow.box = flow.box & selecting.front()->shown;
     }
     flow.refused_by = search_.meeting(to_.side(end).isolated, flow.witness).front()->policy;
@@ -114,13 +114,11 @@ class LossFinder {
   Flows take() { return condensed(std::move(flows_)); }
 
  private:
-  Box plain_at(const Box& box, End end) const { return to_.plain(from_.plain(box, end), end); }
-
   /// What to take off the line. A policy for other labels could select these pods too, but naming each
   /// such overlap would bury the answer.
   Regions holes_in(const Box& box, const Intent& intent, End end) {
-    Regions holes = search_.meeting(to_.side(end).granted, box.has_pod_labels(end) ? plain_at(box, end) : box);
-    const Box own = box.has_pod_labels(intent.end) ? plain_at(box, intent.end) : box;
+    Regions holes = search_.meeting(to_.side(end).granted, box.has_pod_labels(end) ? box.plain(end) : box);
+    const Box own = box.has_pod_labels(intent.end) ? box.plain(intent.end) : box;
     const auto add = [&](const Regions& more) {
       std::ranges::copy_if(more, std::back_inserter(holes), [&](const Region* hole) { return hole->shown.meets(own); });
     };
@@ -138,7 +136,7 @@ class LossFinder {
                              Condition::outside(intent.holes), search_.allowed_at(from_, End::kFrom, box),
                              search_.allowed_at(from_, End::kTo, box)};
     if (intent.by_isolation)
-      conditions.push_back(Condition::outside(search_.meeting(from_.side(intent.end).isolated, box)));
+      conditions.push_back(Condition::outside(search_.deciding(from_.side(intent.end).isolated, box)));
     conditions.push_back(Condition::outside(impossible_));
     for (const Intent& other : excluded_) {
       if (other.reaches(end)) conditions.push_back({{other.region}, other.holes});

@@ -46,11 +46,9 @@ class Keeper {
 
   void add_box(const Box& box, End end) {
     // The pods that `after` does not select need no rule, and must not get one.
-    Regions selecting = search_.meeting(after_.side(end).isolated, box);
-    const auto whole =
-        std::ranges::find_if(selecting, [&](const Region* region) { return region->shown.contains(box); });
-    if (whole != selecting.end()) selecting = {*whole};
-    for (const Region* region : selecting) {
+    const Box possible = hull_outside(box, impossible_);
+    for (const Region* region : search_.deciding(after_.side(end).isolated, box)) {
+      if (!region->shown.meets(possible)) continue;
       const Box part = box & region->shown;
       const Conditions lost_here = {search_.denied_at(after_, end, part), search_.allowed_at(live_, End::kFrom, part),
                                     search_.allowed_at(live_, End::kTo, part), Condition::outside(impossible_)};
@@ -86,7 +84,7 @@ class Keeper {
   void add_part(const Box& part, End end) {
     const Box pods = part.only_end(end);
     const std::string what = describe(part, home_) + ": ";
-    if (search_.find(pods, {Condition::outside(search_.meeting(live_.side(end).isolated, pods))})) {
+    if (search_.find(pods, {Condition::outside(search_.deciding(live_.side(end).isolated, pods))})) {
       obstacles_.insert(what + "no policy isolates " + describe_end(pods, end, home_) + " for " + direction_name(end) +
                         " now, and adding one would");
       return;

@@ -151,12 +151,4 @@ size_t Network::size() const {
          ingress_.granted.all().size();
 }
 
-Box Network::plain(Box box, End end) const {
-  for (const std::string& key : pod_keys_) {
-    const Axis axis{end, Axis::Kind::kPodLabel, key};
-    if (box.on(axis).has("")) box.set(axis, label_absent());
-  }
-  return box;
-}
-
 }  // namespace driftgate::netpol

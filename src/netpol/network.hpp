@@ -25,9 +25,8 @@ class Network {
   const std::shared_ptr<const Facts>& shared_facts() const { return facts_; }
   size_t size() const;
 
-  /// The box with every label that these policies ask about, and that it leaves open at `end`, absent:
-  /// pods with just the labels that the box names.
-  Box plain(Box box, End end) const;
+  /// Whether any policy selects pods by this label.
+  bool asks_about(const std::string& key) const { return pod_keys_.contains(key); }
 
  private:
   std::shared_ptr<const Facts> facts_;

@@ -5,9 +5,9 @@
 namespace driftgate::netpol {
 namespace {
 
-Box endpoint_box(const Network& network, End end, const Endpoint& endpoint) {
+Box endpoint_box(End end, const Endpoint& endpoint) {
   if (endpoint.addresses) return Box().narrow(Axis::place(end), in_range(*endpoint.addresses));
-  return exactly(network, end, endpoint.namespace_name, endpoint.labels);
+  return exactly(end, endpoint.namespace_name, endpoint.labels);
 }
 
 /// Takes all that is not known as absent, and says so.
@@ -37,13 +37,13 @@ Ruling ruling_at(Search& search, const Network& network, End end, const Box& box
 
 }  // namespace
 
-Box exactly(const Network& network, End end, const std::string& namespace_name, const Labels& labels) {
-  return network.plain(pods_at(end, namespace_name, selector_of(labels)), end);
+Box exactly(End end, const std::string& namespace_name, const Labels& labels) {
+  return pods_at(end, namespace_name, selector_of(labels)).plain(end);
 }
 
 Answer ask(const Network& network, const Endpoint& from, const Endpoint& to, const PortRange& ports) {
   Search search(network.size());
-  Answer answer{.box = endpoint_box(network, End::kFrom, from) & endpoint_box(network, End::kTo, to)};
+  Answer answer{.box = endpoint_box(End::kFrom, from) & endpoint_box(End::kTo, to)};
   answer.box.narrow(Axis::port(), on_ports(ports));
   assume_nothing_more(search.meeting(network.side(End::kFrom).granted, answer.box), to.namespace_name, answer);
   assume_nothing_more(search.meeting(network.side(End::kTo).granted, answer.box), from.namespace_name, answer);

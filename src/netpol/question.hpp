@@ -38,6 +38,6 @@ struct Answer {
 Answer ask(const Network& network, const Endpoint& from, const Endpoint& to, const PortRange& ports);
 
 /// Pods with exactly these labels, at one end.
-Box exactly(const Network& network, End end, const std::string& namespace_name, const Labels& labels);
+Box exactly(End end, const std::string& namespace_name, const Labels& labels);
 
 }  // namespace driftgate::netpol

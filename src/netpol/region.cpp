@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/lists.hpp"
 #include "netpol/selector.hpp"
 
 namespace driftgate::netpol {
@@ -63,6 +64,7 @@ RegionSet::RegionSet(std::vector<Region> regions, End end) : regions_(std::move(
     }
     for (const std::string& value : best->second) shelf.by_label[best->first][value].push_back(i);
   }
+  ports_ = ValueSet::union_of(mapped(regions_, [](const Region& region) { return region.shown.on(Axis::port()); }));
   by_content_.resize(regions_.size());
   std::iota(by_content_.begin(), by_content_.end(), 0);
   std::ranges::sort(by_content_, {}, [&](size_t i) { return content_of(regions_[i]); });
@@ -73,20 +75,26 @@ bool RegionSet::has(const Region& region) const {
                                     [&](size_t i) { return content_of(regions_[i]); });
 }
 
-void RegionSet::collect(const Shelf& shelf, const Box& box, Places& found) const {
+void RegionSet::collect(const Shelf& shelf, const Box& box, Places& found, size_t& work) const {
   const auto take = [&](const Places& places) { found.insert(found.end(), places.begin(), places.end()); };
   take(shelf.unlabelled);
-  for (const auto& [key, by_value] : shelf.by_label) {
-    for_each_named(by_value, label_values(box.on({end_, Axis::Kind::kPodLabel, key})), take);
+  if (!box.is_plain(end_)) {
+    work += shelf.by_label.size();
+    for (const auto& [key, by_value] : shelf.by_label)
+      for_each_named(by_value, label_values(box.on({end_, Axis::Kind::kPodLabel, key})), take);
+    return;
+  }
+  for (const auto& [key, values] : selector_in(box, end_, Axis::Kind::kPodLabel).keys) {
+    if (const auto filed = shelf.by_label.find(key); filed != shelf.by_label.end())
+      for_each_named(filed->second, label_values(values), take);
   }
 }
 
 Regions RegionSet::meeting(const Box& box, size_t& work) const {
+  if (!ports_.meets(box.on(Axis::port()))) return {};
   Places found;
-  for_each_named(by_namespace_, namespaces_in(box.on(Axis::place(end_))), [&](const Shelf& shelf) {
-    work += shelf.by_label.size();
-    collect(shelf, box, found);
-  });
+  for_each_named(by_namespace_, namespaces_in(box.on(Axis::place(end_))),
+                 [&](const Shelf& shelf) { collect(shelf, box, found, work); });
   work += found.size();
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
@@ -99,6 +107,14 @@ Regions RegionSet::meeting(const Box& box, size_t& work) const {
       regions.push_back(&region);
   }
   return regions;
+}
+
+Regions RegionSet::deciding(const Box& box, size_t& work) const {
+  if (box.is_plain(end_)) return meeting(box, work);
+  for (const Region* region : meeting(box.plain(end_), work)) {
+    if (std::ranges::any_of(region->boxes(), [&](const Box* part) { return part->contains(box); })) return {region};
+  }
+  return meeting(box, work);
 }
 
 }  // namespace driftgate::netpol

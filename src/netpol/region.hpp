@@ -33,6 +33,9 @@ class RegionSet {
   bool has(const Region& region) const;
   /// Those that may match a connection in `box`. Adds the number looked at to `work`.
   Regions meeting(const Box& box, size_t& work) const;
+  /// One that matches every connection in `box`, where there is one; else those that may match some. Pods can have any
+  /// further label, so all policies with label keys of their own meet a box, while few can contain it.
+  Regions deciding(const Box& box, size_t& work) const;
 
  private:
   using Places = std::vector<size_t>;
@@ -40,12 +43,13 @@ class RegionSet {
     Places unlabelled;
     std::map<std::string, std::map<std::string, Places>> by_label;
   };
-  void collect(const Shelf& shelf, const Box& box, Places& found) const;
+  void collect(const Shelf& shelf, const Box& box, Places& found, size_t& work) const;
 
   std::vector<Region> regions_;
   End end_ = End::kFrom;
   std::map<std::string, Shelf> by_namespace_;
   Places by_content_;
+  ValueSet ports_;  ///< Of all the regions together.
 };
 
 }  // namespace driftgate::netpol

@@ -29,6 +29,20 @@ bool settle(Boxes& boxes, const Box& box) {
   return true;
 }
 
+/// Takes off the box each hole that spans it on every axis but one, which leaves a box. Splitting along each of them in
+/// turn would take quadratic time.
+Box without_slabs(Box box, const Boxes& holes) {
+  std::map<Axis, std::vector<ValueSet>> slabs;
+  for (const Box* hole : holes) {
+    const auto is_open = [&](const auto& side) { return !side.second.contains(box.on(side.first)); };
+    if (std::ranges::count_if(hole->axes(), is_open) != 1) continue;
+    const auto& [axis, values] = *std::ranges::find_if(hole->axes(), is_open);
+    slabs[axis].push_back(values);
+  }
+  for (auto& [axis, values] : slabs) box.set(axis, box.on(axis) - ValueSet::union_of(std::move(values)));
+  return box;
+}
+
 /// The values on an axis that the same boxes match, by those boxes.
 std::map<std::vector<size_t>, ValueSet> classes_on(const Axis& axis, const ValueSet& values, const Boxes& boxes,
                                                    size_t& work) {
@@ -73,6 +87,8 @@ struct Search::Open {
   }
 };
 
+Box hull_outside(const Box& box, const Regions& holes) { return without_slabs(box, boxes_of(holes)); }
+
 Search::Search(size_t size) : steps_left_(kStepsInAll + (kStepsPerRegion * size)) {}
 
 void Search::spend(size_t steps) {
@@ -84,17 +100,23 @@ void Search::spend(size_t steps) {
   steps_left_for_one_ -= steps;
 }
 
-Regions Search::meeting(const RegionSet& regions, const Box& box) {
+Regions Search::look_up(LookUp how, const RegionSet& regions, const Box& box) {
   size_t work = box.axes().size();
-  Regions found = regions.meeting(box, work);
+  Regions found = (regions.*how)(box, work);
   steps_left_for_one_ = kStepsForOneSearch;
   spend(work);
   return found;
 }
 
+Regions Search::meeting(const RegionSet& regions, const Box& box) { return look_up(&RegionSet::meeting, regions, box); }
+
+Regions Search::deciding(const RegionSet& regions, const Box& box) {
+  return look_up(&RegionSet::deciding, regions, box);
+}
+
 Condition Search::allowed_at(const Network& network, End end, const Box& box) {
-  Condition condition{.isolated = meeting(network.side(end).isolated, box)};
-  if (!condition.isolated.empty()) condition.granted = meeting(network.side(end).granted, box);
+  Condition condition{.isolated = deciding(network.side(end).isolated, box)};
+  if (!condition.isolated.empty()) condition.granted = deciding(network.side(end).granted, box);
   return condition;
 }
 
@@ -123,6 +145,11 @@ std::optional<Box> Search::descend(const Box& box, std::vector<Open> open) {
     if (!passes) undecided.push_back(std::move(condition));
   }
   if (undecided.empty()) return box;
+  for (const Open& condition : undecided) {
+    if (!condition.must_pass || !condition.granting.empty()) continue;
+    const Box rest = without_slabs(box, condition.isolating);
+    if (rest != box) return rest.empty() ? std::nullopt : descend(rest, std::move(undecided));
+  }
 
   // Split where a box is nearest to being decided, in the condition that has the fewest.
   const Axis* chosen = nullptr;

@@ -20,6 +20,9 @@ struct Condition {
 
 using Conditions = std::vector<Condition>;
 
+/// A part of `box` that has all its connections outside `holes`, and may have more.
+Box hull_outside(const Box& box, const Regions& holes);
+
 /// Finds connections that meet conditions. That is NP-hard in general, so the work is bounded: past
 /// the bound every method throws.
 class Search {
@@ -31,11 +34,15 @@ class Search {
   std::optional<Box> find(const Box& box, const Conditions& conditions);
 
   Regions meeting(const RegionSet& regions, const Box& box);
+  /// As RegionSet::deciding.
+  Regions deciding(const RegionSet& regions, const Box& box);
   Condition allowed_at(const Network& network, End end, const Box& box);
   Condition denied_at(const Network& network, End end, const Box& box);
 
  private:
   struct Open;
+  using LookUp = Regions (RegionSet::*)(const Box&, size_t&) const;
+  Regions look_up(LookUp how, const RegionSet& regions, const Box& box);
   std::optional<Box> descend(const Box& box, std::vector<Open> open);
   std::optional<Box> branch(Box box, const Axis& axis, const std::vector<Open>& open);
   void spend(size_t steps);

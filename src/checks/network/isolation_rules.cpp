@@ -2,6 +2,7 @@
 #include "inspect/commands.hpp"
 #include "inspect/wording.hpp"
 #include "netpol/describe.hpp"
+#include "netpol/question.hpp"
 
 namespace driftgate {
 namespace {
@@ -37,14 +38,6 @@ class IsolationJudge {
     return workload.namespace_name + "/" + workload.kind + " " + workload.name;
   }
 
-  netpol::Box plain(const netpol::Box& box) const {
-    return networks_.after.plain(networks_.live.plain(box, end_), end_);
-  }
-
-  netpol::Box exactly(const std::string& namespace_name, const netpol::Labels& labels) const {
-    return plain(netpol::pods_at(end_, namespace_name, netpol::selector_of(labels)));
-  }
-
   std::optional<netpol::Box> free_now(const netpol::Box& pods) {
     return search_.find(pods, {netpol::Condition::outside(search_.meeting(networks_.live.side(end_).isolated, pods))});
   }
@@ -67,13 +60,15 @@ class IsolationJudge {
     for (const netpol::Workload* workload : known) {
       const auto earlier = labels_before_.find(key_of(*workload));
       const netpol::Labels& labels = earlier == labels_before_.end() ? workload->labels : *earlier->second;
-      if (!free_now(exactly(workload->namespace_name, labels)) || !reported_.insert(key_of(*workload)).second) continue;
+      if (!free_now(netpol::exactly(end_, workload->namespace_name, labels)) ||
+          !reported_.insert(key_of(*workload)).second)
+        continue;
       pods.workloads.push_back(workload->kind + " " + workload->name);
-      if (!loses_dns(exactly(workload->namespace_name, workload->labels))) continue;
+      if (!loses_dns(netpol::exactly(end_, workload->namespace_name, workload->labels))) continue;
       (earlier == labels_before_.end() ? pods.never_with_dns : pods.without_dns).push_back(pods.workloads.back());
     }
     // Pods that no manifest has, such as those started per job.
-    const auto unknown = selectors_.insert(region.shown).second ? free_now(plain(region.shown)) : std::nullopt;
+    const auto unknown = selectors_.insert(region.shown).second ? free_now(region.shown.plain(end_)) : std::nullopt;
     if (unknown && loses_dns(*unknown)) {
       if (known.empty()) pods.without_dns.emplace_back("them");
       if (!known.empty() && pods.never_with_dns.empty())

@@ -28,8 +28,8 @@ netpol::Labels template_labels(const Json& workload) {
 }
 
 /// Connections to the workload's pods on one port, from anywhere.
-netpol::Box arriving(const netpol::Network& network, const Json& workload, const netpol::PortRange& port) {
-  return netpol::exactly(network, netpol::End::kTo, reference_to(workload).namespace_name, template_labels(workload))
+netpol::Box arriving(const Json& workload, const netpol::PortRange& port) {
+  return netpol::exactly(netpol::End::kTo, reference_to(workload).namespace_name, template_labels(workload))
       .narrow(netpol::Axis::port(), netpol::on_ports(port))
       .narrow(netpol::Axis::port_name(), netpol::label_absent());
 }
@@ -39,15 +39,15 @@ netpol::Box arriving(const netpol::Network& network, const Json& workload, const
 netpol::Regions rules_left_behind(const Networks& networks, const MovedPort& moved) {
   const netpol::End to = netpol::End::kTo;
   const Json& after = after_version(*moved.workload);
-  const netpol::Box old_port = arriving(networks.after, after, moved.before);
-  const netpol::Box new_port = arriving(networks.after, after, moved.after);
+  const netpol::Box old_port = arriving(after, moved.before);
+  const netpol::Box new_port = arriving(after, moved.after);
   netpol::Search search(networks.live.size() + networks.after.size());
   const auto gets_in = [&](const netpol::Box& box) {
     return search.find(box, {search.allowed_at(networks.after, to, box)}).has_value();
   };
   netpol::Regions left;
   for (const netpol::Region* rule :
-       search.meeting(networks.live.side(to).granted, arriving(networks.live, moved.workload->live, moved.before))) {
+       search.meeting(networks.live.side(to).granted, arriving(moved.workload->live, moved.before))) {
     const bool is_left = std::ranges::any_of(rule->boxes(), [&](const netpol::Box* box) {
       const netpol::Box peers = box->only_end(netpol::End::kFrom);
       const netpol::Box wanted = peers & new_port;
