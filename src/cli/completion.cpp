@@ -1,76 +1,67 @@
 #include "cli/completion.hpp"
 
-#include "base/text.hpp"
+#include <map>
+
+#include "base/error.hpp"
+#include "base/lists.hpp"
+#include "cli/command_table.hpp"
 
 namespace driftgate {
 namespace {
 
-/// A flag, or with no names a command's arguments.
-struct Completable {
-  Strings names;
-  std::string description;
-  bool takes_value = false;
-  bool takes_file = false;
-  Strings choices;
-};
-
-struct CompletableCommand {
-  std::string path;  ///< "/netpol/check"; empty for the program itself.
-  std::vector<const CLI::App*> commands;
-  std::vector<Completable> flags;  ///< Its own first, then those of the program.
-  Completable arguments;
-};
-
-Completable completable(const CLI::Option& option) {
-  // CLI11 spells a closed set into the type: "FORMAT:{text,json}".
-  const std::string type = option.get_type_name();
-  const std::string name = option.get_positional() ? option.get_name() : type;
-  Completable made{.description = option.get_description(),
-                   .takes_value = option.get_items_expected_min() > 0,
-                   .takes_file = contains_any(name, {"FILE", "DIR", "PATH"})};
-  if (const auto choices = between(type, "{", "}")) made.choices = split(*choices, ',');
-  for (const std::string& letter : option.get_snames()) made.names.push_back("-" + letter);
-  for (const std::string& word : option.get_lnames()) made.names.push_back("--" + word);
-  return made;
+const Strings& shell_names() {
+  static const Strings names = {"bash", "zsh", "fish"};
+  return names;
 }
 
-void collect_commands(const CLI::App& app, const std::string& path, const std::vector<Completable>& inherited,
-                      std::vector<CompletableCommand>& all) {
-  CompletableCommand command{path, app.get_subcommands({})};
-  for (const CLI::Option* option : app.get_options()) {
-    (option->get_positional() ? command.arguments : command.flags.emplace_back()) = completable(*option);
+bool names_a_file(const std::string& placeholder) { return contains_any(placeholder, {"FILE", "DIR", "PATH"}); }
+
+/// What may follow the program's name, a command, or the first word of a command.
+struct Completable {
+  std::string path;                                             ///< "/netpol/check"; empty for the program itself.
+  std::vector<std::pair<std::string, std::string>> next_words;  ///< Each with what it does.
+  std::vector<const FlagSpec*> flags;
+  bool takes_file = false;
+};
+
+std::vector<Completable> completables() {
+  std::map<std::string, Completable> by_path;
+  for (const CommandSpec& command : all_commands()) {
+    std::string path;
+    for (const std::string& word : split_words(command.name)) {
+      if (!by_path.contains(path + "/" + word)) by_path[path].next_words.emplace_back(word, command.summary);
+      path += "/" + word;
+      by_path[path].path = path;
+    }
+    for (const FlagSpec& flag : all_flags()) {
+      if (command.takes(flag)) by_path[path].flags.push_back(&flag);
+    }
+    by_path[path].takes_file = command.most_arguments > 0 && names_a_file(command.usages.front());
   }
-  for (const Completable& flag : inherited) {
-    if (std::ranges::count(command.flags, flag.names, &Completable::names) == 0) command.flags.push_back(flag);
-  }
-  all.push_back(command);
-  for (const CLI::App* inner : command.commands) {
-    collect_commands(*inner, path + "/" + inner->get_name(), command.flags, all);
-  }
+  by_path[""].flags = by_path["/plan"].flags + std::vector{find_flag("--plan")};
+  for (const std::string& shell : shell_names()) by_path["/completion"].next_words.emplace_back(shell, "A shell");
+  return mapped(by_path, [](const auto& entry) { return entry.second; });
 }
 
 /// A function in the syntax that bash and zsh share. Given the words before the cursor, it sets `offer` to the words
 /// that can come next, `flags` to the flags that can, and `files` where a file can.
-std::string offer_function(const std::vector<CompletableCommand>& commands) {
+std::string offer_function() {
   Strings paths;
-  std::string by_flag;
   std::string by_command;
-  Strings valued;
-  for (const CompletableCommand& command : commands) {
+  for (const Completable& command : completables()) {
     if (!command.path.empty()) paths.push_back(command.path);
-    Strings words = command.arguments.choices;
-    for (const CLI::App* inner : command.commands) words.push_back(inner->get_name());
-    Strings flags;
-    for (const Completable& flag : command.flags) {
-      flags.insert(flags.end(), flag.names.begin(), flag.names.end());
-      const std::string names = join(flag.names, "|");
-      if (!flag.takes_value || is_listed(names, valued)) continue;
-      valued.push_back(names);
-      by_flag += "    " + names + ") offer='" + join(flag.choices, " ") + "' files=" + (flag.takes_file ? "1" : "") +
-                 "; return ;;\n";
-    }
+    const Strings words = mapped(command.next_words, [](const auto& next) { return next.first; });
+    const Strings flags = mapped(command.flags, [](const FlagSpec* flag) { return join(flag->spellings(), " "); });
     by_command += "    '" + command.path + "') offer='" + join(words, " ") +
-                  "' files=" + (command.arguments.takes_file ? "1" : "") + " flags='" + join(flags, " ") + "' ;;\n";
+                  "' files=" + (command.takes_file ? "1" : "") + " flags='" + join(flags, " ") + "' ;;\n";
+  }
+  std::string by_flag;
+  Strings valued;
+  for (const FlagSpec& flag : all_flags()) {
+    if (flag.value.empty()) continue;
+    valued.push_back(join(flag.spellings(), "|"));
+    by_flag += "    " + valued.back() + ") offer='" + join(flag.choices, " ") +
+               "' files=" + (names_a_file(flag.value) ? "1" : "") + "; return ;;\n";
   }
   return R"(_driftgate_offer() {
   local word verb='' pending=''
@@ -119,48 +110,36 @@ std::string fish_quote(const std::string& text) {
   return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
 }
 
-std::string fish_values(const Completable& item) {
-  if (item.takes_file) return " -F";
-  return item.choices.empty() ? "" : " -a " + fish_quote(join(item.choices, " "));
+std::string fish_flag(const FlagSpec& flag) {
+  std::string words = (flag.letter == 0 ? "" : std::string(" -s ") + flag.letter) + " -l " + flag.name.substr(2);
+  if (!flag.value.empty()) words += names_a_file(flag.value) ? " -r -F" : " -x";
+  if (!flag.choices.empty()) words += " -a " + fish_quote(join(flag.choices, " "));
+  return words + " -d " + fish_quote(flag.help);
 }
 
-std::string fish_lines(const CompletableCommand& command, const CompletableCommand& program) {
+std::string fish_lines(const Completable& command) {
   Strings conditions;
   for (const std::string& word : split(command.path, '/')) {
     if (!word.empty()) conditions.push_back("__fish_seen_subcommand_from " + word);
   }
-  const auto start = [&] {
-    return "complete -c driftgate" + (conditions.empty() ? "" : " -n " + fish_quote(join(conditions, "; and ")));
-  };
-  std::string lines = fish_values(command.arguments).empty() ? "" : start() + fish_values(command.arguments) + "\n";
-  for (const Completable& flag : command.flags) {
-    if (&command != &program && std::ranges::count(program.flags, flag.names, &Completable::names) > 0) continue;
-    lines += start();
-    for (const std::string& name : flag.names) {
-      lines += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
-    }
-    if (flag.takes_value) lines += (flag.takes_file ? " -r" : " -x") + fish_values(flag);
-    lines += " -d " + fish_quote(flag.description) + "\n";
-  }
-  Strings names;
-  for (const CLI::App* inner : command.commands) names.push_back(inner->get_name());
-  conditions.push_back("not __fish_seen_subcommand_from " + join(names, " "));
-  for (const CLI::App* inner : command.commands) {
-    lines += start() + " -a " + inner->get_name() + " -d " + fish_quote(inner->get_description()) + "\n";
-  }
+  const Strings next = mapped(command.next_words, [](const auto& word) { return word.first; });
+  if (!next.empty()) conditions.push_back("not __fish_seen_subcommand_from " + join(next, " "));
+  const std::string start = "complete -c driftgate -n " + fish_quote(join(conditions, "; and "));
+  std::string lines = command.takes_file ? start + " -F\n" : "";
+  for (const FlagSpec* flag : command.flags) lines += start + fish_flag(*flag) + "\n";
+  for (const auto& [word, summary] : command.next_words)
+    lines += start + " -a " + word + " -d " + fish_quote(summary) + "\n";
   return lines;
 }
 
 }  // namespace
 
-std::string completion_script(const CLI::App& app, const std::string& shell) {
-  std::vector<CompletableCommand> commands;
-  collect_commands(app, "", {}, commands);
-  if (shell == "bash") return offer_function(commands) + kBashCompleter;
-  if (shell == "zsh") return "#compdef driftgate\n" + offer_function(commands) + kZshCompleter;
-  std::string script = "complete -c driftgate -f\n";
-  for (const CompletableCommand& command : commands) script += fish_lines(command, commands.front());
-  return script;
+std::string completion_script(const std::string& shell) {
+  if (shell == "bash") return offer_function() + kBashCompleter;
+  if (shell == "zsh") return "#compdef driftgate\n" + offer_function() + kZshCompleter;
+  if (shell != "fish")
+    throw Error("there is no completion for " + shell, "Use one of: " + join(shell_names(), ",") + ".");
+  return "complete -c driftgate -f\n" + join(mapped(completables(), fish_lines), "");
 }
 
 }  // namespace driftgate

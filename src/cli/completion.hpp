@@ -1,11 +1,10 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
 #include <string>
 
 namespace driftgate {
 
-/// A script for "bash", "zsh" or "fish" that completes the commands, flags and choices that `app` declares.
-std::string completion_script(const CLI::App& app, const std::string& shell);
+/// A script for "bash", "zsh" or "fish" that completes the commands, their flags and the flags' choices.
+std::string completion_script(const std::string& shell);
 
 }  // namespace driftgate

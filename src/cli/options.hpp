@@ -26,7 +26,8 @@ enum class Verb : uint8_t {
   kKeep,
   kNetpolDiff,
   kNetpolCheck,
-  kChartCheck
+  kChartCheck,
+  kCompletion
 };
 
 struct Options {

@@ -61,6 +61,7 @@ int run_verb(const Options& options) {
       return answer(check_chart_version(scope, options.paths[0], options.against), options);
     case Verb::kPlan:
     case Verb::kReconcile:
+    case Verb::kCompletion:
       break;
   }
   return run_plan(options);
