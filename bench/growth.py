@@ -67,10 +67,11 @@ def label_keys(new):
         return {"podSelector": {"matchLabels": {f"part-{number}": "true"}}}
 
     def policy(number, count, port=8080):
-        return edited(kinds.network_policy(
+        made = kinds.network_policy(
             f"p{number}", ingress=[{"from": [selector((number + 1) % count)], "ports": [{"port": port}]}],
             egress=[{"to": [selector((number - 1) % count)], "ports": [{"port": 8080}]},
-                    {"ports": [{"protocol": "UDP", "port": 53}]}]), Put("spec.podSelector", selector(number)["podSelector"]))
+                    {"ports": [{"protocol": "UDP", "port": 53}]}])
+        return edited(made, Put("spec.podSelector", selector(number)["podSelector"]))
 
     times = {}
     for count in (50, 500):
