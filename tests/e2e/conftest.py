@@ -1,5 +1,7 @@
 """A cluster per test process, and a release in a fresh namespace per test."""
 
+import os
+
 import pytest
 
 pytest.register_assert_rewrite("harness")
@@ -7,6 +9,9 @@ pytest.register_assert_rewrite("harness")
 from harness import objects  # noqa: E402
 from harness.cluster import running_cluster  # noqa: E402
 from harness.release import new_release  # noqa: E402
+
+# The servers trade memory for time. Clients get an environment of their own, so driftgate is tested without this.
+os.environ.setdefault("GOGC", "400")
 
 
 @pytest.fixture(scope="session")
