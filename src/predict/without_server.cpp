@@ -1,6 +1,7 @@
 #include "predict/without_server.hpp"
 
 #include "merge/apply.hpp"
+#include "merge/immutable.hpp"
 #include "merge/stored_form.hpp"
 
 namespace driftgate {
@@ -20,6 +21,11 @@ Prediction answer_without_server(const ReleaseObject& object, const ApiRequest& 
   const Json& sent = object.attempted.is_null() ? *object.shipped : *object.attempted;
   prediction.after = likely_stored(as_stored(std::move(after)), object.live, sent, object.schema);
   prediction.after.share_with(object.live);
+  if (const Strings fixed = immutable_changes(object.live, prediction.after, object.schema); !fixed.empty()) {
+    const auto reason = [](const std::string& field) { return field + ": Invalid value: field is immutable"; };
+    prediction.refusal = Refusal{join(mapped(fixed, reason), "; "), fixed.front()};
+    prediction.after = object.live;
+  }
   return prediction;
 }
 
@@ -28,7 +34,7 @@ void add_blind_spots(Remarks& remarks) {
       "Predicted locally, with no dry-run: admission, validation, rights and some of the server's defaults were not "
       "seen.");
   for (const char* unseen : {"admission: what webhooks, policies and quotas would change or refuse",
-                             "validation: invalid values, and fields that cannot be changed",
+                             "validation: invalid values, and the rarer fields that cannot be changed",
                              "the server's defaults, beyond the schema's and the commonest", "the rights to upgrade"}) {
     remarks.skipped.push_back({unseen, "only a dry-run shows that"});
   }

@@ -5,8 +5,8 @@
 
 namespace driftgate {
 
-/// What the server would make of one of Helm's requests, worked out here. It is never a refusal. `switches` is as
-/// Upgrade::switches_to_server_side. The conflicts are all that the server would name.
+/// What the server would make of one of Helm's requests, worked out here. It refuses only a change to an immutable
+/// field. `switches` is as Upgrade::switches_to_server_side. The conflicts are all that the server would name.
 Prediction answer_without_server(const ReleaseObject& object, const ApiRequest& request, bool switches);
 
 /// Says what a prediction without dry-runs cannot see.
