@@ -12,7 +12,6 @@ import os
 import shlex
 import shutil
 import sys
-import time
 from pathlib import Path
 
 import yaml
@@ -77,20 +76,17 @@ def with_pods(release):
 
 
 def every_five_minutes(label, release, *flags):
-    """The first `reconcile` has nothing to go by, so it shows what each would cost without a memory."""
-    time.sleep(1)  # A file that changed within this second cannot be asked for conditionally.
-    counts, answers = [], []
+    """The first `reconcile` also creates the state, so the second is the one that is counted."""
+    answers = []
     with serving_folder(release.repository.folder, answers=answers) as url:
-        for run in ("first", "later"):
-            answers.clear()
-            with release.cluster.audit() as events:
-                outcome = release.reconcile(*flags, "--repo", url)
-            assert outcome.verdict == "permit", outcome
-            dry_runs = sum("dryRun=" in event["requestURI"] for event in events)
-            counts.append(len(events))
-            print(f"{f'{label}, {run} reconcile':{WIDTH}}{len(events):4} requests{dry_runs:4} dry-runs"
-                  f"{sum(status == 200 for _, status in answers):3} downloads", flush=True)
-    print(f"  the later run sends {counts[1] / counts[0]:.0%} of the requests")
+        release.reconcile(*flags, "--repo", url)
+        answers.clear()
+        with release.cluster.audit() as events:
+            outcome = release.reconcile(*flags, "--repo", url)
+    assert outcome.verdict == "permit", outcome
+    dry_runs = sum("dryRun=" in event["requestURI"] for event in events)
+    print(f"{f'{label}, quiet reconcile':{WIDTH}}{len(events):4} requests{dry_runs:4} dry-runs"
+          f"{len(answers):3} downloads", flush=True)
 
 
 def own_chart(release, old, new, *install_flags):

@@ -5,7 +5,7 @@
 
 namespace driftgate {
 
-/// All that the checks ask of a chart that is not rendered. It is small enough to remember in place of the archive.
+/// All that the checks ask of a chart that is not rendered.
 struct Outline {
   Content content;
   Content recordable;  ///< See recordable_content_of.
@@ -17,8 +17,5 @@ struct Outline {
 
 /// `content` is that of the files.
 Outline outline_of(const ChartFiles& files, const Content& content);
-
-Json as_json(const Outline& outline);
-Outline read_outline(const Json& stored);
 
 }  // namespace driftgate

@@ -9,7 +9,6 @@ namespace {
 
 constexpr size_t kLargestIndex = size_t{256} << 20U;
 constexpr int kMostRedirects = 10;
-constexpr long kNotModified = 304;
 
 std::string without_query(const std::string& url) { return url.substr(0, url.find('?')); }
 
@@ -60,12 +59,8 @@ void fold_registry_into_chart(std::string& repository, std::string& chart) {
 
 bool Published::matches_digest() const { return entry.digest.empty() || entry.digest == sha256_hex(archive); }
 
-Repository::Repository(ChartSource source, Downloads& downloads, const Deadline& deadline, SeenRepository seen)
-    : source_(std::move(source)),
-      downloads_(downloads),
-      deadline_(deadline),
-      http_(source_.access.tls),
-      seen_(std::move(seen)) {
+Repository::Repository(ChartSource source, Downloads& downloads, const Deadline& deadline)
+    : source_(std::move(source)), downloads_(downloads), deadline_(deadline), http_(source_.access.tls) {
   if (!source_.repository.empty()) url_ = repository_url(source_.repository);
 }
 
@@ -102,43 +97,22 @@ HttpResponse Repository::get(const std::string& reference, const HttpRequest& re
               "Check its index.");
 }
 
-HttpResponse Repository::get_if(const std::string& condition, const std::string& reference, HttpRequest request) {
-  if (condition.empty()) return get(reference, request);
-  request.headers.push_back(condition);
-  return get(reference, request, kNotModified);
-}
-
 std::vector<IndexEntry> Repository::best(const std::string& wanted) {
   if (!url_) return best_in_registry(wanted);
 
-  const std::string& condition = seen_.index.condition;
   const auto download = [&] {
     auto index = std::make_shared<Downloads::Index>();
     index->file = temporary_file();
-    const HttpResponse response =
-        get_if(condition, "index.yaml", {.largest_response = kLargestIndex, .spool = index->file.get()});
-    index->condition = response.condition();
-    if (!response.ok()) index->file.reset();
+    get("index.yaml", {.largest_response = kLargestIndex, .spool = index->file.get()});
     return index;
   };
-  const auto read = [&]() -> std::optional<Listed> {
-    const auto index = downloads_.indexes.get(sharing_key(source_, "index.yaml " + condition), download);
-    if (!index->file) return std::nullopt;
+  const auto read = [&] {
+    const auto index = downloads_.indexes.get(sharing_key(source_, "index.yaml"), download);
     const std::scoped_lock lock(index->reading);
-    return Listed{read_index(index->file.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_),
-                  index->condition};
+    return read_index(index->file.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
   };
-  if (!index_)
-    index_ = downloads_.entries.get(sharing_key(source_, source_.chart + " " + condition), read).value_or(seen_.index);
-  std::vector<IndexEntry> found = best_entries(index_->entries, wanted, source_.upgraders_helm);
-  append(chosen_, found);
-  return found;
-}
-
-Listed Repository::chosen() const {
-  Listed listed = index_.value_or(Listed{});
-  std::erase_if(listed.entries, [&](const IndexEntry& entry) { return std::ranges::count(chosen_, entry) == 0; });
-  return listed;
+  if (!index_) index_ = downloads_.entries.get(sharing_key(source_, source_.chart), read);
+  return best_entries(*index_, wanted, source_.upgraders_helm);
 }
 
 std::vector<IndexEntry> Repository::best_in_registry(const std::string& wanted) {
@@ -198,30 +172,16 @@ Published Repository::unpack(const IndexEntry& entry, std::string archive) const
   return {entry, std::move(archive), std::move(files), std::move(content)};
 }
 
-const Published& Repository::fetch(const IndexEntry& entry) { return fetch_unless({}, entry); }
-
-const Published& Repository::look_at(const IndexEntry& entry) {
-  const auto earlier = std::ranges::find(seen_.archives, entry, &Published::entry);
-  return earlier == seen_.archives.end() ? fetch(entry) : fetch_unless(*earlier, entry);
-}
-
-/// An archive may be replaced while its index stays, so it is asked for too.
-const Published& Repository::fetch_unless(const Published& earlier, const IndexEntry& entry) {
-  const auto known = fetched_.find(cache_key(entry));
-  if (known != fetched_.end() && (earlier.recalled || !known->second.recalled)) return known->second;
+const Published& Repository::fetch(const IndexEntry& entry) {
+  if (const auto known = fetched_.find(cache_key(entry)); known != fetched_.end()) return known->second;
   if (entry.url.empty()) {
     throw Error("the index gives no URL for " + source_.chart + " " + entry.version, "Publish it again.");
   }
   const auto download = [&] {
     if (entry.url.starts_with("oci://")) return unpack(entry, pull(entry.url, entry.version));
-    HttpResponse response = get_if(earlier.condition, entry.url, {.largest_response = kLargestArchive});
-    if (!response.ok()) return earlier;
-    Published published = unpack(entry, std::move(response.body));
-    published.condition = response.condition();
-    return published;
+    return unpack(entry, get(entry.url, {.largest_response = kLargestArchive}).body);
   };
-  return fetched_[cache_key(entry)] =
-             downloads_.archives.get(sharing_key(source_, cache_key(entry) + " " + earlier.condition), download);
+  return fetched_[cache_key(entry)] = downloads_.archives.get(sharing_key(source_, cache_key(entry)), download);
 }
 
 }  // namespace driftgate

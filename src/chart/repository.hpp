@@ -30,23 +30,9 @@ struct Published {
   std::string archive;
   ChartFiles files;
   Content content;
-  std::string condition;                    ///< See HttpResponse::condition.
-  std::shared_ptr<const Outline> recalled;  ///< Where it was not downloaded again, this is all there is of it.
 
   bool matches_digest() const;
-  Outline outline() const { return recalled ? *recalled : outline_of(files, content); }
-};
-
-/// The entries of one chart in an index.
-struct Listed {
-  std::vector<IndexEntry> entries;
-  std::string condition;  ///< See HttpResponse::condition.
-};
-
-/// What an earlier run has read of a repository. Each part counts only if the server says that it is unchanged.
-struct SeenRepository {
-  Listed index;  ///< Only the entries that were chosen from it.
-  std::vector<Published> archives;
+  Outline outline() const { return outline_of(files, content); }
 };
 
 /// What the releases of one run share. A download counts for a few seconds only, since a resume must go by what is
@@ -54,15 +40,14 @@ struct SeenRepository {
 struct Downloads {
   /// One download serves every chart of the repository.
   struct Index {
-    std::shared_ptr<std::FILE> file;  ///< Null where it is unchanged.
-    std::string condition;
+    std::shared_ptr<std::FILE> file;
     std::mutex reading;
   };
 
   static constexpr std::chrono::seconds kSharedFor{5};
 
   Memo<std::shared_ptr<Index>> indexes{4, kSharedFor};
-  Memo<std::optional<Listed>> entries{8, kSharedFor};  ///< Unset where the index is unchanged.
+  Memo<std::vector<IndexEntry>> entries{8, kSharedFor};
   Memo<Published> archives{4, kSharedFor};
   Memo<std::optional<Pulled>> pulls{4, kSharedFor};
   Memo<HelmProgram> helms{4, std::chrono::hours(1)};
@@ -74,17 +59,13 @@ struct Downloads {
 /// credentials to its own host only, unless they are to be passed on.
 class Repository {
  public:
-  Repository(ChartSource source, Downloads& downloads, const Deadline& deadline, SeenRepository seen = {});
+  Repository(ChartSource source, Downloads& downloads, const Deadline& deadline);
 
   /// As best_entries. Empty where nothing matches; throws where the repository cannot be read.
   std::vector<IndexEntry> best(const std::string& wanted);
   /// False only where an index was read, and does not have the chart.
-  bool lists_chart() const { return !index_ || !index_->entries.empty(); }
+  bool lists_chart() const { return !index_ || !index_->empty(); }
   const Published& fetch(const IndexEntry& entry);
-  /// The same, for a chart that is not to be rendered: it may be only recalled.
-  const Published& look_at(const IndexEntry& entry);
-  /// The entries that `best` has given so far, for a later run that asks the same.
-  Listed chosen() const;
   /// Whether --verify would find a signed provenance file. The signature is not checked. Throws on a fault.
   bool has_provenance(const IndexEntry& entry);
 
@@ -95,8 +76,6 @@ class Repository {
   std::optional<Url> resolve(const std::string& reference) const;
   /// `request` lacks its URL. The answer is a success, or has the `expected` status.
   HttpResponse get(const std::string& reference, const HttpRequest& request, long expected = 0);
-  HttpResponse get_if(const std::string& condition, const std::string& reference, HttpRequest request);
-  const Published& fetch_unless(const Published& earlier, const IndexEntry& entry);
   std::optional<Pulled> pull_shared(const std::string& reference, const std::string& wanted, const Access& access);
   Published unpack(const IndexEntry& entry, std::string archive) const;
 
@@ -105,9 +84,7 @@ class Repository {
   std::optional<Url> url_;  ///< Unset for a registry.
   Deadline deadline_;
   HttpClient http_;
-  SeenRepository seen_;
-  std::optional<Listed> index_;
-  std::vector<IndexEntry> chosen_;
+  std::optional<std::vector<IndexEntry>> index_;
   std::map<std::string, Published> fetched_;
 };
 

@@ -64,7 +64,7 @@ std::optional<TargetChart> published_target(Repository& repository, const Target
   const bool is_pinned =
       !request.wanted.empty() || (source.repository.empty() && untagged(source.chart) != source.chart);
   if (!is_pinned && is_older && !request.takes_older) return std::nullopt;
-  if (!is_pinned && is_installed && !request.takes_installed(repository.look_at(entries.front()))) return std::nullopt;
+  if (!is_pinned && is_installed && !request.takes_installed(repository.fetch(entries.front()))) return std::nullopt;
 
   request.on_target_chosen();
   TargetChart target = as_target(repository.fetch(entries.front()));
@@ -89,11 +89,10 @@ void add_installed(Repository& repository, const TargetRequest& request, Charts&
   try {
     for (const IndexEntry& entry : repository.best(request.installed)) {
       if (charts.installed.size() < kMostRivals && is_same_version(entry.version, request.installed)) {
-        charts.installed.push_back(repository.look_at(entry));
+        charts.installed.push_back(repository.fetch(entry));
       }
     }
     if (charts.installed.empty()) charts.why_not_installed = "the repository does not have that version";
-    charts.chosen = repository.chosen();
   } catch (const Error& error) {
     // Nothing about the installed version may hold back a newer one.
     charts.why_not_installed = error.cause();
@@ -144,7 +143,7 @@ Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const De
     return charts;
   }
 
-  Repository repository(source, downloads, deadline, request.seen);
+  Repository repository(source, downloads, deadline);
   Charts charts{published_target(repository, request)};
   charts.lacks_provenance =
       request.verifies && charts.target && !repository.has_provenance(repository.best(request.wanted).front());

@@ -15,7 +15,6 @@ struct TargetRequest {
   bool takes_older = false;  ///< The newest version is the target even if a later one is installed.
   std::function<bool(const Published&)> takes_installed;  ///< Whether it is the target if it is the installed version.
   bool verifies = false;
-  SeenRepository seen;
   /// So that work on the target can start early: when there will be one, and when it is there.
   std::function<void()> on_target_chosen = [] {};
   std::function<void(const TargetChart&)> on_target_read = [](const TargetChart&) {};
@@ -44,7 +43,6 @@ struct Charts {
   std::vector<Published> installed;   ///< What is published under the installed version.
   std::string why_not_installed;      ///< Where a repository was asked for that in vain. Not yet redacted.
   bool lacks_provenance = false;      ///< The target is to be verified, and has no signature.
-  Listed chosen;                      ///< See Repository::chosen.
 };
 
 Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline);

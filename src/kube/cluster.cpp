@@ -20,11 +20,10 @@ bool helm_has_group(const std::string& group) {
 
 std::optional<Error> Cluster::discover(const std::set<std::string>& api_versions) {
   std::unique_lock lock(known_->mutex);
-  asked_.insert(api_versions.begin(), api_versions.end());
   Strings missing;
   std::vector<ApiRequest> requests;
   for (const std::string& api_version : api_versions) {
-    if (known_->resources.contains(api_version) || assumed_.resources.contains(api_version)) continue;
+    if (known_->resources.contains(api_version)) continue;
     missing.push_back(api_version);
     requests.push_back({.path = api_path(api_version, "", "")});
   }
@@ -54,31 +53,17 @@ std::optional<Error> Cluster::discover(const std::set<std::string>& api_versions
 std::optional<Resource> Cluster::find(const std::string& api_version, const std::string& kind) {
   if (auto failure = discover({api_version})) throw std::move(*failure);
   const std::scoped_lock lock(known_->mutex);
-  const auto& kinds =
-      (known_->resources.contains(api_version) ? known_->resources : assumed_.resources).at(api_version);
+  const auto& kinds = known_->resources.at(api_version);
   const auto found = kinds.find(kind);
   return found == kinds.end() ? std::nullopt : std::optional(found->second);
 }
 
 bool Cluster::is_known_to_lack(const std::string& api_version) {
   const std::scoped_lock lock(known_->mutex);
-  const auto& source = known_->resources.contains(api_version) ? known_->resources : assumed_.resources;
-  return source.contains(api_version) && source.at(api_version).empty();
-}
-
-SeenServer Cluster::seen() {
-  const std::scoped_lock lock(known_->mutex);
-  SeenServer found{known_->server_version.empty() ? assumed_.version : known_->server_version};
-  for (const std::string& api_version : asked_) {
-    for (const auto* source : {&known_->resources, &assumed_.resources}) {
-      if (source->contains(api_version)) found.resources.emplace(api_version, source->at(api_version));
-    }
-  }
-  return found;
+  return known_->resources.contains(api_version) && known_->resources.at(api_version).empty();
 }
 
 std::vector<ObjectRef> Cluster::kinds_in(const std::string& namespace_name) {
-  assumed_.resources.clear();
   // A kind need not be in its group's preferred version.
   std::set<std::string> api_versions = {"v1"};
   const Json groups = api_.get("/apis", "the server's APIs");
@@ -101,7 +86,6 @@ std::vector<ObjectRef> Cluster::kinds_in(const std::string& namespace_name) {
 std::string Cluster::server_version() {
   std::unique_lock lock(known_->mutex);
   if (!known_->server_version.empty()) return known_->server_version;
-  if (!assumed_.version.empty()) return assumed_.version;
   lock.unlock();
   const Json version = api_.get("/version", "the server's version");
   lock.lock();
@@ -116,10 +100,7 @@ bool Cluster::lacks_schema(const ObjectRef& ref) {
 
 void Cluster::prepare(const std::vector<ObjectRef>& refs) {
   std::set<std::string> api_versions;
-  for (const ObjectRef& ref : refs) {
-    api_versions.insert(ref.api_version);
-    assumed_.resources.erase(ref.api_version);
-  }
+  for (const ObjectRef& ref : refs) api_versions.insert(ref.api_version);
   if (auto failure = discover(api_versions)) throw std::move(*failure);
   if (std::ranges::none_of(refs, [&](const ObjectRef& ref) { return lacks_schema(ref); })) return;
 

@@ -15,12 +15,6 @@ struct Resource {
   bool is_stored = false;  ///< It can be listed and deleted, unlike a review or a metric.
 };
 
-/// What an earlier run has learnt about a server.
-struct SeenServer {
-  std::string version;
-  std::map<std::string, std::map<std::string, Resource>> resources;  ///< By API version and kind.
-};
-
 /// The API server, with what has been learnt about it. Shared by all the releases of a run. It asks only
 /// about the API versions that are wanted, and each once, so an unrelated broken API does no harm.
 class Cluster {
@@ -30,11 +24,6 @@ class Cluster {
   Cluster(ApiClient& api, const Cluster& other) : api_(api), known_(other.known_) {}
 
   ApiClient& api() { return api_; }
-
-  /// This instance alone takes that as known, until it prepares for an API version or is told otherwise.
-  void assume(SeenServer seen) { assumed_ = std::move(seen); }
-  /// For a later run to assume: the API versions that this instance was asked about.
-  SeenServer seen();
 
   /// Fetches the resources of these together. Returns why not, where the server cannot say.
   std::optional<Error> discover(const std::set<std::string>& api_versions);
@@ -76,8 +65,6 @@ class Cluster {
   bool lacks_schema(const ObjectRef& ref);
 
   ApiClient& api_;
-  SeenServer assumed_;
-  std::set<std::string> asked_;
   std::shared_ptr<Known> known_ = std::make_shared<Known>();
 };
 

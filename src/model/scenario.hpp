@@ -63,8 +63,7 @@ struct ReleaseObject {
   std::optional<Prediction> upgrade;   ///< Unset where the server could not be asked.
   std::optional<Prediction> rollback;  ///< For a stuck release.
   std::vector<Turn> turns;             ///< In Helm's order.
-  std::string mark;         ///< Stands for live and the release record together; empty in a run that remembers nothing.
-  bool is_settled = false;  ///< An earlier run saw that mark with no patch and no change, so nothing was asked again.
+  bool is_settled = false;             ///< `drift` found no patch on it, and so sends no dry-run of its upgrade.
 
   /// What live is measured against: shipped, or the target for an object that the upgrade takes over.
   const Json& intended() const { return shipped.is_null() ? *target : *shipped; }

@@ -21,11 +21,11 @@ State stored_state(Json stored) {
   state.ledger = at(stored, {"ledger"});
   state.policy = at(stored, {"policy"});
   state.installation = text_at(stored, {"installation"});
-  state.seen = text_at(stored, {"seen"});
   state.runs = read_runs(at(stored, {"runs"}));
   state.memory = read_memory(stored);
   const Json known = as_json(state);
   for (const auto& [key, value] : map_at(known, {})) stored.erase(key);
+  stored.erase("seen");  // A cache that version 0.2.0 kept, of up to 128 KiB.
   state.other_fields = std::move(stored);
   return state;
 }
@@ -113,7 +113,6 @@ Json as_json(const State& state) {
   stored["hold"] = state.hold ? as_json(*state.hold) : Json();
   stored["resumed"] = state.resumed ? as_json(*state.resumed) : Json();
   if (!state.installation.empty()) stored["installation"] = state.installation;
-  if (!state.seen.empty()) stored["seen"] = state.seen;
   if (!state.runs.empty()) stored["runs"] = as_json(state.runs);
   if (!state.ledger.is_null()) stored["ledger"] = state.ledger;
   if (!state.policy.is_null()) stored["policy"] = state.policy;

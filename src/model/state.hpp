@@ -19,7 +19,6 @@ struct State {
   Json ledger;                       ///< First sightings of chart versions; see chart/ledger.hpp.
   Json policy;                       ///< See plan/stored.hpp.
   std::string installation;          ///< That the acceptances and the remembered patches are about.
-  std::string seen;                  ///< Opaque; see predict/recollection.hpp.
   RunsByUpgrader runs;
   Memory memory;
   Json other_fields;  ///< Written by a later version, and kept.

@@ -205,15 +205,6 @@ std::string loggable(const std::string& address) {
 
 }  // namespace
 
-std::string HttpResponse::condition() const {
-  const auto header = [&](const char* name) { return headers.contains(name) ? headers.at(name) : ""; };
-  const auto modified = parse_http_time(header("last-modified"));
-  // A file may change again within the second in which it was served. Many an ETag is made of that second too.
-  if (modified && !(modified < parse_http_time(header("date")))) return "";
-  if (!header("etag").empty()) return "If-None-Match: " + header("etag");
-  return modified ? "If-Modified-Since: " + header("last-modified") : "";
-}
-
 HttpClient::HttpClient(HttpOptions options) : options_(std::move(options)) {
   static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
   if (started != CURLE_OK) throw Error(std::string("cannot start libcurl: ") + curl_easy_strerror(started));

@@ -37,9 +37,6 @@ struct HttpResponse {
   std::string body;
 
   bool ok() const { return status >= 200 && status < 300; }
-
-  /// The header that asks for this answer again only if it has changed; empty where the server gives no way to tell.
-  std::string condition() const;
 };
 
 /// Keeps its connections open between calls. For one thread at a time. Redirects are not followed.

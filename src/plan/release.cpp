@@ -1,7 +1,6 @@
 #include "plan/release.hpp"
 
 #include "base/log.hpp"
-#include "inspect/patches.hpp"
 #include "plan/changes.hpp"
 #include "plan/judge.hpp"
 #include "plan/stored.hpp"
@@ -70,23 +69,6 @@ bool read_stored(ApiClient& api, const Subject& subject, const GivenPolicy& give
   return stored.has_value();
 }
 
-/// For the next run to go by.
-std::string seen_by(Predictor& predictor, const Planned& planned) {
-  std::set<std::string> once_patched;
-  for (const KnownPatch& patch : planned.state.memory.patches) {
-    if (patch.lost_at || patch.revision != planned.scenario.last_revision) once_patched.insert(patch.object.identity());
-  }
-  std::string seen;
-  Remarks ignored;  // Remembering nothing only makes the next run dearer.
-  ignored.attempt([&] {
-    if (!planned.is_whole) return;
-    seen = predictor.to_remember(planned.scenario, [&](const ReleaseObject& object) {
-      return !once_patched.contains(object.ref.identity()) && find_patches(planned.scenario, object).empty();
-    });
-  });
-  return seen;
-}
-
 }  // namespace
 
 std::optional<Policy> GivenPolicy::gives_way_to(const State& state, Time now) const {
@@ -102,7 +84,7 @@ GivenPolicy load_policy(const std::string& file) {
 }
 
 Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& settings, const GivenPolicy& given,
-                     bool reconciles, const Experiment& experiment) {
+                     const Experiment& experiment) {
   Planned planned{.policy = given.policy, .redactor = settings.redactor};
   const Subject& subject = settings.subject;
   Remarks remarks{.skipped = settings.skipped};
@@ -113,10 +95,7 @@ Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& set
     remarks.attempt([&] { by_stored_policy = read_stored(cluster.api(), subject, given, planned); });
   }
 
-  // What is remembered must never justify a resume.
-  const bool remembers = reconciles && subject.upgrader && !subject.upgrader->paused;
-  Predictor predictor(cluster, downloads, settings, planned.state.ledger, remarks, planned.redactor,
-                      remembers ? std::optional(planned.state.seen) : std::nullopt);
+  Predictor predictor(cluster, downloads, settings, planned.state.ledger, remarks, planned.redactor);
   planned.scenario = predictor.predict(predictor.next(subject.upgrade.flags));
   planned.state.enter_installation(planned.scenario.subject.installation);
   for (const std::string& id : settings.accepted) {
@@ -162,10 +141,6 @@ Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& set
   planned.plan.changes = changes_of(planned.scenario, planned.redactor, settings.wants_diff);
   planned.is_whole = planned.plan.errors.empty();
   planned.edits = std::move(judgement.edits);
-  planned.edits.emplace_back([seen = seen_by(predictor, planned)](State& state) {
-    state.seen = seen;
-    return std::vector<Occasion>();
-  });
   if (experiment && planned.is_whole) {
     // A wrong guess may put any text into a Secret, which does not make it one.
     const Redactor so_far = planned.redactor;

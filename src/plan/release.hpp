@@ -45,9 +45,9 @@ struct Workbench {
 using Experiment = std::function<void(Workbench&)>;
 
 /// Predicts the upgrade and judges it, and writes nothing. What goes wrong is among the plan's errors.
-/// The plan's `gate` is left to plan/visit.hpp. Only `reconcile` may go by what the last run has seen.
+/// The plan's `gate` is left to plan/visit.hpp.
 /// `experiment` runs last, if the plan has no errors.
 Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& settings, const GivenPolicy& given,
-                     bool reconciles = false, const Experiment& experiment = {});
+                     const Experiment& experiment = {});
 
 }  // namespace driftgate

@@ -42,7 +42,7 @@ std::vector<Settings> Session::releases_of_only_upgrader() {
 Plan Session::plan(const Settings& release, const Experiment& experiment) {
   const GivenPolicy given = load_policy(policy_file_);
   if (given.mistake) throw Error(*given.mistake);
-  return plan_release(cluster_, downloads_, release, given, false, experiment).plan;
+  return plan_release(cluster_, downloads_, release, given, experiment).plan;
 }
 
 }  // namespace driftgate

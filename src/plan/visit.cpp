@@ -4,11 +4,10 @@
 
 namespace driftgate {
 
-std::vector<Planned> plan_upgrader(const Visit& visit, bool observes, bool reconciles) {
+std::vector<Planned> plan_upgrader(const Visit& visit, bool observes) {
   std::vector<Planned> releases = mapped(visit.releases, [&](const Settings& settings) {
     // A policy that was given for one release says nothing about another.
-    return plan_release(visit.cluster, visit.downloads, settings, settings.is_asked ? visit.given : GivenPolicy{},
-                        reconciles);
+    return plan_release(visit.cluster, visit.downloads, settings, settings.is_asked ? visit.given : GivenPolicy{});
   });
   decide_gate(releases, observes);
   return releases;

@@ -15,7 +15,7 @@ struct Visit {
 };
 
 /// Plans each of the releases, in their order, and decides the switch that they share.
-std::vector<Planned> plan_upgrader(const Visit& visit, bool observes = false, bool reconciles = false);
+std::vector<Planned> plan_upgrader(const Visit& visit, bool observes = false);
 
 /// Decides it again, after a change to the plans.
 void decide_gate(std::vector<Planned>& releases, bool observes);

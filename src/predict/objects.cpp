@@ -34,8 +34,8 @@ std::optional<Error> discover_kinds_of(Cluster& cluster, const std::vector<Share
 }  // namespace
 
 ObjectGatherer::ObjectGatherer(Cluster& cluster, const Release& release, Scenario& scenario, Redactor& redactor,
-                               const LiveObjects& listed)
-    : cluster_(cluster), release_(release), scenario_(scenario), redactor_(redactor), listed_(listed) {
+                               LiveObjects listed)
+    : cluster_(cluster), release_(release), scenario_(scenario), redactor_(redactor), listed_(std::move(listed)) {
   for (size_t place = 0; place < scenario.objects.size(); ++place) {
     const ObjectRef& ref = scenario.objects[place].ref;
     if (!ref.name.empty()) places_[ref.identity()] = place;

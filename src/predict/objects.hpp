@@ -3,17 +3,19 @@
 #include "helm/release.hpp"
 #include "kube/cluster.hpp"
 #include "model/scenario.hpp"
-#include "predict/listing.hpp"
 #include "redact/redactor.hpp"
 
 namespace driftgate {
+
+/// By identity.
+using LiveObjects = std::map<std::string, SharedJson>;
 
 /// Gathers the versions of each object of a release into a Scenario. Secrets stay whole until `seal`.
 class ObjectGatherer {
  public:
   /// Goes on from the objects that the Scenario has. It asks for none that is `listed`.
   ObjectGatherer(Cluster& cluster, const Release& release, Scenario& scenario, Redactor& redactor,
-                 const LiveObjects& listed);
+                 LiveObjects listed = {});
 
   /// Reads what was shipped, and how it is now. Needs no target, so it can run beside the render.
   void add_shipped();
@@ -33,7 +35,7 @@ class ObjectGatherer {
   const Release& release_;
   Scenario& scenario_;
   Redactor& redactor_;
-  const LiveObjects& listed_;
+  LiveObjects listed_;
   std::map<std::string, size_t> places_;
   std::vector<size_t> unread_;
 };

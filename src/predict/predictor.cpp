@@ -74,13 +74,12 @@ bool is_paused_by_chart(const Switch& upgrader, const Release& release) {
 }
 
 Predictor::Predictor(Cluster& cluster, Downloads& downloads, const Settings& settings, const Json& ledger,
-                     Remarks remarks, Redactor& redactor, std::optional<std::string> remembered)
+                     Remarks remarks, Redactor& redactor)
     : cluster_(cluster),
       redactor_(redactor),
       accounts_(cluster.api()),
       inputs_{settings, ledger},
-      base_{.subject = settings.subject, .taken_at = cluster.api().now(), .remarks = std::move(remarks)},
-      remembered_(std::move(remembered)) {
+      base_{.subject = settings.subject, .taken_at = cluster.api().now(), .remarks = std::move(remarks)} {
   if (auto& upgrader = base_.subject.upgrader)
     upgrader->running = settings.upgrader->running(cluster.api(), base_.remarks);
   if (base_.subject.upgrade.is_local) add_blind_spots(base_.remarks);
@@ -94,7 +93,6 @@ void Predictor::read(Downloads& downloads) {
   note_release(inputs_.release, base_, redactor_);
   if (settings.problem) return;
 
-  recall();
   renderer_.emplace(cluster_, downloads, inputs_, base_.subject.upgrade);
   const HelmSpan& helm = base_.subject.upgrade.helm;
   if (std::string note = note_on_support(helm); !note.empty()) base_.remarks.notes.push_back(std::move(note));
@@ -115,13 +113,10 @@ void Predictor::read(Downloads& downloads) {
   if (settings.rollback_to) {
     read_restored(*settings.rollback_to);
   } else {
-    pending =
-        std::async(std::launch::async, [&] { return renderer_->fetch(recollection_.repository, fetching.skipped); });
+    pending = std::async(std::launch::async, [&] { return renderer_->fetch(fetching.skipped); });
   }
   place_objects(cluster_, inputs_.release.namespace_name, inputs_.release.deployed.manifest);
-  if (!recollection_.marks.empty()) listed_ = list_live_objects(cluster_, inputs_.release);
-  ObjectGatherer(cluster_, inputs_.release, base_, redactor_, listed_).add_shipped();
-  settle_objects(base_, !recollection_.marks.empty());
+  ObjectGatherer(cluster_, inputs_.release, base_, redactor_).add_shipped();
   find_unpatched(cluster_, base_, redactor_);
   is_read_ = true;
   if (restored_) return;
@@ -155,8 +150,7 @@ void Predictor::look_up_patched_objects() {
   const Content recorded = recordable_content_of(read_recorded_chart(deployed.chart));
   if (!compare_content(recorded, outline.recordable).working.empty()) return;
   try {
-    const auto rendering =
-        renderer_->render(as_target(renderer_->whole(published)), base_.subject.upgrade.flags, false);
+    const auto rendering = renderer_->render(as_target(published), base_.subject.upgrade.flags, false);
     const auto place_of = [&](const SharedJson& object) {
       return reference_to(cluster_.placed(object, inputs_.release.namespace_name));
     };
@@ -184,7 +178,6 @@ void Predictor::take_charts(std::future<Charts>& pending) {
     throw;
   }
   if (const auto& chart = charts.target) {
-    cluster_.assume({});
     base_.subject.target = chart->version;
     if (inputs_.release.is_new()) {
       base_.subject.chart = text_at(chart->files.metadata(), {"name"});
@@ -253,11 +246,7 @@ void Predictor::settle_flags(Scenario& scenario) const {
 
 void Predictor::fill(const Manifest& manifest, Scenario& scenario) {
   const Release& release = inputs_.release;
-  ObjectGatherer(cluster_, release, scenario, redactor_, listed_).add_target(manifest);
-  const UpgradeFlags& own = base_.subject.upgrade.flags;
-  const bool is_as_before = inputs_.charts && !inputs_.charts->target && !scenario.rendered &&
-                            applying_flags(scenario.subject.upgrade.flags) == applying_flags(own);
-  settle_objects(scenario, is_as_before);
+  ObjectGatherer(cluster_, release, scenario, redactor_).add_target(manifest);
   find_unpatched(cluster_, scenario, redactor_);
   DryRuns dry_runs = predict_upgrade(cluster_, scenario, redactor_);
   if (scenario.status == ReleaseStatus::kStuck && !restored_) {

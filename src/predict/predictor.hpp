@@ -3,8 +3,7 @@
 #include <future>
 
 #include "predict/account.hpp"
-#include "predict/listing.hpp"
-#include "predict/recollection.hpp"
+#include "predict/renderer.hpp"
 
 namespace driftgate {
 
@@ -22,13 +21,11 @@ struct Target {
 class Predictor {
  public:
   /// Reads the release and its objects, while another thread fetches and renders the next chart. What goes wrong is
-  /// among the errors of each Scenario, after the `remarks` so far. It is given what the last run `remembered`,
-  /// even if empty, only where its plan cannot resume an upgrader or let an upgrade through.
+  /// among the errors of each Scenario, after the `remarks` so far.
   Predictor(Cluster& cluster, Downloads& downloads, const Settings& settings, const Json& ledger, Remarks remarks,
-            Redactor& redactor, std::optional<std::string> remembered = std::nullopt);
+            Redactor& redactor);
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
-  ~Predictor() { cluster_.assume({}); }
 
   /// Null where the release or its objects could not be read.
   const Inputs* inputs() const { return is_read_ ? &inputs_ : nullptr; }
@@ -43,14 +40,9 @@ class Predictor {
 
   Scenario predict(const Target& target);
 
-  /// What the next run may be given, from the Scenario of the upgrade itself. Empty where that would not help.
-  std::string to_remember(const Scenario& scenario, const std::function<bool(const ReleaseObject&)>& is_unpatched);
-
  private:
   void read(Downloads& downloads);
   void read_restored(int64_t revision);
-  void recall();
-  void settle_objects(Scenario& scenario, bool is_as_before) const;
   void take_charts(std::future<Charts>& pending);
   void look_up_patched_objects();
   void settle_flags(Scenario& scenario) const;
@@ -65,10 +57,6 @@ class Predictor {
   std::optional<DeniedRead> denied_read_;
   std::optional<Manifest> looked_up_;
   std::optional<Record> restored_;  ///< The revision that a rollback goes to.
-  std::optional<std::string> remembered_;
-  std::string key_;  ///< Of the Recollection; empty where this run has none and leaves none.
-  Recollection recollection_;
-  LiveObjects listed_;
   bool is_read_ = false;
 };
 

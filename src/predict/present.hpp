@@ -8,7 +8,7 @@
 #include "helm/release.hpp"
 #include "kube/cluster.hpp"
 #include "model/scenario.hpp"
-#include "predict/listing.hpp"
+#include "predict/objects.hpp"
 
 namespace driftgate {
 
@@ -18,7 +18,7 @@ class SharedLists {
   /// An empty namespace is the whole cluster.
   explicit SharedLists(std::string namespace_name) : namespace_name_(std::move(namespace_name)) {}
 
-  /// Hands over those of the release. As with list_live_objects, one that it lacks has to be asked for.
+  /// Hands over those of the release. One that it lacks has to be asked for: it may have lost Helm's label.
   LiveObjects take(Cluster& cluster, const Release& release);
 
  private:

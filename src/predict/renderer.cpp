@@ -44,11 +44,7 @@ ChartSource Renderer::source() const {
   return source;
 }
 
-Published Renderer::whole(const Published& published) const {
-  return published.recalled ? Repository(source(), downloads_, deadline_).fetch(published.entry) : published;
-}
-
-Charts Renderer::fetch(const SeenRepository& seen, std::vector<Skipped>& skipped) {
+Charts Renderer::fetch(std::vector<Skipped>& skipped) {
   const Settings& settings = inputs_.settings;
   if (settings.repository.empty() && settings.chart.empty()) {
     skipped.push_back({"the next chart version", "no repository is known; pass --repo URL or --chart PATH"});
@@ -72,7 +68,6 @@ Charts Renderer::fetch(const SeenRepository& seen, std::vector<Skipped>& skipped
                     (!settings.skips_same_version && !is_installed_chart(published.outline(), inputs_));
            },
        .verifies = settings.flags.verify,
-       .seen = seen,
        .on_target_chosen = [&] { helm = std::async(std::launch::async, [&] { return identify(helm_path_); }); },
        .on_target_read =
            [&](const TargetChart& chart) {

@@ -30,9 +30,7 @@ class Renderer {
   Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Upgrade& upgrade);
 
   /// There is no target among them where the upgrade would bring nothing new. A target's render is started.
-  Charts fetch(const SeenRepository& seen, std::vector<Skipped>& skipped);
-  /// Downloads an archive that was only recalled.
-  Published whole(const Published& published) const;
+  Charts fetch(std::vector<Skipped>& skipped);
 
   /// Each set of flags is rendered once, and once more for all who ask `anew`. Their values are laid over the
   /// upgrade's own.

@@ -33,16 +33,9 @@ void leave_out_unsent_maps(const Json& live, Json& manifest) {
   }
 }
 
-/// They are most of what a run downloads, and a settled object has nothing to merge.
 void add_schemas(Cluster& cluster, Scenario& scenario) {
-  std::vector<ObjectRef> refs;
-  for (const ReleaseObject& object : scenario.objects) {
-    if (!object.is_settled) refs.push_back(object.ref);
-  }
-  cluster.prepare(refs);
-  for (ReleaseObject& object : scenario.objects) {
-    if (!object.is_settled) object.schema = cluster.schema_of(object.ref);
-  }
+  cluster.prepare(mapped(scenario.objects, &ReleaseObject::ref));
+  for (ReleaseObject& object : scenario.objects) object.schema = cluster.schema_of(object.ref);
 }
 
 }  // namespace

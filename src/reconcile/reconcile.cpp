@@ -32,7 +32,7 @@ class Reconciler {
   std::vector<Plan> reconcile() {
     const Deadline share = api_.deadline();
     if (!start()) return {};
-    releases_ = plan_upgrader(visit_, run_.scope.observes, /*reconciles=*/true);
+    releases_ = plan_upgrader(visit_, run_.scope.observes);
     api_.set_deadline(run_.whole_run);
     move_switch();
     // A report that cannot be stored must leave time to pause the releases that come after.

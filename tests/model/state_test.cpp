@@ -41,6 +41,12 @@ fromTheFuture: [1]
   for (const auto& [key, value] : map_at(stored, {})) CHECK(at(written, {key}) == value);
 }
 
+TEST_CASE("the cache of version 0.2.0 is dropped, and the rest of its state stays") {
+  const Json written = as_json(read_state(config_map_with(R"({"format": 1, "seen": "abc", "installation": "x"})")));
+  CHECK_FALSE(written.contains("seen"));
+  CHECK(text_at(written, {"installation"}) == "x");
+}
+
 TEST_CASE("an acceptance ends with its installation") {
   const auto stands = [](const std::string& stored, const std::string& current) {
     State state{.acceptances = {{"a"}}, .installation = stored};

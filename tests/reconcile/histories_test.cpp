@@ -26,12 +26,11 @@ TEST_CASE("random histories keep the gate's invariant, and every pause ends once
   // A model in which nothing ever happens would pass too.
   if (count < kHistoriesInCi) return;
   for (const char* what :
-       {"a run resumes", "a run goes by what it remembers", "a run resumes after an overlap", "a run is overtaken",
-        "a run follows a killed one", "a run leaves a person's pause", "a run holds for patch-reverted",
-        "a run holds for upgrade-fails", "a run holds for version-rolled-back", "a run holds for version-withdrawn",
-        "a run holds for held-by-hand", "a run holds for unknown", "a withdrawn version's hold ends",
-        "the guard permits", "the guard refuses", "the guard judges a version that no run saw",
-        "a version goes unjudged"}) {
+       {"a run resumes", "a run resumes after an overlap", "a run is overtaken", "a run follows a killed one",
+        "a run leaves a person's pause", "a run holds for patch-reverted", "a run holds for upgrade-fails",
+        "a run holds for version-rolled-back", "a run holds for version-withdrawn", "a run holds for held-by-hand",
+        "a run holds for unknown", "a withdrawn version's hold ends", "the guard permits", "the guard refuses",
+        "the guard judges a version that no run saw", "a version goes unjudged"}) {
     INFO(what);
     CHECK(seen[what] > 0);
   }

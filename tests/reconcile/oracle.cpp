@@ -69,7 +69,6 @@ void Oracle::check_resume(const Call& call) {
   ++seen[call.is_disturbed ? "a run resumes after an overlap" : "a run resumes"];
   require(persons_pause_ == 0, "it lifted a person's pause");
   require(call.act == Act::kReconcile && call.planning != 0, "it lifted the pause with no plan");
-  require(call.archives >= apps_.size(), "it lifted the pause by what it remembers of the charts");
   for (const auto& [app, sight] : call.sights) {
     require(sight.was_clear, "it lifted the pause with no current permit: " + rules_of(must_hold(app, *call.index)));
     require(!apps_[app].hold_on_cron_job, "it lifted the pause under a hold by hand");
@@ -121,7 +120,6 @@ void Oracle::check_end_of_run(const Call& call) {
       notes.hold_in_state = notes.hold_on_cron_job = notes.hold_in_state || notes.hold_on_cron_job;
   }
   if (!call.has_stored(call.only.value_or(0))) ++seen["a run is overtaken"];
-  if (call.archives == 0 && !call.index->empty()) ++seen["a run goes by what it remembers"];
   // A pause for what is not known waits for the Job.
   if (world_.job_runs || call.is_disturbed) lasting.erase({.rule = "unknown"});
   // Of two runs that overlap, the one that began later counts, even if it planned first.
@@ -146,7 +144,6 @@ void Oracle::ended(const Call& call, bool has_succeeded) {
   if (call.act == Act::kGuard) {
     ++seen[has_succeeded ? "the guard permits" : "the guard refuses"];
     require(has_succeeded || !is_surely_clear(*call.index), "the guard refused, though nothing holds");
-    require(!has_succeeded || call.archives >= apps_.size(), "the guard went by what is remembered of the charts");
   }
   for (size_t app = 0; app < apps_.size(); ++app) {
     Notes& notes = apps_[app];

@@ -36,7 +36,6 @@ struct Call {
   int launched = 0;             ///< On a count that orders all that happens.
   int planning = 0;             ///< When it first asked for a release; 0 until then.
   std::optional<Listed> index;  ///< The repository as of that moment.
-  size_t archives = 0;          ///< How many it has downloaded.
   struct Sight {
     Harms lasting;  ///< What held at every one of its requests since then.
     Time installed_at;

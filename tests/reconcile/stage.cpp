@@ -111,9 +111,7 @@ void Stage::take_in(Loopback::Request request) {
   for (Actor& actor : actors) {
     if (login != "seat-" + std::to_string(actor.seat)) continue;
     if (basic.empty()) return actor.waiting.push_back(std::move(request));
-    const Loopback::Answer file = world_.answer_as_repository(request, actor.call.index.value_or(Listed()));
-    if (request.path.ends_with(".tgz") && file.status == 200) ++actor.call.archives;
-    return send(request, file);
+    return send(request, world_.answer_as_repository(request, actor.call.index.value_or(Listed())));
   }
   oracle_.require(false, "the model cannot tell who asks for " + request.path);
   send(request, {401});

@@ -68,12 +68,6 @@ std::string gzip_with_comment(std::string bytes, std::string comment) {
   return packed;
 }
 
-Loopback::Answer answer_with_tag(const Loopback::Request& request, const std::string& file) {
-  const std::string tag = '"' + sha256_hex(file) + '"';
-  if (request.header("if-none-match") == tag) return {304, "", {"ETag: " + tag}};
-  return {200, file, {"ETag: " + tag}};
-}
-
 }  // namespace
 
 size_t App::deployed() const {
@@ -133,13 +127,13 @@ Loopback::Answer World::answer_as_repository(const Loopback::Request& request, c
     for (const size_t chart : index[i]) {
       const std::string file = apps[i].name + "-" + version_text(chart) + ".tgz";
       const std::string& archive = apps[i].charts[chart].archive;
-      if (request.path.ends_with("/" + file)) return answer_with_tag(request, archive);
+      if (request.path.ends_with("/" + file)) return {200, archive};
       text += "  - name: " + apps[i].name + "\n    version: " + version_text(chart) +
               "\n    digest: " + sha256_hex(archive) + "\n    urls:\n    - " + file + "\n";
     }
   }
   if (index.empty() || !request.path.ends_with("/index.yaml")) return {404};
-  return answer_with_tag(request, text);
+  return {200, text};
 }
 
 void World::edit(App& app, int limit) {
