@@ -1,14 +1,38 @@
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "kube/network_objects.hpp"
 
 namespace driftgate {
+namespace {
+
+/// Whether it holds for a patch to a policy's rules, and names no connections: the patch was judged by its text.
+bool is_uncompared(const Finding& finding) {
+  if (!finding.patch || !finding.object || !finding.blocks() || !finding.connections.empty()) return false;
+  return (is_other_policy(*finding.object) || finding.object->is("networking.k8s.io", "NetworkPolicy")) &&
+         !finding.path.starts_with("metadata");
+}
+
+/// What keeps the plan from showing that no connection is endangered.
+Strings doubts_of(const Plan& plan) {
+  if (!plan.changes) return {"the upgrade"};
+  Strings doubts = plan.not_predicted;
+  for (const Change& change : *plan.changes) {
+    if (is_other_policy(change.object))
+      doubts.push_back("the connections under " + change.object.describe(plan.subject.namespace_name));
+  }
+  return doubts;
+}
+
+}  // namespace
 
 int run_keep(const Options& options) {
   Session session(options.scope, Deadline(options.scope.timeout));
   std::vector<Screened<Finding>> findings;
+  Strings doubts;
   for (const Settings& release : session.releases_of_only_upgrader()) {
     Plan plan = session.plan(release);
     if (!plan.errors.empty()) throw plan.errors.front().within("cannot tell which connections are endangered");
+    append(doubts, doubts_of(plan));
     append(findings, std::move(plan.findings));
   }
 
@@ -19,6 +43,10 @@ int run_keep(const Options& options) {
     if (finding.acceptance) continue;
     policies.insert(finding.keep.policies.begin(), finding.keep.policies.end());
     obstacles.insert(finding.keep.obstacles.begin(), finding.keep.obstacles.end());
+    if (is_uncompared(finding)) {
+      obstacles.insert("the patch to " + finding.object->describe("") +
+                       ": it was judged by its text, not by its connections; try `driftgate adopt`");
+    }
     conflicts |= finding.rule.fails_upgrade && !finding.keep.policies.empty();
   }
   if (options.output == "json") {
@@ -28,7 +56,11 @@ int run_keep(const Options& options) {
   }
 
   for (const std::string& obstacle : obstacles) log_error("cannot keep " + obstacle);
-  if (policies.empty() && obstacles.empty()) log_progress("no connection is endangered, so there is nothing to keep");
+  if (!doubts.empty()) {
+    log_warning("connections that are not kept here may be endangered; not predicted: " + join(doubts, "; "));
+  } else if (policies.empty() && obstacles.empty()) {
+    log_progress("no connection is endangered, so there is nothing to keep");
+  }
   if (conflicts) log_warning("the server-side conflict stays; once these policies are applied, forcing it is safe");
   return obstacles.empty() ? kExitOk : kExitError;
 }

@@ -29,6 +29,7 @@ int run_control(const Options& options) {
 
 int answer(const Reply& reply, const Options& options) {
   print(options.output == "json" ? to_text(reply.json, 2) + "\n" : reply.text);
+  if (reply.is_unknown) return kExitError;
   return reply.is_clear ? kExitOk : kExitHold;
 }
 

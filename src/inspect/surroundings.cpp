@@ -110,7 +110,7 @@ class SurroundingsReader {
       skipped_.push_back({"workloads in " + join_some({hidden_workloads_.begin(), hidden_workloads_.end()}, 5),
                           "no right to list them all, so some port names may stay unresolved"});
     }
-    note_other_policies(*concerned.begin());
+    note_other_policies();
     return std::move(found_);
   }
 
@@ -183,7 +183,7 @@ class SurroundingsReader {
   }
 
   /// No reason to hold is missed without this, so a fault is passed over.
-  void note_other_policies(const std::string& home) {
+  void note_other_policies() {
     std::set<std::string> api_versions;
     for (const auto& [api_version, kind] : kOtherPolicyKinds) api_versions.insert(api_version);
     cluster_.discover(api_versions);
@@ -193,17 +193,24 @@ class SurroundingsReader {
         resource = cluster_.find(api_version, kind);
       } catch (const Error& error) {
         skipped_.push_back({std::string(kind) + " (" + api_version + ")", error.cause()});
+        found_.objects.other_policies.push_back({api_version, kind});
       }
       if (!resource) continue;
       const auto first = [&, version = api_version](const std::string& where) {
         return cluster_.api().send(
             {.path = api_path(version, resource->plural, where) + "?limit=1", .metadata_only = true});
       };
-      ApiResponse response = first("");
-      if (!response.ok() && resource->namespaced) response = first(home);
-      if (response.ok() && list_at(response.body, {"items"}).empty()) continue;
+      const auto has_none = [](const ApiResponse& list) { return list.ok() && list_at(list.body, {"items"}).empty(); };
+      const ApiResponse anywhere = first("");
+      if (has_none(anywhere)) continue;
+      std::vector<ObjectRef>& near = found_.objects.other_policies;
+      const size_t earlier = near.size();
+      for (const std::string& where : resource->namespaced ? concerned_ : Namespaces{""}) {
+        if (where.empty() || !has_none(first(where))) near.push_back({api_version, kind, where});
+      }
+      if (!anywhere.ok() && near.size() == earlier) continue;
       skipped_.push_back({std::string(kind) + " (" + api_version + ")",
-                          std::string(response.ok() ? "the cluster has some" : "the cluster may have some") +
+                          std::string(anywhere.ok() ? "the cluster has some" : "the cluster may have some") +
                               "; they are not modelled, and may allow or refuse more"});
     }
   }

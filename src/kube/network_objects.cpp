@@ -42,6 +42,10 @@ std::optional<std::vector<Json>> json_stream(const std::string& text) {
   return values;
 }
 
+bool is_kubernetes_policy(const ObjectRef& ref) {
+  return ref.kind == "NetworkPolicy" && is_one_of(ref.group(), {"networking.k8s.io", "extensions", ""});
+}
+
 }  // namespace
 
 std::vector<Json> objects_in_file(std::string_view text, const std::string& name) {
@@ -54,9 +58,30 @@ std::vector<Json> objects_in_file(std::string_view text, const std::string& name
   return objects;
 }
 
-bool is_network_policy(const Json& object) {
-  const ObjectRef ref = reference_to(object);
-  return ref.kind == "NetworkPolicy" && is_one_of(ref.group(), {"networking.k8s.io", "extensions", ""});
+bool is_network_policy(const Json& object) { return is_kubernetes_policy(reference_to(object)); }
+
+bool is_other_policy(const ObjectRef& ref) {
+  if (ref.kind.ends_with("NetworkPolicy")) return !is_kubernetes_policy(ref);
+  return contains_any(ref.group(), {"cilium.io", "projectcalico.org", "antrea.io"}) &&
+         is_one_of(ref.kind, {"CiliumCIDRGroup", "NetworkSet", "GlobalNetworkSet", "Group", "ClusterGroup", "Tier"});
+}
+
+Json policy_text(const Json& policy) {
+  if (policy.is_null()) return policy;
+  // Policies select a set of addresses by its labels.
+  const bool is_set = !text_at(policy, {"kind"}).ends_with("NetworkPolicy");
+  return Json::array(
+      {at(policy, {"spec"}), at(policy, {"specs"}), is_set ? at(policy, {"metadata", "labels"}) : Json()});
+}
+
+ObjectRef placed_policy(const Json& object, const std::string& default_namespace) {
+  ObjectRef ref = reference_to(object);
+  if (contains_any(ref.kind, {"Cluster", "Global", "Admin", "CIDRGroup", "Tier"})) {
+    ref.namespace_name.clear();
+  } else if (ref.namespace_name.empty()) {
+    ref.namespace_name = default_namespace;
+  }
+  return ref;
 }
 
 void NetworkObjects::add(const Json& object, const std::string& default_namespace) {
@@ -71,7 +96,8 @@ void NetworkObjects::add(const Json& object, const std::string& default_namespac
   } else if (ref.kind != "NetworkPolicy" && nearest_word(ref.kind, {"NetworkPolicy"}) &&
              is_one_of(ref.group(), {"networking.k8s.io", ""})) {
     throw Error("unknown kind `" + ref.kind + "`; did you mean `NetworkPolicy`?");
-  } else if (ref.kind.ends_with("NetworkPolicy")) {
+  } else if (is_other_policy(ref)) {
+    other_policies.push_back(placed_policy(object, default_namespace));
     unmodelled.push_back(ref.describe("") + " (" + ref.group() + ")");
   } else if (ref.is("", "Namespace")) {
     facts.namespaces[ref.name] = netpol::labels_at(object, {"metadata", "labels"});

@@ -63,9 +63,13 @@ struct Plan {
   std::optional<Held> held;
   std::vector<VerdictChange> history;
   std::optional<std::vector<Change>> changes;  ///< Unset where the upgrade could not be predicted.
+  Strings not_predicted;                       ///< What `changes` says nothing about, such as "the next chart version".
 
   std::optional<Time> stored_at;  ///< Of a plan that was read from a stored report: when it was made.
   size_t undelivered = 0;         ///< Notices that the webhook has not taken.
+
+  /// Whether an object that is not among `changes` is known to stay as it is.
+  bool has_all_changes() const { return changes && not_predicted.empty(); }
 
   /// From the findings and the errors. It puts the findings in their order.
   void settle_verdict();

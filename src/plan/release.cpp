@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "plan/changes.hpp"
 #include "plan/judge.hpp"
+#include "plan/not_predicted.hpp"
 #include "plan/stored.hpp"
 #include "predict/predictor.hpp"
 
@@ -139,6 +140,7 @@ Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& set
       planned.plan.notes.push_back("--accept " + id + " names no finding of this plan.");
   }
   planned.plan.changes = changes_of(planned.scenario, planned.redactor, settings.wants_diff);
+  planned.plan.not_predicted = not_predicted(planned.plan, planned.scenario, predictor.inputs());
   planned.is_whole = planned.plan.errors.empty();
   planned.edits = std::move(judgement.edits);
   if (experiment && planned.is_whole) {

@@ -153,8 +153,10 @@ Reply diff_policies(const std::string& old_path, const std::string& new_path, st
                                netpol::lost_between(new_network, old_network), new_network.facts(), home};
   for (const NetworkObjects* side : {&before, &after})
     difference.unmodelled.insert(side->unmodelled.begin(), side->unmodelled.end());
-  return {difference_text(difference), difference_json(difference),
-          difference.cut.empty() && difference.opened.empty()};
+  difference.depends_on = other_policies_at_stake(old_objects, new_objects, home);
+  const bool found_none = difference.cut.empty() && difference.opened.empty();
+  return {difference_text(difference), difference_json(difference), found_none,
+          found_none && !difference.depends_on.empty()};
 }
 
 Reply check_connection(const Scope& scope, const Strings& paths, const std::string& source,
@@ -194,9 +196,12 @@ Reply check_connection(const Scope& scope, const Strings& paths, const std::stri
 
   const netpol::PortRange ports = port_to_check(port, to.endpoint, objects.facts);
   const netpol::Network network(objects.policies, std::make_shared<netpol::Facts>(objects.facts));
-  const ConnectionCheck check{source + " -> " + destination + " " + to_string(ports),
-                              netpol::ask(network, from.endpoint, to.endpoint, ports), objects.unmodelled};
-  return {check_text(check), check_json(check), check.answer.all_allowed};
+  ConnectionCheck check{source + " -> " + destination + " " + to_string(ports),
+                        netpol::ask(network, from.endpoint, to.endpoint, ports), objects.unmodelled};
+  std::ranges::copy_if(objects.other_policies, std::back_inserter(check.depends_on), [&](const ObjectRef& policy) {
+    return is_one_of(policy.namespace_name, {"", from.endpoint.namespace_name, to.endpoint.namespace_name});
+  });
+  return {check_text(check), check_json(check), check.answer.all_allowed, !check.depends_on.empty()};
 }
 
 }  // namespace driftgate

@@ -1,5 +1,7 @@
 #include "query/netpol_files.hpp"
 
+#include <array>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/log.hpp"
@@ -47,6 +49,14 @@ void read_objects_in(const std::string& path, bool may_be_stray, std::vector<Sou
   }
 }
 
+/// One policy of any API, as each of two sides writes it.
+struct PolicyTexts {
+  ObjectRef ref;
+  std::array<Json, 2> sides;
+
+  bool differs() const { return sides[0] != sides[1]; }
+};
+
 }  // namespace
 
 std::vector<SourcedObject> read_objects(const Strings& paths) {
@@ -85,6 +95,31 @@ NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const 
   for (const std::string& name : network.repeated)
     log_warning("NetworkPolicy " + name + " stands more than once; the last counts");
   return network;
+}
+
+std::vector<ObjectRef> other_policies_at_stake(const std::vector<SourcedObject>& before,
+                                               const std::vector<SourcedObject>& after,
+                                               const std::string& default_namespace) {
+  std::map<std::string, PolicyTexts> policies;
+  for (const size_t side : {0U, 1U}) {
+    for (const auto& [object, file] : side == 0 ? before : after) {
+      const ObjectRef ref = placed_policy(object, default_namespace);
+      if (!is_network_policy(object) && !is_other_policy(ref)) continue;
+      PolicyTexts& policy = policies.try_emplace(ref.identity(), PolicyTexts{ref}).first->second;
+      policy.sides.at(side).push_back(policy_text(object));
+    }
+  }
+  // Even a NetworkPolicy that allows everything counts, once another policy isolates its pods.
+  std::set<std::string> rewritten;
+  for (const auto& [identity, policy] : policies) {
+    if (policy.differs() && !is_other_policy(policy.ref)) rewritten.insert({policy.ref.namespace_name, std::string()});
+  }
+  std::vector<ObjectRef> at_stake;
+  for (const auto& [identity, policy] : policies) {
+    if (is_other_policy(policy.ref) && (policy.differs() || rewritten.contains(policy.ref.namespace_name)))
+      at_stake.push_back(policy.ref);
+  }
+  return at_stake;
 }
 
 }  // namespace driftgate

@@ -18,4 +18,10 @@ std::optional<std::string> sole_namespace(const std::vector<const std::vector<So
 
 NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const std::string& default_namespace);
 
+/// The policies of other APIs that keep two sides from being compared: those that differ, and those beside a
+/// NetworkPolicy that differs.
+std::vector<ObjectRef> other_policies_at_stake(const std::vector<SourcedObject>& before,
+                                               const std::vector<SourcedObject>& after,
+                                               const std::string& default_namespace);
+
 }  // namespace driftgate

@@ -10,6 +10,7 @@ struct Reply {
   std::string text;
   Json json;
   bool is_clear = false;
+  bool is_unknown = false;  ///< The answer depends on something that driftgate does not understand.
 };
 
 /// The connections that differ between two files or folders. An empty `home` is guessed from the files.

@@ -73,6 +73,8 @@ Json release_json(const Plan& plan, const Report& report, bool with_values) {
   for (const Finding& finding : plan.findings) json["findings"].push_back(finding_json(finding, with_values));
   for (const Skipped& skipped : plan.skipped)
     json["skipped"].push_back({{"check", skipped.check}, {"cause", skipped.cause}});
+  json["changesComplete"] = plan.has_all_changes();
+  json["notPredicted"] = plan.not_predicted;
   json["changes"] = json["restarts"] = Json::array();
   for (const Change& change : plan.changes.value_or(std::vector<Change>())) {
     json["changes"].push_back({{"object", as_json(change.object)}, {"change", to_string(change.kind)}});

@@ -36,6 +36,17 @@ std::string ruling_text(const netpol::Answer& answer, const netpol::Ruling& ruli
          (ruling.allows_some ? "only a part is allowed, by " + rules : "no " + direction + " rule matches");
 }
 
+Strings policy_names(const std::vector<ObjectRef>& policies) {
+  return mapped(policies, [](const ObjectRef& ref) {
+    const std::string name = ref.name.empty() ? "any " + ref.kind : ref.kind + " " + ref.name;
+    return name + (ref.namespace_name.empty() ? "" : " in " + ref.namespace_name) + " (" + ref.group() + ")";
+  });
+}
+
+std::string dependence_note(const std::vector<ObjectRef>& policies) {
+  return "depends on " + join_some(policy_names(policies), 5) + ", which driftgate does not understand.";
+}
+
 }  // namespace
 
 std::string difference_text(const NetworkDifference& difference) {
@@ -48,6 +59,10 @@ std::string difference_text(const NetworkDifference& difference) {
       unresolved.insert(flow.unresolved_ports.begin(), flow.unresolved_ports.end());
     }
   }
+  if (!difference.depends_on.empty()) {
+    lines.push_back((lines.empty() ? "UNKNOWN  What differs " : "That is by NetworkPolicies alone. The result also ") +
+                    dependence_note(difference.depends_on));
+  }
   if (lines.empty()) lines.emplace_back("Both allow the same connections.");
   for (const std::string& name : unresolved) {
     lines.push_back("The port name " + name + " could not be resolved; add the destination's workload to the files.");
@@ -58,6 +73,9 @@ std::string difference_text(const NetworkDifference& difference) {
 
 Json difference_json(const NetworkDifference& difference) {
   Json json = {{"apiVersion", "driftgate/v1"}, {"kind", "NetworkPolicyDiff"}, {"skipped", difference.unmodelled}};
+  const bool found_none = difference.cut.empty() && difference.opened.empty();
+  json["same"] = found_none && !difference.depends_on.empty() ? Json() : Json(found_none);
+  json["dependsOn"] = policy_names(difference.depends_on);
   for (const auto& [key, flows] : {std::pair("cut", &difference.cut), std::pair("opened", &difference.opened)}) {
     Json& list = json[key] = Json::array();
     for (const netpol::Flow& flow : *flows) list.push_back(netpol::flow_json(flow, difference.facts, difference.home));
@@ -70,6 +88,10 @@ std::string check_text(const ConnectionCheck& check) {
   Strings lines = {(answer.all_allowed ? "ALLOWED  " : "DENIED  ") + check.question,
                    "  egress   " + ruling_text(answer, answer.egress, netpol::End::kFrom),
                    "  ingress  " + ruling_text(answer, answer.ingress, netpol::End::kTo)};
+  if (!check.depends_on.empty()) {
+    lines.front() = "UNKNOWN  " + check.question;
+    lines.insert(lines.begin() + 1, {"The answer " + dependence_note(check.depends_on), "By NetworkPolicies alone:"});
+  }
   for (const std::string& assumption : answer.all_allowed ? Strings() : answer.assumptions)
     lines.push_back("Note: " + assumption);
   for (const std::string& what : check.unmodelled) lines.push_back("Not modelled: " + what);
@@ -84,7 +106,8 @@ Json check_json(const ConnectionCheck& check) {
   };
   return {{"apiVersion", "driftgate/v1"},
           {"kind", "NetworkPolicyCheck"},
-          {"allowed", check.answer.all_allowed},
+          {"allowed", check.depends_on.empty() ? Json(check.answer.all_allowed) : Json()},
+          {"dependsOn", policy_names(check.depends_on)},
           {"egress", ruling_json(check.answer.egress, "egress")},
           {"ingress", ruling_json(check.answer.ingress, "ingress")},
           {"assumptions", check.answer.assumptions},

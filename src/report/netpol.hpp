@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/object.hpp"
 #include "netpol/compare.hpp"
 #include "netpol/question.hpp"
 
@@ -12,6 +13,7 @@ struct NetworkDifference {
   const netpol::Facts& facts;
   std::string home;
   std::set<std::string> unmodelled;
+  std::vector<ObjectRef> depends_on;  ///< Policies of other APIs, which may make any other difference.
 };
 
 std::string difference_text(const NetworkDifference& difference);
@@ -21,6 +23,7 @@ struct ConnectionCheck {
   std::string question;
   netpol::Answer answer;
   Strings unmodelled;
+  std::vector<ObjectRef> depends_on;  ///< Policies of other APIs, which may overturn the answer.
 };
 
 std::string check_text(const ConnectionCheck& check);

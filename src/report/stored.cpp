@@ -104,8 +104,8 @@ Plan read_stored_plan(const Json& report, const Rules& rules) {
     if (!one.contains("finding"))
       plan.errors.emplace_back(Error(text_at(one, {"cause"}), text_at(one, {"cure"})), none);
   }
-  // The list is empty, too, where the upgrade could not be predicted.
-  if (!list_at(release, {"changes"}).empty() || (release.contains("changes") && plan.errors.empty()))
+  plan.not_predicted = strings_at(release, {"notPredicted"});
+  if (!list_at(release, {"changes"}).empty() || flag_at(release, {"changesComplete"}) || !plan.not_predicted.empty())
     plan.changes = stored_changes(release);
   return plan;
 }

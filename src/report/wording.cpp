@@ -148,7 +148,8 @@ std::string count_changes(const Plan& plan) {
     if (const auto count = std::ranges::count(*plan.changes, kind, &Change::kind); count > 0)
       counts.push_back(std::to_string(count) + " to " + to_string(kind));
   }
-  return counts.empty() ? "No object changes" : join(counts, ", ");
+  if (plan.has_all_changes()) return counts.empty() ? "No object changes" : join(counts, ", ");
+  return counts.empty() ? "Not predicted: " + join(plan.not_predicted, "; ") : "At least " + join(counts, ", ");
 }
 
 std::string restart_note(const Plan& plan) {

@@ -19,7 +19,7 @@ std::string release_name(const Subject& subject);
 std::string release_and_versions(const Subject& subject);
 /// "Helm 3.16, --reuse-values"; empty where it is not known.
 std::string how_it_upgrades(const Upgrade& upgrade);
-/// "1 to create, 4 to update"; empty where the changes are not known.
+/// "1 to create, 4 to update", or else what was not predicted; empty where the plan has no list of changes.
 std::string count_changes(const Plan& plan);
 
 /// "Deployment web will restart."; empty where nothing does.

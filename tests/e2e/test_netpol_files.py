@@ -108,3 +108,42 @@ def test_a_check_names_what_decides(folder, source, destination, port, code, say
     outcome = netpol(folder, "check", "fixed.yaml", "proxy.yaml", "--from", source, "--to", destination, "--port", port)
 
     assert (outcome.code, says in outcome.output) == (code, True), outcome
+
+
+DENY_ALL = objects.resource("cilium.io/v2", "CiliumNetworkPolicy", "deny",
+                            spec={"endpointSelector": {}, "egress": [{}]})
+ELSEWHERE = edited(DENY_ALL, Put("metadata.namespace", "elsewhere"))
+CALICO = objects.resource("projectcalico.org/v3", "NetworkPolicy", "deny", spec={"types": ["Egress"]})
+ADMIN = objects.resource("policy.networking.k8s.io/v1alpha1", "AdminNetworkPolicy", "deny", spec={"priority": 1})
+ADDRESSES = objects.resource("cilium.io/v2", "CiliumCIDRGroup", "office", spec={"externalCIDRs": ["10.0.0.0/8"]})
+REWORDED = edited(POLICY, Put("spec.egress", POLICY["spec"]["egress"] * 2))
+
+
+@pytest.mark.parametrize("old, new, same", [
+    ([POLICY], [POLICY, DENY_ALL], None), ([POLICY, CALICO], [POLICY], None), ([], [ADMIN], None),
+    ([DENY_ALL], [edited(DENY_ALL, Put("spec.egress", [{"toEntities": ["all"]}]))], None),
+    ([ADDRESSES], [edited(ADDRESSES, Put("spec.externalCIDRs", []))], None),
+    ([POLICY, DENY_ALL], [REWORDED, DENY_ALL], None), ([POLICY, ADMIN], [REWORDED, ADMIN], None),
+    ([POLICY, ELSEWHERE], [REWORDED, ELSEWHERE], True),
+    ([POLICY, DENY_ALL], [POLICY, edited(DENY_ALL, Put("metadata.labels", {"chart": "2"}))], True),
+    ([FIXED_POLICY], [POLICY, DENY_ALL], False)])
+def test_no_sameness_is_claimed_where_a_policy_of_another_kind_has_a_say(folder, old, new, same):
+    (folder / "a.yaml").write_text(yaml.dump_all(old))
+    (folder / "b.yaml").write_text(yaml.dump_all(new))
+
+    text, as_json = (netpol(folder, "diff", "a.yaml", "b.yaml", "-o", form) for form in ("text", "json"))
+
+    assert text.code == as_json.code == {True: 0, None: 1, False: 2}[same], text
+    assert ("the same connections" in text.stdout) == bool(same) == ("does not understand" not in text.stdout)
+    assert (json.loads(as_json.stdout)["same"], not json.loads(as_json.stdout)["dependsOn"]) == (same, bool(same))
+
+
+@pytest.mark.parametrize("other, allowed", [(DENY_ALL, None), (CALICO, None), (ADMIN, None), (ELSEWHERE, True)])
+def test_a_connection_is_unknown_beside_a_policy_of_another_kind(folder, other, allowed):
+    (folder / "other.yaml").write_text(yaml.dump(other))
+    question = "check", "fixed.yaml", "other.yaml", "--from", "lab:role=worker", "--to", "lab:app=results-proxy"
+
+    text, as_json = (netpol(folder, *question, "--port", "TCP/8888", "-o", form) for form in ("text", "json"))
+
+    assert (text.code, text.stdout.split()[0]) == ((0, "ALLOWED") if allowed else (1, "UNKNOWN")), text
+    assert json.loads(as_json.stdout)["allowed"] is allowed

@@ -1,5 +1,6 @@
 #include "checks/patches/check.hpp"
 
+#include "inspect/other_policies.hpp"
 #include "inspect/wording.hpp"
 
 namespace driftgate {
@@ -71,7 +72,9 @@ void judge_object(const Context& context, const Networks* networks, const Releas
     Fate fate = fate_of(object, patch);
     // A refused upgrade leaves the object as it is, which says nothing about the patch.
     if (object.upgrade->refusal && fate.conflicts.empty()) continue;
-    if (by_connections && patch.is_in_spec()) overrule(fate, connection_fate(*networks, object));
+    if (by_connections && patch.is_in_spec()) {
+      if (auto connections = connection_fate(*networks, object)) overrule(fate, std::move(*connections));
+    }
     findings.push_back(patch_finding(context, object, patch, fate));
     std::erase_if(unexplained, [&](const Conflict& conflict) {
       return !fate.conflicts.empty() && overlaps_server_field(patch.change.path, conflict.field);
@@ -104,6 +107,7 @@ void judge_patches(const Context& context, const PatchEvidence& evidence, Outcom
   // The text of the policies can still show a reason to hold.
   if (!networks || !compare_connections(outcome.remarks, [&] { judge_all(networks.get()); })) judge_all(nullptr);
   append(outcome.findings, findings);
+  note_other_policies(context.scenario, outcome.remarks);
   follow_patches(context, evidence.free_texts, outcome);
 }
 

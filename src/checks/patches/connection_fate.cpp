@@ -1,4 +1,5 @@
 #include "checks/patches/fate.hpp"
+#include "inspect/other_policies.hpp"
 
 namespace driftgate {
 namespace {
@@ -58,7 +59,7 @@ bool is_judged_by_connections(const Networks& networks, const ReleaseObject& obj
   return networks.patches.contains(&object) && networks.surroundings.readable.contains(object.ref.namespace_name);
 }
 
-ConnectionFate connection_fate(const Networks& networks, const ReleaseObject& object) {
+std::optional<ConnectionFate> connection_fate(const Networks& networks, const ReleaseObject& object) {
   ConnectionFate fate;
   if (note_loss(networks, object, networks.after, fate) ||
       note_relabelled_loss(networks, networks.patches.at(&object), fate))
@@ -66,6 +67,9 @@ ConnectionFate connection_fate(const Networks& networks, const ReleaseObject& ob
   fate.by_rollback = networks.scenario.status == ReleaseStatus::kStuck &&
                      note_loss(networks, object, networks.network_of(rolled_back_version), fate);
   if (fate.by_rollback) return fate;
+  if (!changed_other_policies(networks.scenario).empty()) return std::nullopt;
+  fate.is_beside_other_policies = !networks.surroundings.objects.other_policies.empty() ||
+                                  std::ranges::any_of(networks.scenario.objects, is_other_policy, &ReleaseObject::ref);
 
   // What a rollback to the shipped manifest would lose is what the patch is good for.
   const bool has_effect = note_loss(networks, object, networks.network_of(unpatched_version), fate);

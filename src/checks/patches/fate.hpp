@@ -12,7 +12,8 @@ struct ConnectionFate {
   std::vector<ConnectionChange> kept;  ///< Where none is lost: what the patch allows, or refuses.
   std::string undone_by;               ///< What else than the patched policy loses a connection, if that is known.
   bool by_rollback = false;
-  bool lost_on_failure = false;  ///< Only if the upgrade fails and rolls back.
+  bool is_beside_other_policies = false;  ///< Policies of other APIs have a say too; see is_other_policy.
+  bool lost_on_failure = false;           ///< Only if the upgrade fails and rolls back.
   std::set<std::string> unresolved_ports;
   netpol::Keep keep;
 };
@@ -20,7 +21,8 @@ struct ConnectionFate {
 /// Whether the object is a patched policy in a namespace whose other policies are known. Else its text must decide.
 bool is_judged_by_connections(const Networks& networks, const ReleaseObject& object);
 
-ConnectionFate connection_fate(const Networks& networks, const ReleaseObject& object);
+/// Nothing where no connection is seen to be lost, but a policy of another API changes too. The text must then decide.
+std::optional<ConnectionFate> connection_fate(const Networks& networks, const ReleaseObject& object);
 
 /// What an upgrade, or the rollback before it, would do to a patch.
 struct Fate {

@@ -149,6 +149,10 @@ class PatchDescriber {
     finding_.summary = (adopted ? "The upgrade takes up " : "The upgrade leaves alone ") + what;
     if (adopted && fate_.connections) {
       finding_.summary = effect.empty() ? "No connection depends on " + what + " any longer" : "The upgrade " + effect;
+      if (fate_.connections->is_beside_other_policies) {
+        finding_.summary += ", by NetworkPolicies alone";
+        finding_.detail += "; policies of other kinds, which driftgate does not understand, have a say too";
+      }
     }
     finding_.detail += ".";
     finding_.remedy = {way("", kNothingToDo)};

@@ -1,0 +1,31 @@
+#include "plan/not_predicted.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Without a render, that takes a repository which was asked and has nothing new.
+bool knows_target(const Scenario& scenario, const Inputs* inputs) {
+  if (scenario.rendered) return true;
+  return inputs != nullptr && inputs->charts && !inputs->charts->target &&
+         !(inputs->settings.repository.empty() && inputs->settings.chart.empty());
+}
+
+bool is_refused(const ReleaseObject& object) { return object.upgrade && object.upgrade->refusal; }
+
+bool is_hook(const ReleaseObject& object) { return object.hook.has_value(); }
+
+}  // namespace
+
+Strings not_predicted(const Plan& plan, const Scenario& scenario, const Inputs* inputs) {
+  if (!plan.changes) return {};
+  Strings gaps;
+  if (!knows_target(scenario, inputs)) gaps.emplace_back("the next chart version");
+  if (!scenario.flags_refusal.empty() || std::ranges::any_of(scenario.objects, is_refused))
+    gaps.emplace_back("what the failing upgrade leaves behind");
+  if (const auto hooks = static_cast<size_t>(std::ranges::count_if(scenario.objects, is_hook)); hooks > 0)
+    gaps.push_back("the effects of " + count_of(hooks, "hook"));
+  if (gaps.empty() && !plan.errors.empty()) gaps.emplace_back("whatever the errors hide");
+  return gaps;
+}
+
+}  // namespace driftgate

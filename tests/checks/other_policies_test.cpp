@@ -1,0 +1,21 @@
+#include "support/case.hpp"
+#include "support/catch.hpp"
+#include "support/values.hpp"
+
+namespace driftgate {
+
+TEST_CASE("a patch is not kept in other words where a policy of another kind changes too") {
+  const auto cilium = [](const std::string& spec) {
+    return yaml("{apiVersion: cilium.io/v2, kind: CiliumNetworkPolicy, metadata: {name: c, namespace: lab}, spec: " +
+                spec + "}");
+  };
+  const Json shipped = letting_in("{port: 80}");
+  const Json live = letting_in("{port: 80}, {port: 81}");
+  const Json as_range = letting_in("{port: 80, endPort: 81}");
+  const auto taken_up = [&](const Json& target) { return Case().patched(shipped, live, target, target); };
+  check_rows({{"it comes", taken_up(as_range).adds(cilium("{ingress: [{}]}")), "hold patch-reverted:hold"},
+              {"it stays", taken_up(as_range).keeps(cilium("{ingress: [{}]}")), "permit patch-adopted:info"},
+              {"the same words", taken_up(live).adds(cilium("{ingress: [{}]}")), "permit patch-adopted:info"}});
+}
+
+}  // namespace driftgate
