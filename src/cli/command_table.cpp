@@ -128,7 +128,8 @@ std::vector<CommandSpec> other_commands() {
        .verb = Verb::kNetpolDiff,
        .summary = "List the connections in which two sets of NetworkPolicies differ",
        .usages = {"OLD_PATH NEW_PATH [FLAGS]"},
-       .notes = "Each path is a file, a folder, or - for standard input.\nExit code: 0 same, 2 different, 1 error.",
+       .notes = "Each path is a file, a folder, or - for standard input.\nExit code: 0 same, 2 different, 1 unknown or "
+                "error.",
        .least_arguments = 2,
        .most_arguments = 2,
        .formats = {"text", "json"},
@@ -140,7 +141,7 @@ std::vector<CommandSpec> other_commands() {
        .usages = {"[PATH...] --from END --to END --port PORT [FLAGS]"},
        .notes = "An END is NAMESPACE/NAME, NAMESPACE:key=value,... or an IP address. A PORT is like TCP/80.\n"
                 "Without a file, a folder or - for standard input, it reads the live cluster.\n"
-                "Exit code: 0 allowed, 2 denied, 1 error.",
+                "Exit code: 0 allowed, 2 denied, 1 unknown or error.",
        .most_arguments = kAnyNumber,
        .formats = {"text", "json"},
        .main_flags = listed("--namespace --output"),
