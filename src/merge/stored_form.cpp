@@ -16,6 +16,7 @@ const Json& unpublished_defaults(const Schema& schema) {
     "admissionregistration.v1.RuleWithOperations": {"scope": "*"},
     "apps.v1.DaemonSetSpec": {"revisionHistoryLimit": 10},
     "apps.v1.DeploymentSpec": {"replicas": 1, "revisionHistoryLimit": 10, "progressDeadlineSeconds": 600},
+    "apps.v1.RollingUpdateStatefulSetStrategy": {"partition": 0},
     "apps.v1.StatefulSetSpec": {"replicas": 1, "revisionHistoryLimit": 10, "podManagementPolicy": "OrderedReady"},
     "core.v1.ConfigMapVolumeSource": {"defaultMode": 420},
     "core.v1.Container": {"terminationMessagePath": "/dev/termination-log", "terminationMessagePolicy": "File"},
