@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "adopt/kustomize.hpp"
+#include "adopt/secrets.hpp"
 #include "adopt/values_file.hpp"
 #include "base/log.hpp"
 #include "helm/values_arguments.hpp"
@@ -36,7 +37,7 @@ class Adviser {
         scenario_(bench.context.scenario),
         subject_(scenario_.subject),
         request_(request),
-        trials_(bench) {}
+        trials_(bench, request.reader) {}
 
   Adopted advise() {
     const std::vector<Goal>& goals = trials_.goals();
@@ -48,7 +49,7 @@ class Adviser {
           "same.");
     Strings lost;
     for (const auto& [goal, why] : adoption_.not_kept)
-      lost.push_back("NOT KEPT: " + name_of_goal(goals[goal], bench_.context) + " (" + goals[goal].id + "): " + why +
+      lost.push_back("NOT KEPT: " + goals[goal].name + " (" + goals[goal].id + "): " + why +
                      (why.ends_with('.') ? "" : "."));
     const std::string title = std::string(request_.as_kustomize ? "Patches" : "Values") + " for the upgrade of " +
                               subject_.namespace_name + "/" + subject_.name + " to " + subject_.chart + " " +
@@ -60,9 +61,10 @@ class Adviser {
                           count_of(goals.size(), "patch", "patches") + ", found in " +
                           count_of(trials_.renders(), "render") + "."};
     if (!request_.as_kustomize &&
-        std::ranges::any_of(adoption_.not_kept, [](const auto& one) { return !contains(one.second, "Secret's data"); }))
+        std::ranges::any_of(adoption_.not_kept, [](const auto& one) { return !contains(one.second, "never printed"); }))
       adopted.next_steps.push_back("For what no value keeps, a post-renderer can: " +
-                                   typed(adopt_command(scenario_, {"-o", "kustomize"})));
+                                   shown(adopt_command(scenario_, {"-o", "kustomize"})).value_or("add -o kustomize"));
+    adopted.lacks_values = lacks_values_;
     if (kept == 0) return adopted;
     adopted.warnings.emplace_back(
         "The file has the patched text, which may be sensitive. Read it before you share it.");
@@ -71,7 +73,7 @@ class Adviser {
     if (contains(body, "# Also "))
       adopted.warnings.emplace_back("The file changes more than the patches: see Also in it.");
     for (const std::string& hold : adoption_.proof.old_holds)
-      adopted.warnings.push_back("Something else still holds this upgrade: " + bench_.context.redactor.scrub(hold));
+      adopted.warnings.push_back("Something else still holds this upgrade: " + hold);
     if (request_.as_kustomize) {
       adopted.next_steps.emplace_back(
           "Put it in the kustomization.yaml of the upgrade's --post-renderer, or under "
@@ -80,17 +82,24 @@ class Adviser {
       append(adopted.warnings, next_time());
       append(adopted.next_steps, next_commands(lost.empty() && adoption_.proof.old_holds.empty()));
     }
+    adopted.lacks_values = lacks_values_;
     return adopted;
   }
 
  private:
+  /// Nothing where the reader may not see it.
+  std::optional<std::string> shown(const Commands& commands) {
+    const Commands screened = redacted(Remedy{.commands = commands}, bench_.context.redactor, request_.reader).commands;
+    lacks_values_ |= screened.empty() && request_.reader == Reader::kAnyone;
+    return screened.empty() ? std::nullopt : std::optional(typed(screened));
+  }
+
   std::string values_text() {
     adoption_ = adopt_as_values(trials_, bench_);
     const Json& carried = trials_.carried();
     const Redactor& redactor = bench_.context.redactor;
-    const bool may_be_secret = Redactor().scrub_value(carried, "") != carried ||
-                               has_secret_data(carried, nullptr, redactor) ||
-                               repeats_what_a_secret_has(carried, *bench_.predictor.inputs());
+    const bool may_be_secret =
+        has_secret_data(carried, nullptr, redactor) || repeated_secret(carried, *bench_.predictor.inputs());
     if (!adoption_.file.empty() && may_be_secret) {
       must_reuse_ = true;
       needs_.emplace_back(
@@ -128,7 +137,7 @@ class Adviser {
     return {whose + "-f or --set would undo " + join_some(mapped(keys, key_text), 5) + " next time." + cure};
   }
 
-  Strings next_commands(bool is_permitted) const {
+  Strings next_commands(bool is_permitted) {
     const auto change = [&](UpgradeFlags& flags) {
       flags.force_conflicts |= adoption_.proof.conflicts > 0;
       if (must_reuse_) with_new_defaults(flags);
@@ -140,16 +149,20 @@ class Adviser {
     Strings line = upgrade->argv;
     if (subject_.upgrader && upgrade + 1 == commands.end())
       commands.push_back({Strings{"driftgate", "reconcile"} + subject_.release_flags});
-    const bool has_blank = std::ranges::any_of(line, [](const std::string& word) { return word.ends_with("=VALUE"); });
-    const std::string lead = has_blank ? ", with each VALUE filled in as JSON:" : ":";
-    if (is_permitted) return {"Next" + lead, "  " + typed(commands)};
-    // What still holds must not be pasted past.
-    const Strings plan =
-        Strings{"driftgate", "--plan"} + (subject_.line.empty() ? Strings() : subject_.plan_flags) + Strings{"--"};
-    line.insert(line.begin() + (line.front().starts_with("HELM_DRIVER=") ? 1 : 0), plan.begin(), plan.end());
-    commands.insert(std::ranges::find_if(commands, is_upgrade), {line});
-    return {"Next, see to what still holds. This shows it, and upgrades once nothing does" + lead,
-            "  " + typed(commands)};
+    if (!is_permitted) {
+      // What still holds must not be pasted past.
+      const Strings plan =
+          Strings{"driftgate", "--plan"} + (subject_.line.empty() ? Strings() : subject_.plan_flags) + Strings{"--"};
+      line.insert(line.begin() + (line.front().starts_with("HELM_DRIVER=") ? 1 : 0), plan.begin(), plan.end());
+      commands.insert(std::ranges::find_if(commands, is_upgrade), {line});
+    }
+    const std::string next = is_permitted ? "Next" : "Next, see to what still holds";
+    const auto command = shown(commands);
+    if (!command)
+      return {next + (is_permitted ? "," : ". Then") + " give the upgrade " + file_name() + " as its last -f."};
+    return {next + (is_permitted ? "" : ". This shows it, and upgrades once nothing does") +
+                (contains(*command, "=VALUE") ? ", with each VALUE filled in as JSON:" : ":"),
+            "  " + *command};
   }
 
   Workbench& bench_;
@@ -161,6 +174,7 @@ class Adviser {
   Strings needs_;  ///< What else has to change in the upgrade.
   Strings outranking_;
   bool must_reuse_ = false;
+  bool lacks_values_ = false;
 };
 
 }  // namespace
@@ -186,20 +200,19 @@ Adopted adopt(const Scope& scope, const AdoptRequest& request) {
     const Scenario& scenario = bench.context.scenario;
     try {
       if (scenario.render_refusal) {
-        throw Error(
-            "the upgrade does not render: " + bench.context.redactor.error_line(scenario.render_refusal->reason),
-            "Mend that first; driftgate --plan says how.");
+        throw Error("the upgrade does not render: " + scenario.render_refusal->reason,
+                    "Mend that first; driftgate --plan says how.");
       }
       if (!scenario.rendered)
         throw Error("there is no chart to look for values in",
                     "Name it with --repo and --chart, and its version with --to.");
       adopted = Adviser(bench, request).advise();
     } catch (const Error& error) {
-      throw redacted(error, bench.context.redactor, Reader::kPerson);
+      throw redacted(error, bench.context.redactor, request.reader);
     }
   });
   if (adopted) return *adopted;
-  plan.errors.front().reveal();
+  if (request.reader == Reader::kPerson) plan.errors.front().reveal();
   throw plan.errors.front().within("cannot tell which patches are endangered");
 }
 

@@ -1,11 +1,10 @@
 #include "adopt/adoption.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "adopt/edits.hpp"
 #include "adopt/search.hpp"
-#include "base/encoding.hpp"
+#include "adopt/secrets.hpp"
 #include "base/log.hpp"
 
 namespace driftgate {
@@ -13,14 +12,6 @@ namespace {
 
 std::string how_to_set_a_secret(const std::string& key) {
   return "it has a Secret's data, which is never printed. Set " + key + " yourself, in a file of your own";
-}
-
-std::set<std::string> texts_in(const Json& values) {
-  std::set<std::string> texts;
-  for (const Json& leaf : values.flatten()) {
-    if (leaf.is_string() || leaf.is_number()) texts.insert(trim(plain_text(leaf)));
-  }
-  return texts;
 }
 
 class Adopter {
@@ -36,7 +27,7 @@ class Adopter {
     const size_t count = trials_.goals().size();
     for (size_t goal = 0; goal < count; ++goal) {
       log_progress("patch " + std::to_string(goal + 1) + " of " + std::to_string(count) + ": " +
-                   name_of_goal(trials_.goals()[goal], context_));
+                   trials_.goals()[goal].name);
       search_for(goal);
     }
     adoption_.file = file_between(trials_.values(), values_);
@@ -70,7 +61,12 @@ class Adopter {
     }
     const Json added = file_between(values_, *found);
     const std::vector<ValueKey> keys = leaf_keys(added);
-    if (has_secret_data(added, inputs_.defaults->all, context_.redactor) || repeats_what_a_secret_has(added, inputs_)) {
+    if (const auto key = repeated_secret(added, inputs_)) {
+      why = "the value for it also has a secret of yours, which is never printed. Set " + key_text(*key) +
+            " yourself, in your own values: " + edits_by_hand(*key, value_under(added, *key), inputs_);
+      return;
+    }
+    if (has_secret_data(added, inputs_.defaults->all, context_.redactor)) {
       why = how_to_set_a_secret(key_between(values_, *found));
       return;
     }
@@ -113,42 +109,5 @@ class Adopter {
 }  // namespace
 
 Adoption adopt_as_values(Trials& trials, const Workbench& bench) { return Adopter(trials, bench).adopt(); }
-
-std::string name_of_goal(const Goal& goal, const Context& context) {
-  return (goal.patch.is_deletion() ? "the deletion" : context.redactor.without_secrets(to_string(goal.path()))) +
-         " of " + context.scenario.name_of(goal.object->ref);
-}
-
-bool repeats_what_a_secret_has(const Json& values, const Inputs& inputs) {
-  constexpr size_t kShortestSecret = 4;
-  const Manifest& shipped = inputs.release.deployed.manifest;
-  std::string data;
-  for (const Json& object : shipped.all_objects()) {
-    const Json secret = reference_to(object).is("", "Secret") ? as_stored(object) : Json();
-    for (const auto& [key, value] : map_at(secret, {"data"}))
-      data += base64_decode(plain_text(value)).value_or("") + "\n";
-  }
-  const std::set<std::string> users =
-      texts_in(overlaid(map_at(inputs.release.deployed.overrides, {}), map_at(inputs.overrides, {})));
-  return std::ranges::any_of(texts_in(values), [&](const std::string& text) {
-    return text.size() >= kShortestSecret && !is_one_of(text, {"true", "false"}) && users.contains(text) &&
-           contains(data, text);
-  });
-}
-
-bool has_secret_data(const Json& value, const Json& published, const Redactor& redactor) {
-  if (value == published) return false;
-  if (value.is_object()) {
-    return std::ranges::any_of(map_at(value, {}), [&](const auto& field) {
-      return (!published.contains(field.first) && redactor.without_secrets(field.first) != field.first) ||
-             has_secret_data(field.second, at(published, {field.first}), redactor);
-    });
-  }
-  const Json::array_t known = pieces_of(published);
-  return std::ranges::any_of(
-      value.is_array() || value.is_string() ? pieces_of(value) : Json::array_t(1, value), [&](const Json& piece) {
-        return std::ranges::count(known, piece) == 0 && redactor.without_secrets_in(piece) != piece;
-      });
-}
 
 }  // namespace driftgate

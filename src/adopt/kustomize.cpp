@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "adopt/edits.hpp"
+#include "adopt/secrets.hpp"
 #include "adopt/values_file.hpp"
 #include "base/yaml.hpp"
 
@@ -106,17 +107,19 @@ std::string adopt_as_patches(Trials& trials, const Workbench& bench, Adoption& a
       adoption.not_kept[index] = "it has a Secret's data, which is never printed";
       continue;
     }
+    if (repeats_a_secret(patch, *bench.predictor.inputs())) {
+      adoption.not_kept[index] = "it would repeat a secret of your values, which is never printed";
+      continue;
+    }
     const Trial trial = trials.judge(patched);
     if (!trial.is_sound() || !trial.keeps[index]) {
-      adoption.not_kept[index] =
-          trial.new_holds.empty() ? "the server would not store it so"
-                                  : "it would bring another hold: " + context.redactor.scrub(trial.new_holds.front());
+      adoption.not_kept[index] = trial.new_holds.empty() ? "the server would not store it so"
+                                                         : "it would bring another hold: " + trial.new_holds.front();
       continue;
     }
     std::vector<SideEffect> effects = trial.effects;
     std::erase_if(effects, [&](const SideEffect& effect) { return std::ranges::count(last.effects, effect) > 0; });
-    Strings comments =
-        Strings{"Keeps " + name_of_goal(goal, context) + " (" + goal.id + ")."} + effect_lines(effects, context);
+    Strings comments = Strings{"Keeps " + goal.name + " (" + goal.id + ")."} + effect_lines(effects, context);
     if (!path.empty() && (path.back().field == "image" || is_text_of_lines(to)))
       comments.emplace_back("PIN: what later versions of the chart put in this field will not arrive.");
     if (!patch.empty()) {

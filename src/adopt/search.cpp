@@ -115,7 +115,7 @@ bool Search::is_progress(const Trial& trial, const Trial& before) {
     if (before.keeps[i] && !trial.keeps[i]) return false;
   }
   if (trial.keeps[index_] && !trial.is_sound())
-    obstacle_ = "the value for it would bring another hold: " + redactor_.scrub(trial.new_holds.front());
+    obstacle_ = "the value for it would bring another hold: " + trial.new_holds.front();
   const std::string name = goal_.path().empty() ? "" : goal_.path().back().field;
   // A value may take the place of the whole list or text, where it was meant to add to it.
   return trial.is_sound() && !drops_a_part(goal_.wanted, before.after(goal_), trial.after(goal_), name) &&
@@ -153,7 +153,7 @@ bool Search::step() {
       last_render = std::min(last_render, trials_.renders() + kRendersForBetter);
     if (obstacle_.empty() && !trial.refusal.empty() && next.guess.score >= kSureScore)
       obstacle_ = "the likeliest value is " + key_between(values_, values) +
-                  ", and Helm refuses that: " + redactor_.error_line(trial.refusal);
+                  ", and Helm refuses that: " + as_one_line(redactor_.scrub_error(trial.refusal, trials_.reader()));
     if (!is_better) continue;
     if (!best || rank(values) < rank(*best)) best = std::move(values);
     if (rank(*best).first <= flaws_of(before)) break;

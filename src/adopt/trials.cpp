@@ -6,6 +6,7 @@
 #include "adopt/slots.hpp"
 #include "checks/patches/check.hpp"
 #include "helm/values_arguments.hpp"
+#include "inspect/wording.hpp"
 #include "kube/network_objects.hpp"
 #include "plan/settling.hpp"
 
@@ -72,7 +73,7 @@ bool is_checksum_change(const Difference& change) {
 
 const Json& Trial::object_after(const Goal& goal) const { return after_of(future->scenario.find(goal.object->ref)); }
 
-Trials::Trials(Workbench& bench) : bench_(bench), inputs_(*bench.predictor.inputs()) {
+Trials::Trials(Workbench& bench, Reader reader) : bench_(bench), reader_(reader), inputs_(*bench.predictor.inputs()) {
   const UpgradeFlags& flags = bench.context.scenario.subject.upgrade.flags;
   const Json reused = overlaid(inputs_.defaults->of_subcharts, map_at(inputs_.release.deployed.chart, {"values"}));
   values_ =
@@ -108,7 +109,11 @@ void Trials::find_goals() {
       });
       if (finding == endangered.end() || !is_lost_in(object, patch)) continue;
       Json wanted = with_edit(value_at(object.expected(), path), from, to, schema_at(object.schema, path));
-      goals_.push_back({&object, std::move(patch), finding->id, std::move(wanted)});
+      const Redactor& redactor = bench_.context.redactor;
+      const Path shown = reader_ == Reader::kPerson ? path : public_path(redactor, object.ref, object.intended(), path);
+      const std::string name = (patch.is_deletion() ? "the deletion" : redactor.without_secrets(to_string(shown))) +
+                               " of " + scenario.name_of(object.ref);
+      goals_.push_back({&object, std::move(patch), finding->id, std::move(wanted), name});
     }
   }
 }
@@ -197,7 +202,8 @@ Trial Trials::compare(const Future& future) {
     const auto goal = std::ranges::find_if(
         goals_, [&](const Goal& one) { return finding.patch && is_about(finding, one.object->ref, one.path()); });
     if (goal == goals_.end()) {
-      (std::ranges::any_of(before, is_same) ? trial.old_holds : trial.new_holds).push_back(finding.summary);
+      (std::ranges::any_of(before, is_same) ? trial.old_holds : trial.new_holds)
+          .push_back(redacted(finding, bench_.context.redactor, reader_).summary);
     } else if (finding.rule == kPatchConflicts && trial.keeps[static_cast<size_t>(goal - goals_.begin())]) {
       ++trial.conflicts;
     }

@@ -13,8 +13,9 @@ namespace driftgate {
 struct Goal {
   const ReleaseObject* object = nullptr;
   Patch patch;
-  std::string id;  ///< Of its finding.
-  Json wanted;     ///< What after would have at the patch's path, with the patch in it.
+  std::string id;    ///< Of its finding.
+  Json wanted;       ///< What after would have at the patch's path, with the patch in it.
+  std::string name;  ///< "spec.replicas of Deployment web".
 
   const Path& path() const { return patch.change.path; }
   bool is_secret_data() const {
@@ -53,8 +54,10 @@ struct Trial {
 /// Tries values files on one upgrade.
 class Trials {
  public:
-  explicit Trials(Workbench& bench);
+  /// Goals and holds are named as `reader` may read them.
+  Trials(Workbench& bench, Reader reader);
 
+  Reader reader() const { return reader_; }
   const std::vector<Goal>& goals() const { return goals_; }
   const Trial& base() const { return base_; }
   /// The values that the upgrade goes by without a file.
@@ -84,6 +87,7 @@ class Trials {
   bool is_generated(const ReleaseObject& object, const Path& path);
 
   Workbench& bench_;
+  Reader reader_;
   const Inputs& inputs_;
   Json values_;
   Json carried_ = Json::object();

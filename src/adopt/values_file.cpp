@@ -35,9 +35,8 @@ class ValuesWriter {
     if (found == adoption_.values.end() && !has_key(inputs_.overrides, key))
       return {"With no values at all, Helm would keep the release's."};
     if (found == adoption_.values.end()) return {"The release has this already. Without it here, -f would drop it."};
-    Strings lines = mapped(found->keeps, [&](size_t goal) {
-      return "Keeps " + name_of_goal(goals_[goal], context_) + " (" + goals_[goal].id + ").";
-    });
+    Strings lines =
+        mapped(found->keeps, [&](size_t goal) { return "Keeps " + goals_[goal].name + " (" + goals_[goal].id + ")."; });
     append(lines, effect_lines(found->effects, context_));
     const Json& by_default = value_under(inputs_.defaults->all, key);
     const bool is_image = std::ranges::any_of(found->keeps, [&](size_t goal) {

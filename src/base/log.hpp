@@ -10,7 +10,7 @@ void start_logging(bool verbose, bool colour);
 /// From now on each line is a JSON object with `time`, `level` and `message`.
 void log_as_json();
 
-/// While one exists, this thread logs no debug lines. They name URLs, and a webhook's is a secret.
+/// While one exists, this thread logs no debug lines.
 class MutedDebugLog {
  public:
   MutedDebugLog();

@@ -3,6 +3,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "model/version.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -85,10 +86,11 @@ HttpResponse Repository::get(const std::string& reference, const HttpRequest& re
     }
     HttpResponse response;
     const std::string host = url->host + ":" + url->port;
-    downloads_.silent.ask(sharing_key(source_, host), "the repository at " + host, [&] {
-      response = http_.send(hop, deadline_);
-      if (response.status == 0) throw fetch_error(*url, response.failure, Error::Kind::kSilence);
-    });
+    downloads_.silent.ask(sharing_key(source_, host), "the repository at " + public_host(url->host) + ":" + url->port,
+                          [&] {
+                            response = http_.send(hop, deadline_);
+                            if (response.status == 0) throw fetch_error(*url, response.failure, Error::Kind::kSilence);
+                          });
     if (response.ok() || response.status == expected) return response;
     if (response.status / 100 != 3) throw fetch_error(*url, "HTTP status " + std::to_string(response.status));
     url = resolve_url(url->text, response.headers["location"]);

@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "cli/reader.hpp"
 
 namespace driftgate {
 namespace {
@@ -19,9 +20,11 @@ std::string name_of_output() {
 }  // namespace
 
 int run_adopt(const Options& options) {
-  const Adopted adopted = adopt(options.scope, {options.output == "kustomize", name_of_output()});
+  const Adopted adopted =
+      adopt(options.scope, {options.output == "kustomize", name_of_output(), reader_of_run(options.shows_values)});
   print(adopted.file);
   for (const std::string& warning : adopted.warnings) log_warning(warning);
+  if (adopted.lacks_values) log_progress(kValuesLeftOut);
   for (const std::string& step : adopted.next_steps) log_progress(step);
   return adopted.keeps_all ? kExitOk : kExitHold;
 }

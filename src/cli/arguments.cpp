@@ -54,7 +54,7 @@ Arguments parse_arguments(const Strings& words) {
   }
   // First, so that a mistake in another flag is logged in that format too.
   if (given.text("--log-format") == "json") log_as_json();
-  if (!mistake.empty()) throw Error(Redactor().scrub(mistake), "See driftgate --help.");
+  if (!mistake.empty()) throw Error(Redactor().error_line(mistake), "See driftgate --help.");
 
   const auto dashes = std::ranges::find(given.words, "--");
   for (const std::string& word : std::span(given.words.begin(), dashes)) {

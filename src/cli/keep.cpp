@@ -1,6 +1,8 @@
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "cli/reader.hpp"
 #include "kube/network_objects.hpp"
+#include "report/forms.hpp"
 
 namespace driftgate {
 namespace {
@@ -31,6 +33,8 @@ int run_keep(const Options& options) {
   Strings doubts;
   for (const Settings& release : session.releases_of_only_upgrader()) {
     Plan plan = session.plan(release);
+    if (reader_of_run(options.shows_values) == Reader::kPerson)
+      plan = for_person({.releases = {plan}}).releases.front();
     if (!plan.errors.empty()) throw plan.errors.front().within("cannot tell which connections are endangered");
     append(doubts, doubts_of(plan));
     append(findings, std::move(plan.findings));

@@ -4,6 +4,7 @@
 
 #include "base/log.hpp"
 #include "cli/commands.hpp"
+#include "cli/reader.hpp"
 #include "plan/checks.hpp"
 #include "plan/drift.hpp"
 #include "plan/run.hpp"
@@ -14,21 +15,33 @@
 namespace driftgate {
 namespace {
 
-std::string indented_json(const Report& report, bool with_values) {
-  return to_text(report_json(report, with_values), 2) + "\n";
+/// In one form, as its reader may see it. A log that lacks something in that form says so, once.
+std::string render_for_reader(const Report& made, const Report& personal, const Options& options, int descriptor) {
+  if (options.output == "metrics") return render_report(made, options, descriptor);
+  std::string whole = render_report(personal, options, descriptor);
+  if (reader_of_run(options.shows_values) == Reader::kPerson) return whole;
+  std::string logged = render_report(made, options, descriptor);
+  if (logged == whole) return logged;
+  if (options.output == "text") return logged + kValuesLeftOut + "\n";
+  if (options.output == "markdown") return logged + "\n" + kValuesLeftOut + "\n";
+  Report noted = made;
+  std::ranges::max_element(noted.releases, {}, &Plan::verdict)->notes.emplace_back(kValuesLeftOut);
+  return render_report(noted, options, descriptor);
 }
 
 /// Makes the folder if need be. Each file is replaced atomically.
-void write_report_folder(const Report& report, const Options& options) {
+void write_report_folder(const Report& made, const Report& personal, Options options) {
   const std::filesystem::path folder = options.report_dir;
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   if (failure)
     throw Error("cannot make the folder " + folder.string() + ": " + failure.message(), "Check --report-dir.");
-  write_file_atomically(folder / "report.json", indented_json(report, options.verbose));
-  write_file_atomically(folder / "report.md", report_markdown(report, options.verbose));
-  write_file_atomically(folder / "report.html", report_html(for_person(report)));
-  write_file_atomically(folder / "metrics.prom", report_metrics(report, all_rules()));
+  for (const auto& [name, form] :
+       {std::pair("report.json", "json"), {"report.md", "markdown"}, {"report.html", "html"}}) {
+    options.output = form;
+    write_file_atomically(folder / name, render_for_reader(made, personal, options, STDOUT_FILENO));
+  }
+  write_file_atomically(folder / "metrics.prom", report_metrics(made, all_rules()));
 }
 
 /// Only the verdict decides: a report that cannot be filed is no reason to keep an upgrade out.
@@ -57,31 +70,29 @@ int guard_exit_code(const Report& report, const Policy& policy) {
 }  // namespace
 
 bool show(const Report& made, const Options& options, const Deadline& whole_run) {
-  // What `reconcile` and the guard print goes to a pod's log, which many can read.
-  const bool is_log = (options.verb == Verb::kReconcile || options.guard) && isatty(STDOUT_FILENO) == 0;
-  const Report report = is_log ? made : for_person(made);
+  const Report personal = for_person(made);
   bool written = true;
   try {
     const Watchdog watchdog(whole_run);
     const auto is_overtaken = [](const Plan& plan) { return plan.gate.situation == GateDecision::Case::kOvertaken; };
-    const bool is_outdated = !report.releases.empty() && std::ranges::all_of(report.releases, is_overtaken);
-    if (!options.report_dir.empty() && !is_outdated) write_report_folder(report, options);
+    const bool is_outdated = !made.releases.empty() && std::ranges::all_of(made.releases, is_overtaken);
+    if (!options.report_dir.empty() && !is_outdated) write_report_folder(made, personal, options);
   } catch (const Error& error) {
     log_error(error.sentence());
     written = false;
   }
   if (options.verb == Verb::kUpgrade) {
     // Standard output is Helm's.
-    std::cerr << render_report(report, options, STDERR_FILENO) << std::flush;
+    std::cerr << render_for_reader(made, personal, options, STDERR_FILENO) << std::flush;
   } else {
-    print(render_report(report, options));
+    print(render_for_reader(made, personal, options, STDOUT_FILENO));
   }
   return written;
 }
 
 std::string render_report(const Report& report, const Options& options, int descriptor) {
   if (options.output == "metrics") return report_metrics(report, all_rules());
-  if (options.output == "json") return indented_json(report, options.verbose);
+  if (options.output == "json") return to_text(report_json(report, options.verbose), 2) + "\n";
   if (options.output == "markdown") return report_markdown(report, options.verbose);
   if (options.output == "html") return report_html(report);
   return report_text(report, {wants_colour(descriptor), options.diff, options.verbose});

@@ -7,9 +7,11 @@
 #include "base/log.hpp"
 #include "base/process.hpp"
 #include "cli/commands.hpp"
+#include "cli/reader.hpp"
 #include "helm/program.hpp"
 #include "query/query.hpp"
 #include "reconcile/reconcile.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -70,15 +72,20 @@ int run_verb(const Options& options) {
 
 int run(int argc, const char* const* argv) {
   start_logging(!environment("DRIFTGATE_DEBUG").empty(), wants_colour(STDERR_FILENO));
+  Reader reader = reader_of_run(false);
   try {
     const auto parsed = parse_options(argc, argv);
     if (const int* finished = std::get_if<int>(&parsed)) return *finished;
+    reader = reader_of_run(std::get<Options>(parsed).shows_values);
     stop_on_signals();
     return run_verb(std::get<Options>(parsed));
   } catch (const Error& error) {
-    log_error(error.sentence());
+    const std::string cause = with_urls_redacted(error.cause(), reader);
+    log_error(Error(cause, error.cure()).sentence());
+    if (reader == Reader::kAnyone && contains(cause, kRedacted)) log_progress(kValuesLeftOut);
   } catch (const std::exception& error) {
-    log_error("unexpected fault, please report it as a bug: " + Redactor().scrub(error.what()));
+    log_error("unexpected fault, please report it as a bug: " +
+              Redactor().scrub(with_urls_redacted(error.what(), reader)));
   }
   return kExitError;
 }

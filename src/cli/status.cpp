@@ -3,8 +3,25 @@
 #include "cli/commands.hpp"
 #include "plan/checks.hpp"
 #include "plan/stored.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
+namespace {
+
+/// Version 0.2.0 stored the repository's URL as it was, and the report of the last hold may be that old.
+Json read_stored_report(const Json& config_map, std::string_view key) {
+  std::string text = text_at(config_map, {"data", key});
+  const Json report = parse_json_or_null(text);
+  for (const Json& release : list_at(report, {"releases"})) {
+    for (const char* name : {"repo", "chart"}) {
+      const std::string place = text_at(release, {"settings", name, "value"});
+      if (contains(place, "://")) text = replace_all(text, place, with_urls_redacted(place, Reader::kAnyone));
+    }
+  }
+  return parse_json_or_null(text);
+}
+
+}  // namespace
 
 int run_status(const Options& options) {
   Session session(options.scope, Deadline(options.scope.timeout));
@@ -15,9 +32,9 @@ int run_status(const Options& options) {
       if (settings.release.empty()) throw Error(*settings.problem);
       const Json config_map = read_state_config_map(session.api(), status.subject);
       status.state = state_of(status.subject, config_map, session.api().now());
-      status.report = parse_json_or_null(text_at(config_map, {"data", kReportKey}));
+      status.report = read_stored_report(config_map, kReportKey);
       status.is_past = options.last_hold && Status{.report = status.report}.verdict() != Verdict::kHold;
-      if (status.is_past) status.report = parse_json_or_null(text_at(config_map, {"data", kLastHoldKey}));
+      if (status.is_past) status.report = read_stored_report(config_map, kLastHoldKey);
     } catch (const Error& error) {
       status.error = error;
     }

@@ -65,7 +65,7 @@ InstalledChart compare_installed(ApiClient& api, const Inputs& inputs, const Jso
   const Charts& charts = *inputs.charts;
   const Record& record = inputs.release.deployed;
   const std::string check = "the installed chart against the published " + record.chart_version();
-  if (!charts.why_not_installed.empty()) remarks.skipped.push_back({check, redactor.scrub(charts.why_not_installed)});
+  if (!charts.why_not_installed.empty()) remarks.skipped.push_back({check, charts.why_not_installed});
   const InstalledComparer comparer(api, inputs.release,
                                    first_sighting(ledger, record.chart_name(), record.chart_version()));
   const auto distance = [](const DarkChange& of) {
@@ -82,7 +82,7 @@ InstalledChart compare_installed(ApiClient& api, const Inputs& inputs, const Jso
       nearest.dark = std::move(found);
     }
   } catch (const Error& error) {
-    remarks.cannot_check("the installed chart against the published one", error, redactor.scrub(error.cause()));
+    remarks.cannot_check("the installed chart against the published one", error, redactor.error_line(error.cause()));
     return {nearest.defaults};
   }
   if (!nearest.dark) return nearest;

@@ -1,6 +1,7 @@
 #include "kube/server.hpp"
 
 #include "base/encoding.hpp"
+#include "base/log.hpp"
 
 namespace driftgate {
 namespace {
@@ -35,7 +36,17 @@ class HttpApiServer : public ApiServer {
                                      const Deadline& deadline) override {
     std::vector<HttpRequest> outgoing =
         mapped(requests, [&](const ApiRequest& request) { return to_http(connection, request); });
-    return http_.send_all(outgoing, deadline);
+    std::vector<HttpResponse> answers;
+    {
+      const MutedDebugLog muted;
+      answers = http_.send_all(outgoing, deadline);
+    }
+    // The HTTP client logs no path, since it may have a token in it. These have only names.
+    for (size_t i = 0; i < answers.size(); ++i) {
+      log_debug(outgoing[i].method + " " + split(requests[i].path, '?').front() + ": " +
+                (answers[i].status == 0 ? answers[i].failure : std::to_string(answers[i].status)));
+    }
+    return answers;
   }
 
  private:

@@ -27,7 +27,7 @@ std::string Finding::quote(const std::string& for_person, const std::string& for
 }
 
 std::string Finding::quote_error(const std::string& error, const Redactor& redactor) {
-  return quote(redactor.error_line(error), redactor.error_line(error, Reader::kAnyone));
+  return quote(as_one_line(redactor.scrub_error(error)), as_one_line(redactor.scrub_error(error, Reader::kAnyone)));
 }
 
 Finding redacted(Finding finding, const Redactor& redactor, Reader reader) {

@@ -40,7 +40,7 @@ using Remedies = std::vector<Remedy>;
 std::string typed(const Strings& argv);
 std::string typed(const Commands& commands);
 
-/// A command is shown so that it works, or with a blank to fill in, or not at all; never with `(redacted)` in it.
+/// A log has a command whole or not at all. A person gets a blank for a secret, which fails until it is filled in.
 Remedy redacted(Remedy remedy, const Redactor& redactor, Reader reader);
 
 /// A line of plain text for each, with the labels aligned.

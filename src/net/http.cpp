@@ -13,6 +13,7 @@
 #include "base/time.hpp"
 #include "net/proxy.hpp"
 #include "net/url.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -238,7 +239,7 @@ std::vector<HttpResponse> HttpClient::send_all(const std::vector<HttpRequest>& r
       });
       const HttpRequest& request = requests[done->index];
       const HttpResponse& response = responses[done->index] = done->transfer->finish(code);
-      log_debug(request.method + " " + loggable(request.url) + ": " +
+      log_debug(request.method + " " + with_urls_redacted(loggable(request.url), Reader::kAnyone) + ": " +
                 (response.status == 0 ? response.failure : std::to_string(response.status)));
       done->transfer.reset();
       if (++done->attempts < kMostAttempts && worth_retrying(code, response)) {

@@ -28,10 +28,23 @@ bool replaces_pods(const ReleaseObject& object) {
          at(after, {"spec", "replicas"}) != 0;
 }
 
+/// The user's own text may stand in a typed field too: in a selector, or as an address.
+Json without_users_text(Json value, std::string_view field, const Redactor& redactor) {
+  if (value.is_structured()) {
+    for (const auto& [key, part] : value.items())
+      part = without_users_text(std::move(part), value.is_object() ? std::string_view(key) : field, redactor);
+    return value;
+  }
+  const bool is_public = !value.is_string() || value == kRedacted || field.ends_with("Policy") ||
+                         is_one_of(field, {"apiVersion", "kind", "name", "image", "type", "protocol", "operator"});
+  return is_public ? value : Json(redactor.by_origin(plain_text(value), Reader::kAnyone));
+}
+
 Json fit_to_show(const Json& object, const Redactor& redactor, Reader reader) {
   if (object.is_null()) return object;
   const Spot top = Spot::top_of(text_at(object, {"apiVersion"}));
-  Json shown = redactor.scrub_value(reader == Reader::kAnyone ? top.typed_part_of(object) : object, "");
+  Json shown = redactor.scrub_value(
+      reader == Reader::kAnyone ? without_users_text(top.typed_part_of(object), "", redactor) : object, "");
   for (const char* field : {"name", "namespace"}) {
     if (object["metadata"].contains(field)) shown["metadata"][field] = object["metadata"][field];
   }
@@ -59,33 +72,11 @@ void mark_hidden_changes(const Json& before, const Json& after, const Json& show
   }
 }
 
-/// People put anything into variables, arguments and data, passwords under innocent names too. The lines around a
-/// change need not show those.
-void hide_unchanged_texts(Json& before, Json& after, bool is_free) {
-  if (before.type() != after.type()) return;
-  if (is_free && before == after) {
-    if (before != kRedacted && !is_blank(before)) before = after = "(unchanged)";
-  } else if (after.is_object()) {
-    for (const auto& [name, part] : after.items()) {
-      if (before.contains(name))
-        hide_unchanged_texts(before[name], part,
-                             is_free || is_one_of(name, {"value", "args", "command", "data", "binaryData"}));
-    }
-  } else if (after.is_array() && !is_free) {
-    for (Json& part : after) {
-      const auto twin = std::find_if(before.begin(), before.end(),
-                                     [&](const Json& other) { return at(other, {"name"}) == at(part, {"name"}); });
-      if (part.contains("name") && twin != before.end()) hide_unchanged_texts(*twin, part, false);
-    }
-  }
-}
-
 Strings diff_of(const std::string& name, const Json& before, const Json& after, const Redactor& redactor,
                 Reader reader) {
   Json shown_before = fit_to_show(before, redactor, reader);
   Json shown_after = fit_to_show(after, redactor, reader);
   mark_hidden_changes(before, after, shown_before, shown_after);
-  hide_unchanged_texts(shown_before, shown_after, false);
   // A key, too, may be a Secret's value.
   const auto lines = [&](const Json& object) {
     return object.is_null() ? Strings() : split(trim(redactor.without_secrets(to_yaml(object, true))), '\n');

@@ -1,6 +1,7 @@
 #include "plan/gate.hpp"
 
 #include "model/version.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -102,7 +103,7 @@ std::optional<Held> hold_so_far(const Plan& plan, const State& state, OnUnknown 
   if (state.hold) held->since = std::min(held->since, state.hold->at);
   // A plan with errors and no target may not have found out where the chart comes from.
   if (plan.errors.empty() || plan.subject.target != plan.subject.installed) {
-    const std::string source = plan.subject.upgrade.source();
+    const std::string source = digest_if_url(plan.subject.upgrade.source());
     if (!is_one_of(held->source, {"", source})) held->withheld.clear();
     held->source = source;
   }

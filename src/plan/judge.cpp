@@ -3,6 +3,7 @@
 #include "inspect/commands.hpp"
 #include "plan/gate.hpp"
 #include "plan/settling.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -90,6 +91,8 @@ Judgement judge(const Context& context, const Evidence& evidence, const Foresigh
 
   Remarks remarks = scenario.remarks;
   remarks.add(outcome.remarks);
+  // A note may name a values file by its URL.
+  for (std::string& note : remarks.notes) note = with_urls_redacted(note, Reader::kAnyone);
   Plan plan{.subject = scenario.subject, .notes = remarks.notes + notes_on(scenario), .history = state.memory.history};
   if (plan.subject.upgrade.is_rollback) speak_of_rollback(outcome.findings, plan.notes);
   if (state.hold && !plan.subject.upgrade.is_rollback)

@@ -80,7 +80,7 @@ PublishedFacts ask_repository(const Request& request, const ChartFiles& chart, c
   } catch (const Error& error) {
     Redactor redactor;
     redactor.learn(source.access.password);
-    throw Error(redactor.scrub(error.cause()), error.cure());
+    throw Error(redactor.error_line(error.cause()), error.cure());
   }
 }
 

@@ -1,8 +1,8 @@
 #include "reconcile/receiver.hpp"
 
 #include "base/encoding.hpp"
-#include "base/log.hpp"
 #include "net/url.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -18,7 +18,7 @@ Receiver::Receiver(const std::string& name, std::string url, const std::string& 
   if (!parsed || !is_one_of(parsed->scheme, {"http", "https"}) || split_words(url_).size() != 1) {
     throw Error(source + " does not hold one http:// or https:// URL", "Correct it. Nothing is sent until then.");
   }
-  name_ = name + " at " + parsed->host;
+  name_ = name + " at " + public_host(parsed->host);
 }
 
 void Receiver::post_json(const std::string& body, const Deadline& deadline) const {
@@ -34,7 +34,6 @@ void Receiver::put_metrics(const std::string& namespace_name, const std::string&
 
 void Receiver::send(const std::string& method, const std::string& url, const std::string& type, const std::string& body,
                     const Deadline& deadline) const {
-  const MutedDebugLog muted;
   HttpResponse response;
   silent_.ask(url_, name_, [&] {
     try {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "redact/looks.hpp"
 #include "redact/redactor.hpp"
 
 namespace driftgate {
@@ -16,7 +17,8 @@ bool is_in_template_reference(std::string_view text, size_t at) {
   at = std::min(at, kLongestReference);
   const size_t start = near.find_last_of(" \t\n\"'", at) + 1;
   const std::string_view word = near.substr(start, near.find_first_of(" \t\n\"'", at) - start);
-  return word.starts_with("<.Values.") || (contains(word, "/templates/") && contains_any(word, {".yaml", ".tpl"}));
+  return word.starts_with("<.Values.") ||
+         (contains(word, "/templates/") && contains_any(word, {".yaml", ".tpl"}) && !contains(word, "://"));
 }
 
 }  // namespace
@@ -54,6 +56,11 @@ void Censor::hide_pieces_of(const std::set<std::string>& values) {
     if (word.size() >= kShortestPieceOfAValue && !is_in_name(start, end) && std::ranges::any_of(values, is_whole))
       hide(start, end);
   }
+}
+
+void Censor::hide_what_looks_secret() {
+  hide_known(find_credentials(text_));
+  for (const auto& [start, end] : find_named_secrets(text_)) hide(start, end);
 }
 
 void Censor::hide(size_t start, size_t end) {

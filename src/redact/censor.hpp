@@ -22,8 +22,6 @@ class Censor {
   std::string result() const;
 
  private:
-  friend class Looks;
-
   void hide(size_t start, size_t end);
   bool is_in_name(size_t start, size_t end) const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/encoding.hpp"
+#include "redact/looks.hpp"
 #include "redact/redactor.hpp"
 
 namespace driftgate {
@@ -9,22 +10,28 @@ namespace {
 constexpr size_t kLongestQuotedWord = 64;
 constexpr size_t kShortestLearntWord = 6;
 constexpr size_t kLongestPlainWord = 11;
+constexpr size_t kLongestSearchedText = 16384;
 
 bool ends_with_any(std::string_view text, Keys endings) {
   return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
 }
 
 bool is_harmless_key(std::string_view key) {
-  return ends_with_any(lowercase(key), {"image",     "tag",       "repository", "registry", "digest",    "version",
-                                        "namespace", "override",  "schedule",   "cpu",      "memory",    "size",
-                                        "class",     "classname", "policy",     "level",    "timeout",   "protocol",
-                                        "cidr",      "cidrs",     "port",       "repourl",  "chartname", "reponame"});
+  return ends_with_any(
+      lowercase(key), {"image",    "tag",      "repository", "registry", "digest", "version",   "namespace", "override",
+                       "schedule", "cpu",      "memory",     "size",     "class",  "classname", "policy",    "level",
+                       "timeout",  "protocol", "cidr",       "cidrs",    "port",   "chartname", "reponame"});
 }
 
 /// Such as a team or a mode.
 bool is_plain_word(std::string_view text) {
   return text.size() <= kLongestPlainWord &&
          std::ranges::all_of(text, [](char c) { return (c >= 'a' && c <= 'z') || c == '-'; });
+}
+
+/// The name of a Secret's key, as in `passwordKey: admin-password`. A chart's advice is full of these.
+bool is_name_of_secret(const std::string& text) {
+  return names_a_secret(text) && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz-_.") == std::string::npos;
 }
 
 Strings words_of_line(std::string line) {
@@ -41,6 +48,8 @@ bool names_a_secret(std::string_view name) {
   if (ends_with_any(word, {"secretname", "ref", "existingsecret", "pullsecrets", "accounttoken", "topologykey"})) {
     return false;
   }
+  // Where nginx sends a request.
+  if (ends_with_any(word, {"proxypass", "cgipass", "wsgipass", "grpcpass", "bypass"})) return false;
   return contains_any(word, {"password", "passwd", "passphrase", "secret", "token", "credential", "apikey", "accesskey",
                              "privatekey", "connectionstring", "checksum", "dockerconfig", "signature"}) ||
          ends_with_any(word, {"pass", "pwd", "pw", "key", "keys", "auth", "authorization", "dsn", "hash", "salt",
@@ -80,7 +89,21 @@ void Redactor::Known::add(const std::string& text, bool in_lowercase) {
   if (bare.size() <= kLongestQuotedWord && !contains_any(bare, {" ", "\n"})) words.insert(bare);
 }
 
-void Redactor::learn(const std::string& secret) { secrets_.add(secret); }
+void Redactor::learn(const std::string& secret) {
+  secrets_.add(secret);
+  learn_suspects_within(secret);
+}
+
+/// The password in a URL or in a line of a file, which a message or another value may repeat alone.
+void Redactor::learn_suspects_within(const std::string& text) {
+  if (text.size() > kLongestSearchedText) return;
+  for (const auto& [start, end] : find_credentials(text) + find_named_secrets(text)) {
+    const Strings words = words_of_line(text.substr(start, end - start));
+    // A plain word is as likely a setting, as in `auth: enabled`.
+    if (!words.empty() && words.size() <= 2 && !is_plain_word(words.back()) && !is_measure(words.back()))
+      suspects_.add(words.back());
+  }
+}
 
 void Redactor::learn_object(const Json& object) {
   const std::string kind = text_at(object, {"kind"});
@@ -96,6 +119,7 @@ void Redactor::learn_object(const Json& object) {
 
 /// A message may quote one word of a text. Words of prose are left out, or they would riddle every message.
 void Redactor::learn_free_text(const std::string& text, const std::string& public_text) {
+  learn_suspects_within(text);
   const Strings public_lines = split(public_text, '\n');
   const std::set<std::string_view> known(public_lines.begin(), public_lines.end());
   if (public_lines.size() < 2) private_.add(text, true);
@@ -115,20 +139,25 @@ void Redactor::learn_live(const Json& live, const Json& rendered) {
   if (text_at(live, {"kind"}) == "Secret") return;
   const Spot top = Spot::top_of(text_at(live, {"apiVersion"}));
   for (const auto& [field, part] : map_at(live, {})) {
-    if (!is_one_of(field, {"metadata", "status"})) learn_live_part(part, at(rendered, {field}), top.within(field));
+    if (!is_one_of(field, {"metadata", "status"}))
+      learn_live_part(part, at(rendered, {field}), top.within(field), field);
   }
   for (const char* map : {"labels", "annotations"}) {
     for (const auto& [key, value] : map_at(live, {"metadata", map})) {
       // Helm's own marks, and kubectl's copy of the whole object.
       if (contains_any(key, {"meta.helm.sh/", "/managed-by", "/last-applied-configuration"})) continue;
-      learn_live_part(value, at(rendered, {"metadata", map, key}), {});
+      learn_live_part(value, at(rendered, {"metadata", map, key}), {}, key);
     }
   }
 }
 
-void Redactor::learn_live_part(const Json& live, const Json& rendered, const Spot& spot) {
+void Redactor::learn_live_part(const Json& live, const Json& rendered, const Spot& spot, const std::string& holder) {
   if (live.is_object()) {
-    for (const auto& [key, part] : map_at(live, {})) learn_live_part(part, at(rendered, {key}), spot.within(key));
+    for (const auto& [key, part] : map_at(live, {})) {
+      if (part == at(rendered, {key})) continue;
+      learn_live_part(part, at(rendered, {key}), spot.within(key),
+                      key == "value" && live.contains("name") ? text_at(live, {"name"}) : holder_within(holder, key));
+    }
   } else if (live.is_array()) {
     const auto identity = [](const Json& element) {
       return to_text(element.contains("name") ? element["name"] : element);
@@ -138,10 +167,11 @@ void Redactor::learn_live_part(const Json& live, const Json& rendered, const Spo
     const Json none;
     for (const Json& element : live) {
       const auto twin = twins.find(identity(element));
-      learn_live_part(element, twin == twins.end() ? none : *twin->second, spot);
+      learn_live_part(element, twin == twins.end() ? none : *twin->second, spot, holder);
     }
   } else if (live != rendered && !spot.is_typed(live)) {
     learn_free_text(plain_text(live), text_at(rendered, {}));
+    if (names_a_secret(holder) && !is_name_of_secret(plain_text(live))) suspects_.add(plain_text(live));
   }
 }
 
@@ -159,10 +189,11 @@ void Redactor::learn_values(const Json& values, std::string_view key, bool under
   } else if (values.is_array()) {
     for (const Json& item : values) learn_values(item, key, secret, from_operator);
   } else if (!values.is_null()) {
-    const bool is_free = from_operator && !is_measure(values) && !is_harmless_key(key);
-    if (is_free) learn_free_text(plain_text(values), "");
-    if (secret || (is_free && values.is_string() && !is_plain_word(plain_text(values))))
-      suspects_.add(plain_text(values));
+    const std::string text = plain_text(values);
+    if (from_operator && !is_measure(values) && (!is_harmless_key(key) || contains(text, "://")))
+      learn_free_text(text, "");
+    const bool is_reference = is_name_of_secret(text) && (!from_operator || contains(lowercase(key), "passwordkey"));
+    if (secret && !is_reference) suspects_.add(text);
   }
 }
 

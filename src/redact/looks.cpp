@@ -1,3 +1,5 @@
+#include "redact/looks.hpp"
+
 #include <algorithm>
 #include <array>
 
@@ -15,12 +17,11 @@ constexpr std::array kTokenPrefixes = {"sk_live_", "sk_test_", "rk_live_",    "s
 constexpr size_t kShortestIssuedToken = 12;
 constexpr size_t kNowhere = std::string_view::npos;
 
-}  // namespace
-
-/// Finds what has the look of a secret. That is a guess, so nothing that many can read rests on it alone.
 class Looks {
  public:
-  explicit Looks(Censor& censor) : censor_(censor), text_(censor.text_) {}
+  explicit Looks(std::string_view text) : text_(text) {}
+
+  std::vector<Stretch> found() { return std::move(found_); }
 
   void hide_url_credentials() {
     for (size_t at = text_.find("://"), end = 0; at != kNowhere; at = text_.find("://", end)) {
@@ -35,7 +36,7 @@ class Looks {
     }
   }
 
-  /// `user:password@host` without a scheme, and curl's and mysql's ways to take a password.
+  /// `user:password@host` without a scheme, and curl's way to take a password.
   void hide_inline_credentials() {
     std::string previous;
     for (size_t start = text_.find_first_not_of(kWordEnds); start != kNowhere;) {
@@ -47,10 +48,6 @@ class Looks {
         hide(start + colon + 1, start + sign);
       }
       if (colon != kNowhere && is_one_of(previous, {"-u", "--user"})) hide(start + colon + 1, end);
-      if (word.starts_with("-p") && word.size() > 5 && !contains(word, "=")) hide(start + 2, end);
-      if (contains(word, "://hooks.") || (contains(word, "://") && contains(word, "webhook"))) {
-        hide(text_.find('/', start + word.find("://") + 3), end);
-      }
       previous = word;
       start = text_.find_first_not_of(kWordEnds, end);
     }
@@ -91,26 +88,33 @@ class Looks {
     }
   }
 
-  /// Looks at each word: as the name in `password: x`, and as a secret in its own right.
-  void hide_by_words() {
-    const auto in_word = [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '+'; };
-    for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
-      for (end = start; end < text_.size() && in_word(text_[end]);) ++end;
-      const std::string_view word = text_.substr(start, end - start);
-      const bool is_name = censor_.is_in_name(start, end);
-      if (!is_name && looks_random(word) && !text_.substr(0, start).ends_with("@sha256:")) hide(start, end);
-      // After "Secret api-token", a message gives its cause.
-      const bool follows_kind = start > 0 && censor_.is_in_name(start - 1, end);
-      if (!follows_kind && introduces_secret(word, start)) hide_assigned_value(word, end);
-    }
+  void hide_random_words() {
+    for_each_word([&](std::string_view word, size_t start) {
+      if (looks_random(word) && !text_.substr(0, start).ends_with("@sha256:")) hide(start, start + word.size());
+    });
+  }
+
+  void hide_values_after_names() {
+    for_each_word([&](std::string_view word, size_t start) {
+      if (introduces_secret(word, start)) hide_assigned_value(word, start + word.size());
+    });
   }
 
  private:
+  template <typename Visit>
+  void for_each_word(const Visit& visit) const {
+    const auto in_word = [](char c) { return is_alphanumeric(c) || c == '_' || c == '-' || c == '+'; };
+    for (size_t start = 0, end = 0; start < text_.size(); start = end + 1) {
+      for (end = start; end < text_.size() && in_word(text_[end]);) ++end;
+      if (end > start) visit(text_.substr(start, end - start), start);
+    }
+  }
+
   /// A signed URL, whatever its parameters are called.
   void hide_tokens_in_query(size_t start, size_t end) {
     for (const std::string& parameter : split(text_.substr(start, end - start), '&')) {
       const size_t value = parameter.find('=') + 1;
-      if (may_hold_a_token(replace_all(parameter.substr(value), "-", "_")))
+      if (may_hold_a_token(replace_all(parameter.substr(value), "-", "")))
         hide(start + value, start + parameter.size());
       start += parameter.size() + 1;
     }
@@ -125,7 +129,7 @@ class Looks {
     });
   }
 
-  /// Not "secrets" or "templates/secret.yaml:3", of which error messages are full.
+  /// Not a part of a path, and not `key`, which mostly names a label or a file.
   bool introduces_secret(std::string_view word, size_t start) const {
     const bool in_path = start > 0 && text_[start - 1] == '/';
     return word == "Bearer" || (!in_path && names_a_secret(word) && !is_one_of(word, {"Secret", "secrets", "key"}));
@@ -144,32 +148,53 @@ class Looks {
     // Many names in one long line would each search for its end.
     size_t& covered = tight ? end_of_hidden_word_ : end_of_hidden_line_;
     if (at == kNowhere || at < covered) return;
+    // A script or a pod gets the secret from elsewhere; or the flag is a switch, and another follows.
+    if (text_.substr(at + (text_[at] == '"' ? 1 : 0)).starts_with("$(") ||
+        (!assigned && text_.substr(at).starts_with("--")))
+      return;
     covered = text_.find_first_of(tight ? " \n" : "\n", at);
     hide(at, covered);
   }
 
-  void hide(size_t start, size_t end) { censor_.hide(start, end); }
+  void hide(size_t start, size_t end) {
+    if (start < std::min(end, text_.size())) found_.push_back({start, std::min(end, text_.size())});
+  }
 
-  Censor& censor_;
+  std::vector<Stretch> found_;
   std::string_view text_;
   size_t end_of_hidden_word_ = 0;
   size_t end_of_hidden_line_ = 0;
 };
 
+}  // namespace
+
 bool may_hold_a_token(std::string text) {
-  std::ranges::replace_if(text, [](char c) { return !is_alphanumeric(c) && c != '_'; }, ' ');
+  constexpr size_t kFewestTurns = 4;
+  std::ranges::replace_if(text, [](char c) { return !is_alphanumeric(c); }, ' ');
   return std::ranges::any_of(split_words(text), [](const std::string& word) {
-    return word.size() >= kShortestIssuedToken && word.find_first_of("0123456789") != kNowhere;
+    size_t turns = 0;  // Between letters and digits.
+    for (size_t i = 1; i < word.size(); ++i) turns += (word[i] <= '9') != (word[i - 1] <= '9') ? 1U : 0U;
+    if (word.size() >= kShortestPartOfAWord && turns >= kFewestTurns) return true;
+    // One digit alone is mostly a part of a name, as in s3ForcePathStyle.
+    const auto digits = std::ranges::count_if(word, [](char c) { return c <= '9'; });
+    return turns > 0 && word.size() >= (digits > 1 ? kShortestIssuedToken : kShortestRandomWord);
   });
 }
 
-void Censor::hide_what_looks_secret() {
-  Looks looks(*this);
+std::vector<Stretch> find_credentials(std::string_view text) {
+  Looks looks(text);
   looks.hide_url_credentials();
+  looks.hide_private_keys();
+  looks.hide_random_words();
+  return looks.found();
+}
+
+std::vector<Stretch> find_named_secrets(std::string_view text) {
+  Looks looks(text);
   looks.hide_inline_credentials();
   looks.hide_values_below_names();
-  looks.hide_private_keys();
-  looks.hide_by_words();
+  looks.hide_values_after_names();
+  return looks.found();
 }
 
 }  // namespace driftgate

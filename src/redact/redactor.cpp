@@ -1,6 +1,9 @@
 #include "redact/redactor.hpp"
 
 #include "base/lists.hpp"
+#include "redact/encoded.hpp"
+#include "redact/looks.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -12,11 +15,20 @@ bool cannot_look_secret(std::string_view name, const std::string& text) {
   return is_measure(text) && !text.empty() && text.back() > '9';
 }
 
+std::vector<Stretch> find_any_form(const TextSet& known, std::string_view text) {
+  return find_also_in_base64(text, [&](std::string_view plain) { return known.find_in(plain); });
+}
+
 }  // namespace
+
+std::string as_one_line(std::string_view text) {
+  constexpr size_t kLongestCause = 700;
+  return shorten(join(split_words(text), " "), kLongestCause);
+}
 
 std::string Redactor::without_secrets(std::string_view text) const {
   Censor censor(text, names_.find_in(text));
-  censor.hide_known(secrets_.texts.find_in(text));
+  censor.hide_known(find_any_form(secrets_.texts, text));
   return censor.result();
 }
 
@@ -38,9 +50,12 @@ Json Redactor::without_secrets_in(const Json& value, bool own_keys) const {
 
 Censor Redactor::censor_for(std::string_view text, Reader reader) const {
   Censor censor(text, names_.find_in(text));
-  censor.hide_known(secrets_.texts.find_in(text));
-  censor.hide_known(suspects_.texts.find_in(text));
-  if (reader == Reader::kAnyone) censor.hide_known(private_.texts.find_in(lowercase(text)));
+  censor.hide_known(find_any_form(secrets_.texts, text));
+  censor.hide_known(find_any_form(suspects_.texts, text));
+  if (reader == Reader::kAnyone) {
+    censor.hide_known(
+        find_also_in_base64(text, [&](std::string_view plain) { return private_.texts.find_in(lowercase(plain)); }));
+  }
   return censor;
 }
 
@@ -56,7 +71,9 @@ std::string Redactor::scrub(std::string_view text, Reader reader) const {
 
 std::string Redactor::scrub_error(std::string_view text, Reader reader) const {
   constexpr size_t kLongestError = 4000;
-  const std::string rest = shorten(scrub(text, reader), kLongestError);
+  Censor whole = censor_for(text, reader);
+  whole.hide_known(find_credentials(text));
+  const std::string rest = shorten(whole.result(), kLongestError);
   Censor censor(rest, names_.find_in(rest));
   censor.hide_pieces_of(secrets_.words);
   censor.hide_pieces_of(suspects_.words);
@@ -65,8 +82,9 @@ std::string Redactor::scrub_error(std::string_view text, Reader reader) const {
 }
 
 std::string Redactor::error_line(std::string_view text, Reader reader) const {
-  constexpr size_t kLongestCause = 700;
-  return shorten(join(split_words(scrub_error(text, reader)), " "), kLongestCause);
+  Censor censor = censor_for(text, reader);
+  censor.hide_known(find_private_url_parts(text, reader));
+  return as_one_line(scrub_error(censor.result(), reader));
 }
 
 Json Redactor::scrub_value(const Json& value, std::string_view name) const {
@@ -82,9 +100,10 @@ Json Redactor::scrub_value(const Json& value, std::string_view name) const {
     for (size_t i = 0; i < value.size(); ++i) {
       // ["--password", "x"]
       const std::string before = i > 0 && value[i - 1].is_string() ? plain_text(value[i - 1]) : "";
-      shown[i] = scrub_value(value[i], is_one_of(before, {"-u", "--user"})                 ? "credential"
-                                       : before.starts_with('-') && !contains(before, "=") ? before
-                                                                                           : name);
+      const bool follows_flag =
+          before.starts_with('-') && !contains(before, "=") && !plain_text(value[i]).starts_with("--");
+      const bool is_login = is_one_of(before, {"-u", "--user"}) && contains(plain_text(value[i]), ":");
+      shown[i] = scrub_value(value[i], is_login ? "credential" : follows_flag ? before : name);
     }
   } else if (cannot_look_secret(name, plain_text(value))) {
     shown = without_secrets_in(value);
@@ -97,7 +116,7 @@ Json Redactor::scrub_value(const Json& value, std::string_view name) const {
 }
 
 Error redacted(const Error& error, const Redactor& redactor, Reader reader) {
-  return Error(redactor.error_line(error.cause(), reader), error.cure(), error.kind());
+  return Error(redactor.error_line(error.cause(), reader), with_urls_redacted(error.cure(), reader), error.kind());
 }
 
 }  // namespace driftgate

@@ -14,8 +14,8 @@ namespace driftgate {
 inline constexpr std::string_view kRedacted = "(redacted)";
 
 enum class Reader : uint8_t {
-  kAnyone,  ///< Who can read the state, Events, annotations, notices, metrics or a pod's log.
-  kPerson,  ///< Who asked, with the rights to read the release.
+  kAnyone,  ///< Who can read the state, Events, annotations, notices, metrics or a log.
+  kPerson,  ///< Who asked at a terminal or with --show-values, and has the rights to read the release.
 };
 
 /// Whether a value under this key or variable name may be a credential, or a hash of one.
@@ -25,14 +25,17 @@ bool names_a_secret(std::string_view name);
 /// and harmless keys.
 std::string holder_within(std::string_view holder, std::string_view key);
 
-/// Whether the text has a longish word with a digit in it. Too eager for prose, but right for a value of unknown use.
+/// Whether a longish word of the text mixes letters and digits. Too eager for prose, but right for a part of a URL.
 bool may_hold_a_token(std::string text);
+
+/// A message as one line that fits in a report.
+std::string as_one_line(std::string_view text);
 
 /// Knows where the texts of a run came from, and takes out of a text those that its reader may not see:
 ///
 /// - a Secret's data, from everything;
 /// - free text that only the live object or the user's values have, from what anyone may read;
-/// - what looks secret, from values and from the words of Helm and the server.
+/// - what is under a name that suggests a secret, or looks like one, from everything but driftgate's own sentences.
 ///
 /// It never touches a name.
 class Redactor {
@@ -56,12 +59,12 @@ class Redactor {
   /// For a path or a flag, in which a look means nothing: goes by origin alone.
   std::string by_origin(std::string_view text, Reader reader) const;
 
-  /// For a text of unknown origin. Also removes whatever has the look of a secret: a password in a URL, `token=...`,
-  /// a private key, a long hash or random word.
+  /// For the text of a value, never for prose. Also removes whatever has the look of a secret: a password in a URL,
+  /// `token=...`, a private key, a long hash or random word.
   std::string scrub(std::string_view text, Reader reader = Reader::kPerson) const;
-  /// For an error of Helm or the server, which may quote only a piece of a value.
+  /// For the words of Helm, a chart or the server, which may quote only a piece of a value. Their advice stays whole.
   std::string scrub_error(std::string_view text, Reader reader = Reader::kPerson) const;
-  /// The same, as one line that fits in a report.
+  /// The same for the cause of an Error, as one line. A URL in that may be a repository's, and goes by redact/urls.hpp.
   std::string error_line(std::string_view text, Reader reader = Reader::kPerson) const;
   /// A value as a person may see it. `name` is the key or variable that holds it.
   Json scrub_value(const Json& value, std::string_view name) const;
@@ -76,12 +79,13 @@ class Redactor {
   };
   Censor censor_for(std::string_view text, Reader reader) const;
   void learn_free_text(const std::string& text, const std::string& public_text);
-  void learn_live_part(const Json& live, const Json& rendered, const Spot& spot);
+  void learn_suspects_within(const std::string& text);
+  void learn_live_part(const Json& live, const Json& rendered, const Spot& spot, const std::string& holder);
   void learn_values(const Json& values, std::string_view key, bool under_secret_key, bool from_operator);
 
   TextSet names_;
   Known secrets_;
-  Known suspects_;  ///< Helm values that may well be passwords, so that not even a person is shown them.
+  Known suspects_;  ///< Values that are secret by their name or their look, so that not even a person is shown them.
   Known private_;   ///< In lower case, since templates change the case.
 };
 

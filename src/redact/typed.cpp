@@ -29,6 +29,7 @@ bool spells_measure(std::string_view text) {
 
 /// Of Kubernetes' own kinds: the fields that the server holds to a list of words, or that name something.
 bool is_typed_field(std::string_view field) {
+  if (field == "externalName") return false;  // A host.
   return field.ends_with("Policy") || field.ends_with("Name") || field.ends_with("Mode") || field.ends_with("Type") ||
          is_one_of(field, {"apiVersion", "kind",       "name",        "namespace",   "image",       "type",
                            "protocol",   "operator",   "effect",      "schedule",    "cidr",        "except",

@@ -10,7 +10,7 @@ struct TextStyle {
   bool verbose = false;  ///< Every finding, with its values, and where each setting came from.
 };
 
-/// A report has no free text, since many may read it. This one has, for a person's terminal or the HTML page.
+/// A report has no free text, since many may read it. This one has, for a run that is a person's.
 Report for_person(Report report);
 
 std::string report_text(const Report& report, const TextStyle& style);

@@ -192,6 +192,7 @@ Markup html_drift(const Report& report) {
           html_card(Markup("h3", finding.object->describe(plan.subject.namespace_name) + " " + finding.path) +
                     Markup("p", finding.detail) + (has_values(finding) ? three_versions(*finding.patch) : Markup()));
     }
+    for (const std::string& note : plan.notes) cards += html_card(Markup("p", note));
     details += html_section(release_and_versions(plan.subject), cards);
     if (plan.findings.empty() && plan.errors.empty()) untouched.push_back(release_name(plan.subject));
   }

@@ -1,3 +1,4 @@
+#include "redact/urls.hpp"
 #include "report/forms.hpp"
 
 namespace driftgate {
@@ -7,6 +8,11 @@ Report for_person(Report report) {
     for (auto& finding : plan.findings) finding.reveal();
     for (auto& skipped : plan.skipped) skipped.reveal();
     for (auto& error : plan.errors) error.reveal();
+    Upgrade& upgrade = plan.subject.upgrade;
+    for (const auto& [name, place] : {std::pair("repo", upgrade.repository), {"chart", upgrade.chart}}) {
+      if (!place.empty() && upgrade.settings.contains(name) && contains(upgrade.settings[name].value, kRedacted))
+        upgrade.settings[name].value = with_urls_redacted(place, Reader::kPerson);
+    }
     if (!plan.changes) continue;
     for (Change& change : *plan.changes) change.diff = change.diff_for_person;
   }

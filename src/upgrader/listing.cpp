@@ -3,6 +3,7 @@
 #include "base/log.hpp"
 #include "helm/values_arguments.hpp"
 #include "model/remedy.hpp"
+#include "redact/urls.hpp"
 #include "upgrader/own_line.hpp"
 #include "upgrader/releases.hpp"
 
@@ -139,6 +140,11 @@ Subject subject_of(const Request& request, const Settings& settings, const Listi
                   .helm_flags = request.helm_flags,
                   .line = request.line ? repeatable_line(*request.line, request.helm) : Strings(),
                   .is_guarded = request.is_guarded};
+  // The report shows the settings to anyone, and `for_person` brings these two back.
+  for (auto& [name, setting] : subject.upgrade.settings) {
+    if (name == "repo" && !setting.value.empty() && !contains(setting.value, "://")) setting.value = kRedacted;
+    setting.value = with_urls_redacted(setting.value, Reader::kAnyone);
+  }
   subject.upgrade.discards_overrides =
       !settings.problem && discards_overrides(settings.flags.values_mode, values_of(settings.flags.values));
   subject.upgrade.flags.values.clear();  // They may hold passwords.

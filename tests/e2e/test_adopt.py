@@ -9,7 +9,7 @@ from adoptable import BUDGET, CONTAINER, ROLE, ROWS, RULE, SETTINGS, USERS_OWN, 
 from harness import objects
 from harness.cluster import real_writes
 from harness.edits import Append, Drop, Put
-from harness.program import driftgate
+from harness.program import TRUE_DEFAULT, driftgate
 from harness.servers import encode
 from harness.tools import tool
 
@@ -271,6 +271,35 @@ def test_a_value_that_is_a_part_of_a_secret_is_not_repeated(release):
     release.patch(objects.config_map("one"), Put("data.role", "writer"))
     outcome = adopt(release, "--reuse-values")
     assert outcome.code == 2 and "mango" not in outcome.output and "Set accounts yourself" in outcome.stderr
+
+
+@pytest.mark.parametrize("secret", [{"name": "API_TOKEN", "value": "mango-tree"},
+                                    {"name": "UPSTREAM", "value": "with mango-7f3a91c2e8"}], ids=["name", "look"])
+def test_a_secret_that_shares_a_list_with_a_patch_is_not_repeated_and_the_entry_is_named(release, secret):
+    def mine(level):
+        return release.write("mine.yaml", {"extraEnv": [secret, {"name": "LEVEL", "value": level}]})
+
+    install(release, flags=["-f", mine("1")])
+    release.patch(WEB, patch := Put(f"{CONTAINER}.env[name=LEVEL].value", "2"))
+    outcome = adopt(release, "-f", mine("1"))
+    assert outcome.code == 2 and "mango" not in outcome.output, outcome
+    assert "in your own values: change extraEnv[1] (LEVEL)" in outcome.stderr
+    assert release.plan_line("-f", mine("2")).verdict == "permit"
+    release.upgrade("-f", mine("2"))
+    assert patch.shows_in(release.live(WEB))
+
+
+def test_in_a_log_the_file_works_and_the_messages_have_no_value(release):
+    release.env |= TRUE_DEFAULT
+    flags = ["--set", "verbosity=hand-otter"]
+    install(release, flags=flags)
+    release.patch(WEB, patch := Put(f"{CONTAINER}.env[name=WHO]", {"name": "WHO", "value": "sunshine"}),
+                  Put("spec.replicas", 4))
+    outcome = adopt(release, *flags)
+    assert outcome.code == 0 and "keep.yaml as its last -f" in outcome.stderr, outcome
+    assert "otter" not in outcome.output and "sunshine" not in outcome.stderr and "--show-values" in outcome.stderr
+    release.upgrade(*flags, "-f", release.folder / "keep.yaml")
+    assert patch.shows_in(release.live(WEB)) and release.live(WEB, "spec.replicas") == 4
 
 
 def test_a_patch_is_no_secret_for_the_chart_putting_it_into_one(release):

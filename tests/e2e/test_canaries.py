@@ -13,6 +13,7 @@ import re
 from harness import objects
 from harness.edits import Append, Put, edited
 from harness.outage import POLICY
+from harness.program import TRUE_DEFAULT
 from harness.reports import check_schema, receiving
 from harness.servers import encode
 
@@ -162,14 +163,15 @@ def test_no_canary_reaches_anyone_who_may_not_read_it(release):
         for_anyone.extend({
             "log": log.output,
             "guard's log": release.plan(*flags, "--guard", env=env).output,
+            "CI log": release.plan(*flags, "-v", "--diff", output="text", env=env | TRUE_DEFAULT).output,
             "state": json.dumps(release.state),
             "Events": json.dumps([event["message"] for event in release.api.list("v1", "Event", release.namespace)]),
             "annotations": json.dumps(release.live(release.cron_job, "metadata.annotations")),
             "notices and metrics": str(receiver.taken),
-            **{name: (reports / name).read_text() for name in ("report.json", "report.md", "metrics.prom")}}.items())
+            **{path.name: path.read_text() for path in reports.iterdir()}}.items())
         own = release.live(objects.secret(f"driftgate-{release.name}-patches"), 'data["patches.json"]')
         for_a_person.extend({
-            "terminal": release.plan(*flags, "-v", "--diff", output="text").output,
+            "terminal": release.plan(*flags, "-v", "--diff", "--report-dir", reports, output="text").output,
             "HTML": (reports / "report.html").read_text(),
             "driftgate's Secret": base64.b64decode(own or "").decode()}.items())
 

@@ -111,7 +111,7 @@ def leaked(text):
 def assert_is_the_diff(text):
     for line in (r"--- .*settings.*\n\+\+\+ .*settings.*\n@@ -\d+(,\d+)? \+\d+(,\d+)? @@.*",
                  r"- +mode: as-shipped", r"\+ +mode: as-upgraded", r"\+ +note: .?<b>plain</b> as-upgraded.?",
-                 r"  +login: .?\(unchanged\).?",
+                 r"  +login: hand-otter",
                  r"\+ +(- )?image: .?registry.example/web:1\.1.?", r"- +storage: 20Gi", r"\+ +name: born",
                  r"- +password: .*", r"\+ +password: .*"):
         assert re.search(f"^{line}$", text, re.MULTILINE), f"no {line} in\n{text}"
@@ -146,6 +146,9 @@ def test_the_page_has_the_diff_folded_and_the_state_never_has_it(held, tmp_path)
     # This is a pod's log, so the diff has typed values and no free text.
     assert outcome.code == 0 and "storage: 20Gi" in outcome.stdout and "as-upgraded" not in outcome.stdout, outcome
 
+    assert "as-upgraded" not in (tmp_path / "report.html").read_text()
+
+    held.reconcile("--show-values", "--report-dir", tmp_path)
     page = (tmp_path / "report.html").read_text()
     folded = "\n".join(re.findall(r"<details(?![^>]*\bopen\b).*?</details>", page, re.DOTALL))
     assert_is_the_diff(html.unescape(re.sub("<[^>]*>", "", re.sub(r"</\w+>\n?", "\n", folded))))

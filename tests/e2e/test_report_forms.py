@@ -27,7 +27,7 @@ def held(shared_release):
     release.publish("1.1.0", POLICY, SETTINGS, release.cron_job)
     assert release.driftgate("hold", "--reason", MARKUP + " " + "long" * 40).code == 0
     release.reports = release.folder / "new" / "reports"
-    assert release.reconcile("--report-dir", release.reports).code == 0
+    assert release.reconcile("--show-values", "--report-dir", release.reports).code == 0
     return release
 
 
@@ -44,7 +44,7 @@ def test_written_stored_verbose_and_unknown_reports_fit_the_schema(held):
     assert check_schema(held.plan("--cronjob", "absent").report)["releases"][0]["verdict"] == "unknown"
 
 
-def test_only_the_page_has_values_without_being_asked(held):
+def test_of_a_persons_files_only_the_page_has_values_without_verbose(held):
     assert [name for name in FILES if "plain words" in (held.reports / name).read_text()] == ["report.html"]
     assert "plain words" not in held.state["data"]["report.json"]
     assert "plain words" in held.plan("-v", output="markdown").stdout

@@ -9,6 +9,7 @@ import pytest
 from harness import objects
 from harness.edits import Append, Put, edited
 from harness.outage import OPEN_PROXY, POLICY
+from harness.program import TRUE_DEFAULT
 from harness.release import UPGRADE
 from harness.reports import receiving
 from harness.servers import dead_port, encode, serving_folder
@@ -17,6 +18,11 @@ from harness.tools import tool
 CANARY, OTHER_CANARY = "canary-7f3a91c2e8", "canary-d05b64aa17"
 UPGRADER = f"spec.jobTemplate.{objects.POD}.containers[name=run]"
 PASSWORD_ENV = f"{objects.WEB}.env[name=DB_PASSWORD]"
+
+
+@pytest.fixture(autouse=True)
+def true_default(release):
+    release.env |= TRUE_DEFAULT
 
 
 def disguises(secret):

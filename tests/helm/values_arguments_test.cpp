@@ -49,8 +49,8 @@ TEST_CASE("no string and no numeric password reaches helm's command line") {
 
 TEST_CASE("a suggested command repeats a --set, but for each value that may be secret") {
   CHECK(repeatable_words({"--set", "replicas=3,image.tag=1.2"}) == Strings{"--set", "replicas=3,image.tag=1.2"});
-  CHECK(repeatable_words({"--set", "replicas=3,note=hunter2,pin=1234"}) ==
-        Strings{"--set-json", "replicas=3", "--set-string", "note=VALUE", "--set-string", "pin=VALUE"});
+  CHECK(repeatable_words({"--set", "replicas=3,token=hunter2,pin=1234"}) ==
+        Strings{"--set-json", "replicas=3", "--set-string", "token=VALUE", "--set-string", "pin=VALUE"});
 }
 
 }  // namespace driftgate

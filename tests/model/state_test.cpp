@@ -24,7 +24,7 @@ hold: {by: ana, at: "2026-01-02T03:04:07Z", reason: audit}
 resumed: {by: ben, at: "2026-01-01T00:00:00Z", reason: ""}
 history: [{at: "2026-01-02T03:04:05Z", verdict: hold, installed: 1.0.0, target: null, why: a patch}]
 held: {since: "2026-01-02T03:04:05Z", withheld: [1.1.0]}
-withheldFrom: "https://charts.example.test web"
+withheldFrom: "sha256:4be1a09c0badcafe"
 told: {verdict: unknown, before: hold, steadyRuns: 2}
 missing: {1.1.0: "2026-01-02T03:04:05Z"}
 installation: "2026-01-01T00:00:00.123456789Z"

@@ -53,15 +53,23 @@ TEST_CASE("a diff says which keys of a Secret change, and shows no value") {
   CHECK_FALSE(contains_any(text, {"before", "later", "kept"}));
 }
 
-TEST_CASE("a diff shows neither a Secret's annotations nor the variables that happen to stand beside a change") {
+TEST_CASE("a diff does not show a Secret's annotations") {
   const Json secret = object_of_kind("Secret", "s", "metadata: {annotations: {copy: earlier-value}}");
   CHECK_FALSE(contains(diff_text(Case().changes(secret, nullptr)), "earlier-value"));
-  const auto web = [](const std::string& image) {
-    return workload_with("", "env: [{name: LOGIN, value: hand-otter}], image: " + image);
-  };
-  const std::string text = diff_text(Case().changes(web("a"), web("b")));
-  CHECK(contains(text, "name: LOGIN"));
-  CHECK_FALSE(contains(text, "hand-otter"));
+}
+
+TEST_CASE("the user's hosts, address ranges, arguments and protocols are in a person's diff, and not in a log's") {
+  const std::string spec =
+      "{host: db.example.test, range: {cidr: 10.1.0.0/16}, args: [-port, --level=7b], tls: TLSv1.3, "
+      "conf: 'proxy_pass http://webhook.lab/hooks', selector: {team: otters}}";
+  Redactor redactor;
+  redactor.learn_overrides(yaml(replace_all(spec, "cidr", "allowed")));
+  const Case upgrade = Case().adds(object_of_kind("Service", "s", "spec: " + spec));
+  const Change change = changes_of(upgrade.scenario, redactor, true).value().at(0);
+  for (const char* text : {"db.example.test", "10.1.0.0/16", "-port", "--level=7b", "TLSv1.3", "lab/hooks", "otters"}) {
+    CHECK(contains(join(change.diff_for_person, "\n"), text));
+    CHECK_FALSE(contains(join(change.diff, "\n"), text));
+  }
 }
 
 }  // namespace driftgate

@@ -34,9 +34,8 @@ TEST_CASE("what has the look of a secret is removed without being learnt") {
       {"id a1b2c3d4e5f6a7b8c9d0e1f2a3", "id (redacted)"},
       {"root:pw1@tcp(db)/app", "root:(redacted)@tcp(db)/app"},
       {"STRIPE_SK=sk_live_abcdefgh", "STRIPE_SK=(redacted)"},
-      {"mysql -phunter2 db", "mysql -p(redacted) db"},
+      {"PASSWORD=$(cat /a) --use-token --next", "PASSWORD=$(cat /a) --use-token --next"},
       {"curl -u me:hunter2 x", "curl -u me:(redacted) x"},
-      {"https://hooks.example/T1/B2", "https://hooks.example(redacted)"},
       {"password: |\n  hunter2\nnext: 1", "password: (redacted)\n  (redacted)\nnext: 1"},
       {"- name: DB_PASSWORD\n  value: hunter2", "- name: DB_PASSWORD\n  value:(redacted)"},
   };
@@ -74,11 +73,30 @@ TEST_CASE("all that is nested under a secret's name is hidden, but for reference
         yaml("{key: (redacted), replicas: 2, resources: {limits: {cpu: 1}}}"));
 }
 
-TEST_CASE("what a message says after the name of a known object is left readable") {
+TEST_CASE("a Secret's data is found inside longer base64, at any alignment, wrapped, and encoded twice") {
+  for (const std::string secret : {"sunshine-river", "otter", "a?b>c?d>e?"}) {
+    Redactor redactor;
+    redactor.learn(secret);
+    for (const std::string& before : Strings{"me:", "you:", "user:", std::string(53, 'x') + ":"}) {
+      const std::string encoded = base64_encode(before + secret + "@host");
+      const std::string wrapped = encoded.size() > 76 ? encoded.substr(0, 76) + "\n  " + encoded.substr(76) : encoded;
+      for (const std::string& form : {encoded, wrapped, "/v/" + encoded, base64_encode("auth: " + encoded),
+                                      replace_all(replace_all(encoded, "/", "_"), "+", "-")})
+        CHECK(redactor.without_secrets("Basic " + form + " next") == "Basic (redacted) next");
+      const std::string other = base64_encode(before + "moonlight@host");
+      CHECK(redactor.without_secrets(other) == other);
+    }
+  }
+}
+
+TEST_CASE("a chart's advice stays whole, and loses only the secrets that it repeats") {
   Redactor redactor;
-  redactor.learn_object(yaml("{kind: Secret, metadata: {name: api-token}}"));
-  CHECK(redactor.scrub("cannot read Secret api-token: forbidden") == "cannot read Secret api-token: forbidden");
-  CHECK(redactor.scrub("api-token: hunter2") == "api-token: (redacted)");
+  redactor.learn_defaults(yaml("{secretKeys: {userPasswordKey: password}}"));
+  redactor.learn_overrides(yaml("{options: 'level=3 token=otter77', db: 'postgres://me:Lantern@db'}"));
+  redactor.learn_live(yaml("{apiVersion: v1, env: [{name: DB_PASSWORD, value: sunshine}]}"), nullptr);
+  const std::string advice = "password: must be set. export PASSWORD=$(kubectl get secret), or pass --set password=x";
+  CHECK(redactor.scrub_error(advice, Reader::kAnyone) == advice);
+  CHECK(redactor.scrub_error("otter77, Lantern, sunshine") == "(redacted), (redacted), (redacted)");
 }
 
 TEST_CASE("an image and a duration are readable whatever they look like, unless a Secret has them") {
@@ -98,13 +116,13 @@ TEST_CASE("ordinary messages and image digests are left readable") {
   }
 }
 
-TEST_CASE("of the user's values a person reads the plain and the typed ones, and anyone only the typed ones") {
+TEST_CASE("of the user's values a person reads all but those under a secret's name, and anyone only the typed ones") {
   Redactor redactor;
   redactor.learn_overrides(
       yaml("{client: acme, login: otter77, wait: 600s, image: {tag: stable}, auth: {port: 4711}}"));
   redactor.learn_defaults(yaml("{greeting: hello, dbPassword: changeme}"));
   const char* text = "acme ACME otter77 600s stable 4711 hello changeme";
-  CHECK(redactor.scrub(text) == "acme ACME (redacted) 600s stable (redacted) hello (redacted)");
+  CHECK(redactor.scrub(text) == "acme ACME otter77 600s stable (redacted) hello (redacted)");
   CHECK(redactor.scrub(text, Reader::kAnyone) ==
         "(redacted) (redacted) (redacted) 600s stable (redacted) hello (redacted)");
 }

@@ -26,17 +26,34 @@ TEST_CASE("a screened finding has free text only once it is revealed, and a Secr
   CHECK(texts() == Json{"sunshine on TCP/(redacted)", "sunshine on TCP/(redacted)", "90s", "sunshine", kRedacted});
 }
 
-TEST_CASE("a command is shown whole, with a blank, or not at all") {
+TEST_CASE("a log has a command whole or not at all, and a person gets a blank that fails for a secret") {
   Redactor redactor;
   redactor.learn("admin");
   redactor.learn_overrides(yaml("{team: trainer, wait: 600s}"));
-  const auto shown = [&](const Strings& argv, Reader reader) {
-    return typed(redacted(Remedy{.commands = {{argv}}}, redactor, reader).commands);
+  const auto shown = [&](const std::string& line, Reader reader) {
+    return join(mapped(redacted(Remedy{.commands = {{split_words(line)}}}, redactor, reader).commands,
+                       [](const Invocation& run) { return join(run.argv, " "); }),
+                "");
   };
-  const Strings plan = {"driftgate", "--context", "admin@lab", "--set", "team=trainer,wait=600s"};
-  CHECK(shown(plan, Reader::kPerson) == typed(plan));
-  CHECK(shown(plan, Reader::kAnyone) == replace_all(typed(plan), "trainer", "VALUE"));
-  CHECK(shown({"kubectl", "patch", "-p", R"({"user":"admin"})"}, Reader::kPerson).empty());
+  for (const char* line :
+       {"driftgate --context admin@lab --set wait=600s --set KEY=VALUE", "helm --repo http://[::1]:8"})
+    CHECK(shown(line, Reader::kAnyone) == line);
+  for (const char* line :
+       {"helm --set team=trainer,wait=600s", "helm --repo https://h.io/otter", "helm --password VALUE",
+        "helm --set-json token=VALUE", "helm --set-file a=https://h.io/otter", "helm --set a=b\\,c",
+        "helm --post-renderer-args otter"}) {
+    CHECK(shown(line, Reader::kPerson) == line);
+    CHECK(shown(line, Reader::kAnyone).empty());
+  }
+  CHECK(shown("helm --set user=admin,wait=600s", Reader::kPerson) == "helm --set-json user=VALUE --set wait=600s");
+  CHECK(shown("helm --repo https://h.io/7f3a91c2e8", Reader::kPerson) == "helm --repo URL");
+  CHECK(shown(R"(kubectl patch -p {"user":"admin"})", Reader::kPerson).empty());
+}
+
+TEST_CASE("driftgate's own words are not searched for the looks of a secret") {
+  const std::string words = "no repository is known; pass --repo, or a token: see --password-file";
+  CHECK(Screened<Skipped>({"the version", words}, {}).cause == words);
+  CHECK(Screened<Error>(Error(words), {}).cause() == words);
 }
 
 }  // namespace driftgate

@@ -61,9 +61,9 @@ TEST_CASE("whatever the cluster's text, every form keeps the structure that it h
 }
 
 TEST_CASE("Markdown escapes markup and links, and outdoes a fence in code") {
-  const std::string markdown = report_markdown(report_full_of("- <b> *a* | ``` http://h"), false);
-  CHECK(contains(markdown, "\n\\- \\<b\\> \\*a\\* \\| \\`\\`\\` http\\://h\n"));
-  CHECK(contains(markdown, "\n````sh\nkubectl '- <b> *a* | ``` http://h'\n````\n"));
+  const std::string markdown = report_markdown(report_full_of("- <b> *a* | ``` http://localhost"), false);
+  CHECK(contains(markdown, "\n\\- \\<b\\> \\*a\\* \\| \\`\\`\\` http\\://localhost\n"));
+  CHECK(contains(markdown, "\n````sh\nkubectl '- <b> *a* | ``` http://localhost'\n````\n"));
 }
 
 TEST_CASE("metrics escape their labels, and have no series twice") {

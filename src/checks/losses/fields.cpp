@@ -137,7 +137,7 @@ void judge_dropped_fields(const Context& context, const LossFacts& facts, Findin
     Strings lacked;
     Strings kept;
     for (const DroppedField& field : own)
-      (field.lingers ? kept : lacked).push_back(context.redactor.scrub(to_string(field.path)));
+      (field.lingers ? kept : lacked).push_back(context.redactor.by_origin(to_string(field.path), Reader::kPerson));
     Finding finding = target_finding(scenario, kFieldDropped, object.ref, (lacked + kept).front());
     for (const std::string& path : lacked + kept)
       finding.quote(path, context.redactor.by_origin(path, Reader::kAnyone));

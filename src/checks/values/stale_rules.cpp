@@ -45,8 +45,10 @@ std::string effects_sentence(const Context& context, const ValuesFacts& values, 
   if (context.scenario.render_refusal) return "The chart does not render without them.";
   if (!values.effects) {
     const Remedy look = way("", plan_command(context.scenario, {"--to", context.scenario.subject.installed}));
-    return "To see the effect: " + finding.quote(typed(redacted(look, context.redactor, Reader::kPerson).commands),
-                                                 typed(redacted(look, context.redactor, Reader::kAnyone).commands));
+    const auto shown_to = [&](Reader reader) {
+      return remedy_lines({redacted(look, context.redactor, reader)}).front();
+    };
+    return "To see the effect: " + finding.quote(shown_to(Reader::kPerson), shown_to(Reader::kAnyone));
   }
   if (values.effects->empty()) return "No object would differ.";
   Strings texts;

@@ -1,5 +1,6 @@
 #include "checks/versions/check.hpp"
 #include "inspect/commands.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -14,7 +15,7 @@ std::optional<Strings> find_missing_versions(const Scenario& scenario, const Sou
   const auto& held = sources.state.memory.held;
   const auto& target = sources.inputs.charts->target;
   if (target && !target->download) return std::nullopt;
-  if (!held || !is_one_of(held->source, {"", subject.upgrade.source()})) return Strings();
+  if (!held || !is_one_of(held->source, {"", digest_if_url(subject.upgrade.source())})) return Strings();
   const std::string& wanted = sources.inputs.settings.to;
   const auto range = VersionRange::parse(wanted.empty() ? "*" : wanted);
   const auto newest_known = std::max(parse_version(subject.target), parse_version(subject.installed));

@@ -27,8 +27,6 @@ std::string shown_variable(const Context& context, const Json& variable, Finding
            trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"}));
   }
   const std::string value = text_at(variable, {"value"});
-  // A variable that is set twice was often passed through under a name of no note.
-  if (may_hold_a_token(value)) return to_text(std::string(kRedacted));
   const Json shown = context.redactor.scrub_value(value, text_at(variable, {"name"}));
   return finding.quote(shorten(to_text(shown), 120), to_text(Spot().typed_part_of(shown)));
 }

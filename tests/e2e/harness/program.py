@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from .tools import DRIFTGATE, run
 
 PATCH_RULES = ("patch-reverted", "patch-conflicts", "patch-adopted", "patch-survives")
+# In a run's environment, this keeps the harness from adding --show-values.
+TRUE_DEFAULT = {"TEST_TRUE_DEFAULT": "1"}
 
 
 def program():
@@ -14,6 +16,9 @@ def program():
 
 
 def driftgate(*arguments, env, stdin=""):
+    """Most tests read as a person does, and have no terminal. `reconcile` and the guard stay the pod's log."""
+    if not TRUE_DEFAULT.keys() <= env.keys() and not {"reconcile", "--guard", "completion"} & set(map(str, arguments)):
+        arguments = ("--show-values", *arguments)
     done = run(program(), *arguments, env=env, check=False, stdin=stdin)
     assert done.returncode >= 0, f"driftgate died of signal {-done.returncode}\n{done.stderr}"
     return Outcome(done.returncode, done.stdout, done.stderr)
