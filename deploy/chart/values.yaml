@@ -13,14 +13,14 @@ mode: enforce
 # own: run as an account that may impersonate that one, and do nothing else.
 identity: upgrader
 
-# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces, webhooks and
-# CustomResourceDefinitions across the cluster.
+# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces, webhooks,
+# CustomResourceDefinitions, PriorityClasses and RuntimeClasses across the cluster.
 clusterReader:
   enabled: false
 
 # Lets the upgrader's account create pods in the release's namespace, so that driftgate can ask admission about the new
 # pods with a dry-run. Kubernetes has no right to dry-run alone: the account could then run a pod as any ServiceAccount
-# of that namespace. Without the right, the rule pods-refused is listed as skipped.
+# of that namespace. Without the right, driftgate still sees LimitRanges, quotas and Pod Security, but no webhook on pods.
 podDryRun:
   enabled: false
 

@@ -108,8 +108,12 @@ rules:
     verbs: [get, patch]
   # What an upgrade can harm, or be refused by, beside the release's own objects.
   - apiGroups: [""]
-    resources: [pods, resourcequotas, services]
+    resources: [limitranges, pods, resourcequotas, services]
     verbs: [list]
+  # In a Role this is the namespace itself, whose labels say what Pod Security enforces.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get]
   - apiGroups: [apps]
     resources: [daemonsets, deployments, statefulsets]
     verbs: [list]

@@ -25,8 +25,11 @@ OutsidePods read_outside_pods(Cluster& cluster, const Scenario& scenario, const 
   const auto list = [&](const auto& kind) {
     return ListRequest{api_path(kind.first, kind.second, namespace_name), kind.second, false, take};
   };
-  for (const auto& items : cluster.api().list_if_allowed(mapped(kWorkloadKinds, list)))
-    found.is_whole &= items.has_value();
+  const auto lists = cluster.api().list_if_allowed(mapped(kWorkloadKinds, list));
+  for (size_t i = 0; i < lists.size(); ++i) {
+    const auto& [api_version, plural] = kWorkloadKinds.at(i);
+    if (!lists[i]) found.missing.push_back({"list", ObjectRef{api_version}.group(), plural, namespace_name});
+  }
   return found;
 }
 

@@ -28,7 +28,7 @@ std::optional<Pod> pod_of(const Json& object);
 /// The pods and workloads in one namespace that are not objects of the release. Those that have ended are left out.
 struct OutsidePods {
   std::vector<Pod> pods;
-  bool is_whole = true;  ///< Else there is no right to list them all.
+  std::vector<RbacAccess> missing;  ///< The rights that it would take to see them all.
 };
 
 OutsidePods read_outside_pods(Cluster& cluster, const Scenario& scenario, const std::string& namespace_name);

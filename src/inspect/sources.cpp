@@ -1,5 +1,7 @@
 #include "inspect/sources.hpp"
 
+#include "inspect/label_changes.hpp"
+
 namespace driftgate {
 
 std::shared_ptr<const Networks> Sources::networks(const Scenario& scenario, Remarks& remarks, bool always) {
@@ -11,6 +13,9 @@ std::shared_ptr<const Networks> Sources::networks(const Scenario& scenario, Rema
     networks_.clear();
     std::vector<Skipped> skipped;
     remarks.attempt([&] { surroundings_.push_back(surroundings_of(cluster, scenario, policy, always, skipped)); });
+    // A new version label is reason enough to compare connections, but not to list what that leaves out.
+    const auto matters = [](const ReleaseObject& one) { return policy_changes(one) || !label_changes(one).empty(); };
+    if (!always && std::ranges::none_of(scenario.objects, matters)) skipped.clear();
     for (const Skipped& check : skipped) {
       if (std::ranges::count(remarks.skipped, check.check, &Skipped::check) == 0) remarks.skipped.push_back(check);
     }

@@ -247,7 +247,8 @@ Surroundings surroundings_of(Cluster& cluster, const Scenario& scenario, const P
   std::set<std::string> own;
   for (const ReleaseObject& object : scenario.objects) {
     own.insert(object.ref.identity());
-    if (object.ref.kind == "NetworkPolicy") namespaces.insert(object.ref.namespace_name);
+    if (object.ref.kind == "NetworkPolicy" || (everywhere && !pod_template(object.live).is_null()))
+      namespaces.insert(object.ref.namespace_name);
   }
   Surroundings found = read_surroundings(cluster, namespaces, own, skipped,
                                          everywhere ? Reach{true} : reach_of(scenario).value_or(Reach{}));

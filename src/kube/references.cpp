@@ -23,6 +23,7 @@ class ReferenceCollector {
     add({{"scheduling.k8s.io/v1", "PriorityClass", "", text_at(pod, {"priorityClassName"})},
          "",
          prefix + "priorityClassName"});
+    add({{"node.k8s.io/v1", "RuntimeClass", "", text_at(pod, {"runtimeClassName"})}, "", prefix + "runtimeClassName"});
     for (const PlacedContainer& container : placed_containers(object_)) {
       add_environment(container);
       for (const Json& mount : list_at(*container.spec, {"volumeMounts"})) mounted_.push_back(text_at(mount, {"name"}));

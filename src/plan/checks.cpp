@@ -8,6 +8,7 @@
 #include "checks/values/check.hpp"
 #include "checks/versions/check.hpp"
 #include "checks/workloads/check.hpp"
+#include "inspect/blind_spots.hpp"
 
 namespace driftgate {
 
@@ -17,7 +18,7 @@ std::vector<Check> all_checks() {
 }
 
 Rules all_rules() {
-  Rules rules = {kHeldByHand};
+  Rules rules = {kHeldByHand, kBlindSpot};
   for (const Check& check : all_checks()) append(rules, check.rules);
   return rules;
 }

@@ -1,5 +1,6 @@
 #include "plan/judge.hpp"
 
+#include "inspect/blind_spots.hpp"
 #include "inspect/commands.hpp"
 #include "plan/gate.hpp"
 #include "plan/settling.hpp"
@@ -54,6 +55,8 @@ Evidence gather(const Scenario& scenario, Sources& sources) {
     evidence.remarks.attempt(
         [&] { evidence.facts[i] = evidence.checks[i].gather(scenario, sources, evidence.remarks); });
   }
+  if (!scenario.remarks.blind_spots.empty() || !evidence.remarks.blind_spots.empty())
+    evidence.remarks.attempt([&] { evidence.caller = sources.accounts.caller(); });
   return evidence;
 }
 
@@ -61,6 +64,11 @@ Outcome run_rules(const Context& context, const Evidence& evidence) {
   Outcome outcome{.remarks = evidence.remarks};
   for (size_t i = 0; i < evidence.checks.size(); ++i) {
     outcome.remarks.attempt([&] { evidence.checks[i].judge(context, evidence.facts[i], outcome); });
+  }
+  for (const BlindSpot& spot : context.scenario.remarks.blind_spots + outcome.remarks.blind_spots) {
+    Finding finding = blind_spot_finding(context, spot, evidence.caller);
+    if (std::ranges::count(outcome.findings, finding.id, &Finding::id) == 0)
+      outcome.findings.push_back(std::move(finding));
   }
   for (Finding& finding : outcome.findings) key_id(context, finding);
   return outcome;

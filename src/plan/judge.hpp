@@ -9,6 +9,7 @@ struct Evidence {
   std::vector<Check> checks = all_checks();
   std::vector<std::any> facts = std::vector<std::any>(checks.size());
   Remarks remarks;
+  std::string caller;  ///< Known where there is a blind spot.
 };
 
 /// What goes wrong for one check is among the remarks, and stops no other.

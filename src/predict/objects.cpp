@@ -100,9 +100,7 @@ void ObjectGatherer::read_new_objects() {
     const std::string name = object.ref.describe(release_.namespace_name);
     if (responses[i].ok()) {
       take_live(object, std::move(responses[i].body));
-    } else if (object.hook && responses[i].lacks_right()) {
-      scenario_.remarks.skipped.push_back({"patches to the hook " + name, responses[i].message});
-    } else if (!responses[i].not_found()) {
+    } else if (!responses[i].not_found() && !(object.hook && responses[i].lacks_right())) {
       throw responses[i].error("read " + name);
     }
   }

@@ -25,7 +25,8 @@ class RightsTracer {
 
   void run() {
     if (agenda_.needs.empty()) return;
-    if (!runner_.doubt.empty()) scenario_.remarks.skipped.push_back({"the upgrader's rights", runner_.doubt});
+    if (!runner_.doubt.empty() && needing_new_rights() != nullptr)
+      scenario_.remarks.skipped.push_back({"the upgrader's rights", runner_.doubt});
     NeedsOutcome outcome;
     // With no account to go by, the caller is the one who would upgrade.
     if (knows_upgrader() || std::ranges::any_of(scenario_.objects, was_denied_to_caller)) {
@@ -39,11 +40,33 @@ class RightsTracer {
  private:
   bool knows_upgrader() const { return !runner_.account.name.empty(); }
 
+  /// An object of a kind that the release does not have in that namespace, or one that changes rights. For any other,
+  /// earlier upgrades have taken the same rights.
+  const ReleaseObject* needing_new_rights() const {
+    const auto kind_of = [](const ObjectRef& ref) { return ref.group() + "/" + ref.kind + "/" + ref.namespace_name; };
+    std::set<std::string> shipped;
+    for (const ReleaseObject& object : scenario_.objects) {
+      if (!object.shipped.is_null()) shipped.insert(kind_of(object.ref));
+    }
+    for (const ReleaseObject& object : scenario_.objects) {
+      if (!object.hook && (!shipped.contains(kind_of(object.ref)) || changes_grants(object.live, object.expected())))
+        return &object;
+    }
+    return nullptr;
+  }
+
   NeedsOutcome trace() {
     if (!probe_->can_ask()) {
-      scenario_.remarks.skipped.push_back(
-          {"the upgrader's rights",
-           "no right to impersonate " + scenario_.name_of(runner_.account) + " or to create SubjectAccessReviews"});
+      // Where the caller's own dry-run was denied, that error comes first.
+      const ReleaseObject* object = needing_new_rights();
+      if (object != nullptr && std::ranges::none_of(scenario_.objects, was_denied_to_caller)) {
+        scenario_.remarks.blind_spots.push_back(
+            {"upgrader-forbidden",
+             object->ref,
+             "writes " + scenario_.name_of(object->ref),
+             "whether " + scenario_.name_of(runner_.account) + " has the rights for that",
+             {{"create", "authorization.k8s.io", "subjectaccessreviews"}}});
+      }
       return {};
     }
     // For another user, one review of the rules saves a question for each object.

@@ -102,7 +102,18 @@ class TextWriter {
     const Action mildest = std::ranges::any_of(plan.findings, &Finding::blocks) ? Action::kUnknown : Action::kWarn;
     Findings brief;
     Findings hidden;
+    const Finding* unknown = nullptr;
     for (const Finding& finding : plan.findings) {
+      // One missing right may hide the same thing for many objects. The ways out are told once.
+      if (!style_.verbose && finding.action == Action::kUnknown) {
+        if (unknown != nullptr && unknown->detail == finding.detail) {
+          out_ += "\n";
+          entry(kYellow, finding.id, finding.summary, kBold);
+          indented("The same cause, and the same ways out.");
+          continue;
+        }
+        unknown = &finding;
+      }
       if (style_.verbose || finding.blocks() || (finding.rule.news && finding.action == Action::kWarn)) {
         write_finding(finding);
       } else {

@@ -37,15 +37,12 @@ TEST_CASE("each way to name something missing holds when it is new, and warns wh
   }
 }
 
-TEST_CASE("what is optional, provided by the cluster or unread does not dangle") {
+TEST_CASE("what is optional or provided by the cluster does not dangle") {
   for (const char* pod :
        {"volumes: [{name: v, secret: {secretName: x, optional: true}}]", "serviceAccountName: default",
-        "priorityClassName: system-node-critical", "volumes: [{name: v, configMap: {name: kube-root-ca.crt}}]",
-        "imagePullSecrets: [{name: unread}]"}) {
+        "priorityClassName: system-node-critical", "volumes: [{name: v, configMap: {name: kube-root-ca.crt}}]"}) {
     CAPTURE(pod);
-    Case release;
-    release.server->answers["/secrets/unread"] = refusal_of(403, R"(User "ana" cannot get resource "secrets")");
-    CHECK(release.adds(workload_with(pod, "volumeMounts: [{name: v}]")).actions().empty());
+    CHECK(Case().adds(workload_with(pod, "volumeMounts: [{name: v}]")).actions().empty());
   }
 }
 
@@ -170,11 +167,11 @@ TEST_CASE("duplicate-env warns only where one container sets a name twice") {
         Case().adds(workload_with("initContainers: [{name: i, env: [{name: A}]}]", "env: [{name: A}]")), "permit"}});
 }
 
-TEST_CASE("a reference that may not be read is skipped, and one that meets a fault is unknown") {
+TEST_CASE("a reference that may not be read and is not new is passed over, and one that meets a fault is unknown") {
   Case release = Case().keeps(needing_secret_x());
   release.server->answers["/secrets/x"] = refusal_of(403, R"(User "ana" cannot get resource "secrets")");
   CHECK(release.outcome() == "permit");
-  CHECK(release.plan().skipped.size() == 1);
+  CHECK(release.plan().skipped.empty());
   release.server->answers["/secrets/x"] = refusal_of(503, "etcd is down");
   CHECK(release.outcome() == "unknown");
 }
@@ -185,13 +182,19 @@ TEST_CASE("pods-refused holds only where admission newly refuses the pods") {
   };
   const auto refusing = [&](const char* why) { return answered(refusal_of(403, why)); };
   const Json on_host = workload_with("hostNetwork: true");
+  const Json restricted =
+      object_of_kind("Namespace", "lab", "metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}");
   check_rows(
       {{"new and refused", Case().adds(on_host).with(refusing("violates PodSecurity")), "hold pods-refused:hold"},
        {"refused today too", Case().changes(workload_with(""), on_host).with(refusing("violates PodSecurity")),
         "permit pods-refused:warn"},
        {"for quota", Case().adds(on_host).with(refusing("exceeded quota: pods")), "permit"},
        {"the upgrade changes the limits",
-        Case().adds(on_host).adds(object_of_kind("Namespace", "lab")).with(refusing("violates PodSecurity")), "permit"},
+        Case()
+            .adds(on_host)
+            .changes(restricted, object_of_kind("Namespace", "lab"))
+            .with(refusing("violates PodSecurity")),
+        "permit"},
        {"it changes other limits",
         Case().adds(on_host).adds(object_of_kind("Namespace", "lab")).with(refusing("maximum cpu usage per Pod")),
         "hold pods-refused:hold"},

@@ -89,16 +89,14 @@ def test_a_definition_or_a_namespace_that_cannot_be_seen_to_be_empty_holds(relea
     assert about(gate_report(release)["findings"], "hold") == [harm("object-deleted", annex)]
 
 
-def test_refused_pods_are_a_skipped_check_until_a_value_grants_the_dry_run(release):
+def test_refused_pods_hold_with_and_without_the_value_that_grants_the_dry_run(release):
     web = edited(objects.deployment("web"), *RESTRICTED)
     install_gated(release, web)
     restrict(release)
     release.publish("1.1.0", edited(web, ON_HOST))
 
-    blind = gate_report(release)
     assert not may(release, "upgrader", "create", "pods")
-    assert blind["verdict"] == "permit"
-    assert any("pods" in skipped["check"] for skipped in blind["skipped"]), blind["skipped"]
+    assert about(gate_report(release)["findings"], "hold") == [harm("pods-refused", web)]
 
     install_gate(release, podDryRun={"enabled": True})
     wait_until(lambda: may(release, "upgrader", "create", "pods"), "the Role")

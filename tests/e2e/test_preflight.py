@@ -90,7 +90,7 @@ def test_a_secret_that_a_certificate_outside_the_release_will_make_is_not_missed
     assert actions(plan, "dangling-reference") == HEALTHY, plan
 
 
-def test_a_reference_that_may_not_be_read_is_skipped(release):
+def test_a_new_reference_that_may_not_be_read_is_unknown(release):
     release.install(DEPLOYMENT)
     release.publish("1.1.0", edited(DEPLOYMENT, Put(f"{POD}.priorityClassName", "urgent")))
     for obj in (objects.service_account("local"), objects.role("local", objects.grant(["*"], ["*"], ["*"])),
@@ -99,7 +99,7 @@ def test_a_reference_that_may_not_be_read_is_skipped(release):
 
     plan = release.plan("--kubeconfig", release.cluster.kubeconfig_for("local", release.namespace))
 
-    assert actions(plan, "dangling-reference") == HEALTHY and "PriorityClass urgent" in str(plan["skipped"]), plan
+    assert "get priorityclasses.scheduling.k8s.io urgent" in plan.why_unknown()
 
 
 def test_hooks_are_listed_in_order_and_one_before_the_upgrade_cannot_use_what_it_makes(release):

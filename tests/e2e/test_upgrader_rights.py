@@ -198,7 +198,7 @@ def test_a_right_that_only_the_person_lacks_is_unknown(release):
     assert "cannot create" in plan.why_unknown() and plan["findings"] == []
 
 
-def test_without_impersonation_an_access_review_answers_and_without_that_the_check_is_skipped(release):
+def test_without_impersonation_an_access_review_answers_and_without_that_a_new_kind_is_unknown(release):
     release.install(*chart(release, READ_SERVICES))
     release.publish("1.1.0", *chart(release, READ_SERVICES), SERVICE)
     person = sign_in_as_person(release, ALL_SERVICES)
@@ -207,7 +207,7 @@ def test_without_impersonation_an_access_review_answers_and_without_that_the_che
     release.kubectl("create", "clusterrolebinding", release.namespace, "--clusterrole", "system:auth-delegator",
                     "--serviceaccount", f"{release.namespace}:person")
 
-    assert blind.verdict == "permit" and "the upgrader's rights" in str(blind["skipped"]), blind
+    assert "create subjectaccessreviews" in blind.why_unknown()
     assert release.plan(env=person).finding("upgrader-forbidden")["action"] == "hold"
 
 

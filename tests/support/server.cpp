@@ -35,6 +35,8 @@ constexpr auto kServedKinds = std::to_array<ServedKind>(
      {"rbac.authorization.k8s.io/v1", "RoleBinding", "rolebindings"},
      {"admissionregistration.k8s.io/v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations", false},
      {"admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", false},
+     {"v1", "LimitRange", "limitranges"},
+     {"node.k8s.io/v1", "RuntimeClass", "runtimeclasses", false},
      {"v1", "ResourceQuota", "resourcequotas"},
      {"apiextensions.k8s.io/v1", "CustomResourceDefinition", "customresourcedefinitions", false},
      {"example.test/v1", "Widget", "widgets"}});

@@ -59,8 +59,12 @@ subjects:
 {{- define "driftgate.rules.neighbours" -}}
 # What an upgrade can harm, or be refused by, beside the release's own objects.
 - apiGroups: [""]
-  resources: [pods, resourcequotas, services]
+  resources: [limitranges, pods, resourcequotas, services]
   verbs: [list]
+# In a Role this is the namespace itself, whose labels say what Pod Security enforces.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get]
 - apiGroups: [apps]
   resources: [daemonsets, deployments, statefulsets]
   verbs: [list]
@@ -104,5 +108,11 @@ subjects:
   verbs: [get, list]
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]
+  verbs: [get]
+- apiGroups: [scheduling.k8s.io]
+  resources: [priorityclasses]
+  verbs: [get]
+- apiGroups: [node.k8s.io]
+  resources: [runtimeclasses]
   verbs: [get]
 {{- end }}

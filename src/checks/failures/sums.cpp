@@ -44,6 +44,24 @@ Usage growth_of(Cluster& cluster, const ReleaseObject& object) {
   return growth;
 }
 
+/// The dry-run of each object has met the quotas, so only a sum can be missed. That matters for what is scarce.
+void add_unseen_quota(const Scenario& scenario, Cluster& cluster, const std::string& place, Remarks& remarks) {
+  std::map<std::string, Strings> takers;
+  for (const ReleaseObject& object : scenario.objects) {
+    if (object.ref.namespace_name != place) continue;
+    for (const auto& [name, amount] : growth_of(cluster, object)) {
+      if (!is_one_of(name, {"requests.storage", "services.loadbalancers", "services.nodeports"})) continue;
+      takers[name].push_back(scenario.name_of(object.ref));
+      if (takers[name].size() != 2) continue;
+      return remarks.blind_spots.push_back({std::string(kUpgradeFails.name),
+                                            object.ref,
+                                            "needs more of " + name + " for " + join(takers[name], " and "),
+                                            "whether together they fit a quota",
+                                            {{"list", "", "resourcequotas", place}}});
+    }
+  }
+}
+
 Finding sum_failure(const Scenario& scenario, const std::optional<ObjectRef>& object, const std::string& path,
                     const std::string& why, const std::string& fix) {
   Finding finding = target_finding(scenario, kUpgradeFails, object, path, "together");
@@ -90,9 +108,7 @@ Quotas gather_quotas(const Scenario& scenario, Sources& sources, Remarks& remark
   for (const auto& [place, more] : growth) {
     const auto found =
         sources.cluster.api().list_if_allowed({{api_path("v1", "resourcequotas", place), "ResourceQuotas"}}).front();
-    if (!found)
-      remarks.skipped.push_back(
-          {"whether the new objects together exceed a quota in " + place, "no right to list ResourceQuotas"});
+    if (!found) add_unseen_quota(scenario, sources.cluster, place, remarks);
     for (const Json& quota : found.value_or(std::vector<Json>())) {
       if (!list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null()) continue;
       const ReleaseObject* own = scenario.find(reference_to(quota));

@@ -55,7 +55,6 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
 
   std::vector<StaleCrd> stale;
   Strings paths;
-  Strings unread;
   // One file at a time, since a CRD can take megabytes once it is parsed.
   for (const auto& [path, content] : files) {
     if (!any_pruned && installed.contains(path) && installed.at(path) == content) continue;
@@ -77,7 +76,6 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
       const ObjectRef kind{text_at(crds[i], {"spec", "group"}) + "/", text_at(crds[i], {"spec", "names", "kind"})};
       const bool is_pruning = std::ranges::any_of(
           dropped, [&](const DroppedField& field) { return field.object->ref.is(kind.group(), kind.kind); });
-      if (!answers[i].ok() && !answers[i].not_found()) unread.push_back(reference_to(crds[i]).name);
       // A subchart that is turned off has no CRDs in the cluster.
       const bool differs = answers[i].ok()          ? !defines_the_same(crds[i], answers[i].body)
                            : answers[i].not_found() ? path.starts_with("crds/")
@@ -87,9 +85,6 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
       if (!is_listed(path, paths)) paths.push_back(path);
     }
   }
-  if (!unread.empty())
-    remarks.skipped.push_back(
-        {"the chart's CRD " + join_some(unread, 3) + " against the cluster's", "no right to read it"});
   for (StaleCrd& crd : stale) crd.apply = apply_command(scenario, chart, files, paths);
   return stale;
 }

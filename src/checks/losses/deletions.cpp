@@ -1,6 +1,7 @@
 #include "checks/losses/check.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/wording.hpp"
+#include "kube/references.hpp"
 #include "predict/turns.hpp"
 
 namespace driftgate {
@@ -122,6 +123,40 @@ std::string successor_of(const Scenario& scenario, const ObjectRef& gone) {
   return created.size() == 1 && removed == 1 ? created.front() : "";
 }
 
+bool is_certificate(const Json& object) {
+  const Strings keys = data_keys(object);
+  const auto is_pem = [](const std::string& key) { return key.ends_with(".crt") || key.ends_with(".pem"); };
+  return text_at(object, {"type"}) == "kubernetes.io/tls" ||
+         (std::ranges::any_of(keys, is_pem) &&
+          std::ranges::all_of(keys, [&](const std::string& key) { return is_pem(key) || key.ends_with(".key"); }));
+}
+
+/// Whether a new object does its job: one with the same data, or one that pods name where they named this.
+bool is_replaced(const Scenario& scenario, const ReleaseObject& gone) {
+  const auto is_heir = [&](const ReleaseObject* other) {
+    return other != nullptr && other->live.is_null() && !other->target.is_null() && other->ref.kind == gone.ref.kind &&
+           other->ref.namespace_name == gone.ref.namespace_name;
+  };
+  std::set<std::string> named_at;
+  std::set<std::string> heirs_at;
+  for (const ReleaseObject& object : scenario.objects) {
+    const Json& data = at(object.expected(), {"data"});
+    if (is_heir(&object) && !data.empty() && data == at(gone.live, {"data"})) return true;
+    for (const Reference& reference : required_references(object.live)) {
+      if (reference.to.identity() == gone.ref.identity()) named_at.insert(reference.path);
+    }
+    for (const Reference& reference : required_references(object.expected())) {
+      if (is_heir(scenario.find(reference.to))) heirs_at.insert(reference.path);
+    }
+  }
+  return std::ranges::any_of(named_at, [&](const std::string& path) { return heirs_at.contains(path); });
+}
+
+/// Charts drop hooks, certificates and renamed objects all the time, and those are seldom used from outside.
+bool others_may_need(const Scenario& scenario, const ReleaseObject& gone) {
+  return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, gone);
+}
+
 Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Stake& stake) {
   Finding finding = target_finding(scenario, kObjectDeleted, object.ref, "");
   const std::string successor = successor_of(scenario, object.ref);
@@ -141,7 +176,6 @@ Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, 
 std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Sources& sources,
                                                              Remarks& remarks) {
   std::map<const ReleaseObject*, Dependents> found;
-  Strings unseen;
   for (const ReleaseObject& object : scenario.objects) {
     const ObjectRef& ref = object.ref;
     if (!object.is_removed()) continue;
@@ -152,11 +186,12 @@ std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& sce
       const OutsidePods& outside = sources.outside_pods(scenario, ref.namespace_name);
       found[&object].names =
           mapped(users_of(ref, "", outside.pods), [&](const Pod* pod) { return scenario.name_of(pod->object); });
-      if (!outside.is_whole) unseen.push_back(scenario.name_of(ref));
+      if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, object)) {
+        remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.name_of(ref),
+                                       "who else uses it", outside.missing});
+      }
     }
   }
-  if (!unseen.empty())
-    remarks.skipped.push_back({"who else uses " + join_some(unseen, 5), "no right to list all pods and workloads"});
   return found;
 }
 

@@ -126,6 +126,7 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, 
     Redrawn redrawn{&secret};
     std::set<std::string> users;
     std::set<std::string> with_storage;
+    bool may_harm = false;
     for (const std::string& key : changed_keys(secret, lasting)) {
       const std::string value = rendered_value(first->manifest, secret.ref, key).value_or("");
       const std::string again = rendered_value(second->manifest, secret.ref, key).value_or("");
@@ -135,6 +136,7 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, 
         replaced = deployed.revision == 1 ? std::nullopt : read_replaced_record(sources.cluster.api(), inputs.release);
       const bool is_harmless = mean_the_same(without_pem_blocks(value), without_pem_blocks(again)) ||
                                was_redrawn_before(*replaced, deployed, secret.ref, key);
+      may_harm |= !is_harmless;
       const std::vector<Pod> pods =
           lasting.all + mapped(sources.outside_pods(scenario, secret.ref.namespace_name).pods, with_all_required);
       for (const Pod* pod : users_of(secret.ref, key, pods)) {
@@ -143,9 +145,10 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, 
       }
     }
     if (redrawn.keys.empty()) continue;
-    if (!sources.outside_pods(scenario, secret.ref.namespace_name).is_whole) {
-      remarks.skipped.push_back(
-          {"who else uses " + scenario.name_of(secret.ref), "no right to list all pods and workloads"});
+    const std::vector<RbacAccess>& missing = sources.outside_pods(scenario, secret.ref.namespace_name).missing;
+    if (may_harm && with_storage.empty() && !missing.empty()) {
+      remarks.blind_spots.push_back({std::string(kSecretRegenerated.name), secret.ref,
+                                     "draws " + scenario.name_of(secret.ref) + " anew", "who else uses it", missing});
     }
     redrawn.users = {users.begin(), users.end()};
     redrawn.with_storage = {with_storage.begin(), with_storage.end()};

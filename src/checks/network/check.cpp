@@ -3,6 +3,7 @@
 #include <span>
 
 #include "checks/network/fixes.hpp"
+#include "inspect/label_changes.hpp"
 
 namespace driftgate {
 namespace {
@@ -12,9 +13,44 @@ struct NetworkFacts {
   std::vector<Unbacked> unbacked;
 };
 
+/// Only moved ports and required flows hold because of a policy that is not the release's own.
+void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks& remarks) {
+  const Scenario& scenario = networks.scenario;
+  const auto add = [&](BlindSpot spot, const std::set<std::string>& places) {
+    for (const std::string& place : places) {
+      if (!networks.surroundings.readable.contains(place))
+        spot.missing.push_back({"list", "networking.k8s.io", "networkpolicies", place});
+    }
+    if (!spot.missing.empty()) remarks.blind_spots.push_back(std::move(spot));
+  };
+  for (const auto& [workload, before, after] : moved_ports(scenario)) {
+    add({std::string(kPortBlocked.name), workload->ref,
+         "moves " + scenario.name_of(workload->ref) + " from " + to_string(before) + " to " + to_string(after),
+         "whether a NetworkPolicy blocks the new port"},
+        {workload->ref.namespace_name});
+  }
+  for (const RequiredFlow& flow : policy.flows) {
+    std::set<std::string> ends;
+    for (const netpol::Endpoint* end : {&flow.from, &flow.to}) {
+      if (!end->addresses)
+        ends.insert(end->namespace_name.empty() ? scenario.subject.namespace_name : end->namespace_name);
+    }
+    for (const ReleaseObject& object : scenario.objects) {
+      const std::string& place = object.ref.is("", "Namespace") ? object.ref.name : object.ref.namespace_name;
+      if (!ends.contains(place)) continue;
+      BlindSpot spot{std::string(kFlowRequired.name), object.ref, "changes " + scenario.name_of(object.ref),
+                     "whether the flows of the policy file still hold"};
+      // A policy has a say at its own end. Labels count at both.
+      if (policy_changes(object)) add(spot, {place});
+      if (!label_changes(object).empty()) add(spot, ends);
+    }
+  }
+}
+
 NetworkFacts gather_network(const Scenario& scenario, Sources& sources, Remarks& remarks) {
   const bool always = fixes_are_at_stake(scenario, sources.state.memory.fixes) || !moved_ports(scenario).empty();
   NetworkFacts facts{sources.networks(scenario, remarks, scenario.is_predicted && always)};
+  if (facts.networks) add_unseen_policies(*facts.networks, sources.policy, remarks);
   remarks.attempt([&] { facts.unbacked = gather_unbacked(scenario, sources, remarks); });
   return facts;
 }

@@ -1,5 +1,6 @@
 #include "checks/network/check.hpp"
 #include "inspect/commands.hpp"
+#include "inspect/label_changes.hpp"
 #include "inspect/wording.hpp"
 
 namespace driftgate {
@@ -87,18 +88,36 @@ std::optional<Unbacked> lack_of(const Json& live, const Json& after, const PodsI
   return std::nullopt;
 }
 
+/// Whether a pod has all the names that the ports of another have.
+bool has_ports_of(const Pod& pod, const Pod& other) {
+  return std::ranges::all_of(containers_of({{"spec", other.spec}}), [&](const Json& container) {
+    return std::ranges::all_of(list_at(container, {"ports"}), [&](const Json& port) {
+      return resolves({{"targetPort", at(port, {"name"})}}, {&pod});
+    });
+  });
+}
+
 /// Whether a workload gives up a label or a port's name by which a Service may find it.
 bool may_leave_a_service(const ReleaseObject& object) {
   const auto before = object.hook ? std::nullopt : pod_of(object.live);
   if (!before) return false;
   const auto after = pod_of(after_version(object));
-  if (!after || !has_labels(*after, before->labels)) return true;
-  for (const Json& container : containers_of(pod_template(object.live))) {
-    for (const Json& port : list_at(container, {"ports"})) {
-      if (!resolves({{"targetPort", at(port, {"name"})}}, {&*after})) return true;
-    }
+  return !after || !has_labels(*after, before->labels) || !has_ports_of(*after, *before);
+}
+
+/// Where Services cannot be listed: each serving workload whose labels and ports no pod will have.
+void add_unseen_services(const Scenario& scenario, const std::string& place, const PodsInTime& own, Remarks& remarks) {
+  for (const Pod& pod : own.now) {
+    const auto takes_over = [&](const Pod& later) {
+      return has_labels(later, without_routine_labels(pod.labels)) && has_ports_of(later, pod);
+    };
+    if (pod.object.group() == "batch" || std::ranges::any_of(own.after, takes_over)) continue;
+    remarks.blind_spots.push_back({std::string(kServiceUnbacked.name),
+                                   pod.object,
+                                   "leaves no pod with the labels and ports of " + scenario.name_of(pod.object),
+                                   "whether a Service outside the release needs them",
+                                   {{"list", "", "services", place}}});
   }
-  return false;
 }
 
 /// Each live Service that the changes in this namespace may bear on, with what it would be after the upgrade.
@@ -123,8 +142,7 @@ std::vector<std::pair<Json, Json>> services_at_risk(const Scenario& scenario, co
     return false;
   };
   if (!sources.cluster.api().list_if_allowed({{api_path("v1", "services", place), "Services", false, take}}).front()) {
-    remarks.skipped.push_back(
-        {"whether Services outside the release keep their pods in " + place, "no right to list them"});
+    add_unseen_services(scenario, place, own, remarks);
   }
   return services;
 }
@@ -145,12 +163,17 @@ std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Sources& sources
     };
     if (std::ranges::none_of(services, is_in_doubt)) continue;
     const OutsidePods& outside = sources.outside_pods(scenario, place);
-    if (!outside.is_whole)
-      remarks.skipped.push_back(
-          {"whether other pods back a Service in " + place, "no right to list all pods and workloads"});
     for (const Pod& pod : outside.pods) add_outside_pod(scenario, pod, pods);
     for (const auto& [live, after] : services) {
-      if (auto lack = lack_of(live, after, pods, true)) found.push_back(std::move(*lack));
+      if (auto lack = lack_of(live, after, pods, true)) {
+        found.push_back(std::move(*lack));
+      } else if (!outside.missing.empty() && at(live, {"spec", "selector"}) != at(after, {"spec", "selector"}) &&
+                 lack_of(live, after, pods, false)) {
+        const ObjectRef ref = reference_to(live);
+        remarks.blind_spots.push_back({std::string(kServiceUnbacked.name), ref,
+                                       "changes the selector of " + scenario.name_of(ref), "whether it keeps its pods",
+                                       outside.missing});
+      }
     }
   }
   return found;

@@ -7,21 +7,26 @@ namespace {
 
 struct WorkloadFacts {
   Outside outside;
-  std::vector<RefusedPods> refused;
+  Admission admission;
+  std::vector<LostMutation> lost_mutations;
 };
 
 WorkloadFacts gather_workloads(const Scenario& scenario, Sources& sources, Remarks& remarks) {
   WorkloadFacts facts{gather_outside(scenario, sources, remarks)};
-  remarks.attempt([&] { facts.refused = gather_refused_pods(scenario, sources, remarks); });
+  Inventory inventory(scenario, facts.outside);
+  remarks.attempt([&] { facts.admission = gather_admission(inventory, sources, remarks); });
+  remarks.attempt([&] { facts.lost_mutations = gather_unseen_webhooks(inventory, sources, remarks); });
+  find_unread_references(inventory, facts.admission, remarks);
   return facts;
 }
 
 void judge_workloads(const Context& context, const WorkloadFacts& facts, Outcome& outcome) {
-  judge_refused_pods(context, facts.refused, outcome.findings);
+  judge_refused_pods(context, facts.admission.refused, outcome.findings);
   Inventory inventory(context.scenario, facts.outside);
   judge_references(inventory, outcome);
   judge_api_routes(inventory, outcome);
   judge_webhook_scopes(inventory, outcome.findings);
+  judge_lost_mutations(context.scenario, facts.lost_mutations, outcome.findings);
   judge_duplicate_env(context, outcome.findings);
 }
 

@@ -17,14 +17,38 @@ Check workloads_check();
 /// A workload whose new pods admission would refuse.
 struct RefusedPods {
   const ReleaseObject* workload = nullptr;
-  std::string reason;   ///< Already redacted.
-  bool is_old = false;  ///< It refuses today's pods too.
+  std::string reason;      ///< Already redacted.
+  bool is_old = false;     ///< It refuses today's pods too.
+  bool was_tried = false;  ///< The reason is the server's answer to a pod.
 };
 
-std::vector<RefusedPods> gather_refused_pods(const Scenario& scenario, Sources& sources, Remarks& remarks);
+/// What admission makes of the new pods.
+struct Admission {
+  std::vector<RefusedPods> refused;
+  std::set<const ReleaseObject*> tried;  ///< The workloads of which the server has judged a pod.
+};
+
+Admission gather_admission(Inventory& inventory, Sources& sources, Remarks& remarks);
 void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Findings& findings);
 
 Outside gather_outside(const Scenario& scenario, Sources& sources, Remarks& remarks);
+
+/// Adds a blind spot for each object that pods newly name, and that may not be read.
+void find_unread_references(Inventory& inventory, const Admission& admission, Remarks& remarks);
+
+/// What a webhook that cannot be listed would no longer do to a workload's pods.
+struct LostMutation {
+  ObjectRef workload;
+  std::string change;  ///< Of its labels.
+  Strings fields;
+};
+
+/// What a dry-run does not show either is a blind spot.
+std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Sources& sources, Remarks& remarks);
+void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Findings& findings);
+
+/// The path of a Namespace's labels, or of those of a workload's pods.
+std::string labels_path(const ObjectRef& object);
 
 void judge_references(Inventory& inventory, Outcome& outcome);
 void judge_api_routes(Inventory& inventory, Outcome& outcome);

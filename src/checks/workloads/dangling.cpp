@@ -13,16 +13,6 @@ bool has_reference(const Json& object, const Reference& wanted) {
   });
 }
 
-/// A workload that is new only repeats a fault that another has; one that runs now would be broken by it.
-bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const Reference& reference) {
-  if (!running_version(user).is_null()) return has_reference(running_version(user), reference);
-  const auto names_it = [&](const Json& hook) { return has_reference(hook, reference); };
-  if (user.hook && std::ranges::any_of(inventory.outside().earlier_hooks, names_it)) return true;
-  return std::ranges::any_of(inventory.scenario().objects, [&](const ReleaseObject& other) {
-    return has_reference(running_version(other), reference);
-  });
-}
-
 Strings secrets_made_for(const Json& object) {
   const ObjectRef ref = reference_to(object);
   const auto or_own_name = [&](Keys keys) { return text_at(object, keys).empty() ? ref.name : text_at(object, keys); };
@@ -146,6 +136,15 @@ std::optional<Dangling> check_reference(Inventory& inventory, const ReleaseObjec
 }
 
 }  // namespace
+
+bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const Reference& reference) {
+  if (!running_version(user).is_null()) return has_reference(running_version(user), reference);
+  const auto names_it = [&](const Json& hook) { return has_reference(hook, reference); };
+  if (user.hook && std::ranges::any_of(inventory.outside().earlier_hooks, names_it)) return true;
+  return std::ranges::any_of(inventory.scenario().objects, [&](const ReleaseObject& other) {
+    return has_reference(running_version(other), reference);
+  });
+}
 
 std::vector<Dangling> find_dangling(Inventory& inventory) {
   std::vector<Dangling> all;

@@ -116,6 +116,11 @@ void judge_api_routes(Inventory& inventory, Outcome& outcome) {
   const Scenario& scenario = inventory.scenario();
   for (const ApiRoute& route : find_api_routes(inventory)) {
     if (route.kind == ApiRoute::Kind::kUnknown) {
+      const ReleaseObject& workload = *route.workload;
+      const auto is_as_today = [&](const PlacedContainer& today) {
+        return at(*today.spec, {"env"}) == at(*route.container.spec, {"env"});
+      };
+      if (std::ranges::any_of(placed_containers(running_version(workload)), is_as_today)) continue;
       const std::string where = route.container.name + " in " + scenario.name_of(route.workload->ref);
       outcome.remarks.skipped.push_back({"the proxy settings of container " + where, route.remark});
     } else {

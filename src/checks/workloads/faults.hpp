@@ -19,6 +19,9 @@ struct Dangling {
 
 std::vector<Dangling> find_dangling(Inventory& inventory);
 
+/// A workload that is new only repeats a fault that another has; one that runs now would be broken by it.
+bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const Reference& reference);
+
 /// How a container with a token and a proxy reaches the API server, where that is worth telling.
 struct ApiRoute {
   enum class Kind : uint8_t {

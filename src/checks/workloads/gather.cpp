@@ -1,5 +1,6 @@
 #include "checks/workloads/faults.hpp"
 #include "inspect/sources.hpp"
+#include "predict/agenda.hpp"
 
 namespace driftgate {
 namespace {
@@ -23,7 +24,7 @@ Json without_secret_values(Json object) {
   return object;
 }
 
-/// Reads what the checks ask about outside the release, and lists what they cannot show.
+/// Reads what the checks ask about outside the release, and notes the rights that it lacks.
 class OutsideReader {
  public:
   OutsideReader(const Scenario& scenario, Sources& sources, Remarks& remarks)
@@ -36,19 +37,16 @@ class OutsideReader {
     while (read_what_is_asked()) {
     }
     read_around_what_is_missed();
-    for (const auto& [cause, names] : unreadable_) {
-      remarks_.skipped.push_back({"pre-flight checks that depend on " + join_some(names, 8), cause});
-    }
     return std::move(facts_);
   }
 
  private:
-  std::optional<std::vector<Json>> try_list(const std::string& path, const std::string& what, bool metadata_only,
-                                            const std::string& check) {
+  /// Nothing where it cannot be read. A fault is an error if a hold could be `missed`.
+  std::optional<std::vector<Json>> try_list(const ListRequest& request, bool missed) {
     try {
-      return cluster_.api().list({path, what, metadata_only});
+      return cluster_.api().list(request);
     } catch (const Error& error) {
-      if (!check.empty()) remarks_.cannot_check(check, error, error.cause());
+      if (missed && error.is_fault()) remarks_.errors.push_back(error);
       return std::nullopt;
     }
   }
@@ -56,25 +54,24 @@ class OutsideReader {
   void read_names(const ObjectRef& like) {
     const std::string path = cluster_.collection_of(like);
     if (!listed_.insert(path).second) return;
-    for (const Json& item : try_list(path, "names", true, "").value_or(std::vector<Json>())) {
+    for (const Json& item : try_list({path, "names", true}, false).value_or(std::vector<Json>())) {
       facts_.neighbours.push_back({like.api_version, like.kind, like.namespace_name, reference_to(item).name});
     }
   }
 
   void read_webhooks() {
     if (labels_bear_on_webhooks(scenario_)) {
-      for (const std::string kind : {"mutating", "validating"}) {
-        const auto items = try_list(api_path("admissionregistration.k8s.io/v1", kind + "webhookconfigurations", ""),
-                                    "them", false, "the scope of " + kind + " webhooks outside the release");
-        if (items)
-          facts_.webhook_configurations.insert(facts_.webhook_configurations.end(), items->begin(), items->end());
+      const std::string group = "admissionregistration.k8s.io";
+      for (const std::string plural : {"mutatingwebhookconfigurations", "validatingwebhookconfigurations"}) {
+        const auto items = try_list({api_path(group + "/v1", plural, ""), plural}, true);
+        if (!items) facts_.unlisted_webhooks.push_back({"list", group, plural});
+        append(facts_.webhook_configurations, items.value_or(std::vector<Json>()));
       }
     }
     Inventory inventory(scenario_, facts_);
     if (std::ranges::count(find_scope_changes(inventory), ScopeChange::Kind::kNewSelectors, &ScopeChange::kind) == 0)
       return;
-    const auto namespaces = try_list(api_path("v1", "namespaces", ""), "namespaces", false,
-                                     "which other namespaces a webhook's new selectors match");
+    const auto namespaces = try_list({api_path("v1", "namespaces", ""), "namespaces"}, true);
     for (const Json& item : namespaces.value_or(std::vector<Json>())) {
       facts_.neighbours.push_back(reference_to(item));
       facts_.objects[facts_.neighbours.back().identity()] = item;
@@ -122,13 +119,9 @@ class OutsideReader {
     } else if (response.not_found() && !is_api_service) {
       facts_.objects[ref.identity()] = nullptr;
     } else if (!is_api_service) {
-      unreadable_[response.lacks_right() ? "no right to read them" : response.message].push_back(
-          scenario_.name_of(ref));
+      facts_.unreadable[ref.identity()] = access_to(cluster_, ref, "get");
     } else if (const Json own = api_service_of_own_pod(); !own.is_null()) {
       facts_.objects[ref.identity()] = own;
-    } else {
-      remarks_.skipped.push_back({"whether a proxy captures calls to the API server",
-                                  "cannot read its address from " + scenario_.name_of(ref) + ": " + response.message});
     }
   }
 
@@ -177,7 +170,6 @@ class OutsideReader {
   Outside facts_;
   std::set<std::string> tried_;
   std::set<std::string> listed_;
-  std::map<std::string, Strings> unreadable_;
 };
 
 }  // namespace

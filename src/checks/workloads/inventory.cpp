@@ -54,6 +54,10 @@ const Json& running_version(const ReleaseObject& object) {
   return object.hook || (object.live.is_null() && object.ref.is("batch", "Job")) ? object.shipped : object.live;
 }
 
+bool is_idle(const ReleaseObject& workload) {
+  return at(workload.expected(), {"spec", "replicas"}) == 0 || flag_at(workload.target, {"spec", "suspend"});
+}
+
 bool will_run_pods(const ReleaseObject& object) {
   const bool is_done =
       !object.hook && object.ref.is("batch", "Job") && !at(object.live, {"status", "completionTime"}).is_null();

@@ -12,6 +12,8 @@ struct Outside {
   std::vector<Json> makers;             ///< Objects for which a controller makes a Secret.
   std::vector<ObjectRef> neighbours;    ///< What exists of the kinds that are missed, to suggest a name.
   std::vector<Json> webhook_configurations;
+  std::vector<RbacAccess> unlisted_webhooks;     ///< The rights that are missing to see them all.
+  std::map<std::string, RbacAccess> unreadable;  ///< By identity, the right that is missing.
   std::vector<Json> earlier_hooks;  ///< The deployed revision's hooks with pods; there where one has a new name.
 };
 
@@ -46,5 +48,7 @@ class Inventory {
 const Json& running_version(const ReleaseObject& object);
 /// Whether the object will start pods after the upgrade: not a Job that is done, nor a template that is not placed.
 bool will_run_pods(const ReleaseObject& object);
+/// Whether the workload will have no replicas, or the chart suspends it.
+bool is_idle(const ReleaseObject& workload);
 
 }  // namespace driftgate

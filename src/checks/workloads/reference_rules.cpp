@@ -12,10 +12,14 @@ std::string why_it_dangles(const Dangling& dangling) {
   return dangling.is_old ? "which is missing already" : "which will not exist";
 }
 
+/// Admission refuses a pod that names such an object in vain.
+bool is_admitted_with_pod(const Reference& reference) {
+  return is_one_of(reference.to.kind, {"ServiceAccount", "PriorityClass", "RuntimeClass"});
+}
+
 std::string harm_of_dangling(const Reference& reference) {
   if (reference.is_pull_secret) return "Images would be pulled without those credentials.";
-  return is_one_of(reference.to.kind, {"ServiceAccount", "PriorityClass"}) ? "Its pods cannot be created."
-                                                                           : "Its new pods cannot start.";
+  return is_admitted_with_pod(reference) ? "Its pods cannot be created." : "Its new pods cannot start.";
 }
 
 Finding dangling_finding(const Scenario& scenario, const Dangling& dangling) {
@@ -23,13 +27,13 @@ Finding dangling_finding(const Scenario& scenario, const Dangling& dangling) {
   const ReleaseObject& user = *dangling.user;
   Finding finding = target_finding(scenario, kDanglingReference, user.ref, reference.path,
                                    reference.to.identity() + " " + reference.key);
-  const bool is_idle = at(user.expected(), {"spec", "replicas"}) == 0 || flag_at(user.target, {"spec", "suspend"});
-  if (dangling.is_old || is_idle) finding.action = Action::kWarn;
+  if (dangling.is_old || is_idle(user)) finding.action = Action::kWarn;
   const std::string missed =
       (reference.key.empty() ? "" : "key " + reference.key + " of ") + reference.to.describe(user.ref.namespace_name);
   finding.summary = scenario.name_of(user.ref) + (dangling.is_old ? " names " : " would name ") + missed + ", " +
                     why_it_dangles(dangling);
-  finding.detail = "At " + reference.path + ". " + (is_idle ? "It runs no pods for now." : harm_of_dangling(reference));
+  finding.detail =
+      "At " + reference.path + ". " + (is_idle(user) ? "It runs no pods for now." : harm_of_dangling(reference));
   if (!dangling.near.empty()) finding.detail += " Did you mean " + dangling.near + "?";
   finding.facts = {{"kind", reference.to.kind},
                    {"name", reference.to.name},
@@ -47,6 +51,27 @@ Finding dangling_finding(const Scenario& scenario, const Dangling& dangling) {
 
 }  // namespace
 
+void find_unread_references(Inventory& inventory, const Admission& admission, Remarks& remarks) {
+  const Scenario& scenario = inventory.scenario();
+  const auto& unreadable = inventory.outside().unreadable;
+  for (const ReleaseObject& user : scenario.objects) {
+    if (unreadable.empty() || !will_run_pods(user) || is_idle(user)) continue;
+    for (const Reference& reference : required_references(user.expected())) {
+      const auto right = unreadable.find(reference.to.identity());
+      // A change of variables alone never waits for a right.
+      const bool is_variable = contains_any(reference.path, {"].env[", "].envFrom"});
+      if (right == unreadable.end() || is_variable || was_named_before(inventory, user, reference) ||
+          (is_admitted_with_pod(reference) && admission.tried.contains(&user)))
+        continue;
+      remarks.blind_spots.push_back({std::string(kDanglingReference.name),
+                                     user.ref,
+                                     "makes " + scenario.name_of(user.ref) + " name " + scenario.name_of(reference.to),
+                                     "whether that exists",
+                                     {right->second}});
+    }
+  }
+}
+
 void judge_references(Inventory& inventory, Outcome& outcome) {
   const Scenario& scenario = inventory.scenario();
   for (const Dangling& dangling : find_dangling(inventory)) {
@@ -54,6 +79,7 @@ void judge_references(Inventory& inventory, Outcome& outcome) {
       outcome.findings.push_back(dangling_finding(scenario, dangling));
       continue;
     }
+    if (dangling.is_old) continue;
     const std::string key = dangling.reference.key.empty() ? "" : "key " + dangling.reference.key + " of ";
     outcome.remarks.skipped.push_back(
         {"the reference of " + scenario.name_of(dangling.user->ref) + " to " + key +

@@ -8,9 +8,7 @@ namespace {
 
 std::string path_of_scope_change(const ScopeChange& change) {
   if (change.kind == ScopeChange::Kind::kNewSelectors) return "webhooks[name=" + change.webhook + "]";
-  if (change.object.kind == "Namespace" || change.object.kind == "Pod") return "metadata.labels";
-  return change.object.kind == "CronJob" ? "spec.jobTemplate.spec.template.metadata.labels"
-                                         : "spec.template.metadata.labels";
+  return labels_path(change.object);
 }
 
 void word_scope_change(const Scenario& scenario, const ScopeChange& change, Finding& finding) {
@@ -46,6 +44,11 @@ void word_scope_change(const Scenario& scenario, const ScopeChange& change, Find
 }
 
 }  // namespace
+
+std::string labels_path(const ObjectRef& object) {
+  if (object.kind == "Namespace" || object.kind == "Pod") return "metadata.labels";
+  return object.kind == "CronJob" ? "spec.jobTemplate.spec.template.metadata.labels" : "spec.template.metadata.labels";
+}
 
 void judge_webhook_scopes(Inventory& inventory, Findings& findings) {
   const Scenario& scenario = inventory.scenario();

@@ -1,0 +1,152 @@
+#include "checks/workloads/admission.hpp"
+#include "merge/stored_form.hpp"
+
+namespace driftgate {
+namespace {
+
+using Amounts = std::map<std::string, double>;
+
+/// Of a container, or of a whole pod.
+struct Size {
+  std::string name;
+  Amounts requests;
+  Amounts limits;
+};
+
+/// Sums of thousandths are not exact.
+bool exceeds(double amount, double bound) { return amount > bound * (1 + 1e-12); }
+
+void add_missing(Amounts& amounts, const Json& from) {
+  for (const auto& [resource, quantity] : map_at(from, {})) amounts.emplace(resource, amount_of(quantity));
+}
+
+/// With the defaults that the server and the LimitRanges fill in, in that order.
+Size size_of(const Json& container, const std::vector<Json>& limits) {
+  Size size{"container " + text_at(container, {"name"})};
+  add_missing(size.limits, at(container, {"resources", "limits"}));
+  add_missing(size.requests, at(container, {"resources", "requests"}));
+  add_missing(size.requests, at(container, {"resources", "limits"}));
+  for (const Json& range : limits) {
+    for (const Json& limit : list_at(range, {"spec", "limits"})) {
+      if (text_at(limit, {"type"}) != "Container") continue;
+      for (const char* field : {"default", "max"}) add_missing(size.limits, at(limit, {field}));
+      for (const char* field : {"defaultRequest", "default", "max", "min"})
+        add_missing(size.requests, at(limit, {field}));
+    }
+  }
+  return size;
+}
+
+/// Containers and sidecars run together. Any other init container runs with the sidecars before it.
+Amounts total_of(const Json& pod, const std::vector<Json>& limits, Amounts Size::* part) {
+  Amounts running;
+  Amounts peak;
+  for (const std::string_view list : {"initContainers", "containers"}) {
+    for (const Json& container : list_at(pod, {list})) {
+      const bool stays = list == "containers" || text_at(container, {"restartPolicy"}) == "Always";
+      const Size size = size_of(container, limits);
+      for (const auto& [resource, amount] : size.*part) {
+        peak[resource] = std::max(peak[resource], running[resource] + amount);
+        if (stays) running[resource] += amount;
+      }
+    }
+  }
+  Amounts total;
+  add_missing(total, at(pod, {"resources", part == &Size::limits ? "limits" : "requests"}));
+  total.merge(peak);
+  return total;
+}
+
+/// What one entry of a LimitRange wants, and the container or pod does not meet.
+std::string unmet_limit(const Size& size, const Json& limit) {
+  const auto& [name, requests, limits] = size;
+  const auto has_more = [](const Amounts& amounts, const std::string& resource, const Json& bound) {
+    return amounts.contains(resource) && exceeds(amounts.at(resource), amount_of(bound));
+  };
+  for (const auto& [resource, least] : map_at(limit, {"min"})) {
+    if (!requests.contains(resource) || exceeds(amount_of(least), requests.at(resource)))
+      return "a " + resource + " request of at least " + plain_text(least) + " for " + name;
+  }
+  for (const auto& [resource, most] : map_at(limit, {"max"})) {
+    if (!limits.contains(resource) || has_more(limits, resource, most) || has_more(requests, resource, most))
+      return "a maximum " + resource + " usage of " + plain_text(most) + " for " + name;
+  }
+  for (const auto& [resource, ratio] : map_at(limit, {"maxLimitRequestRatio"})) {
+    if (!limits.contains(resource) || !requests.contains(resource) ||
+        exceeds(limits.at(resource), requests.at(resource) * amount_of(ratio)))
+      return "a " + resource + " limit of at most " + plain_text(ratio) + " times the request for " + name;
+  }
+  for (const auto& [resource, fallback] : map_at(limit, {"default"})) {
+    if (requests.contains(resource) && limits.contains(resource) && exceeds(requests.at(resource), limits.at(resource)))
+      return "a " + resource + " request within its default limit of " + plain_text(fallback) + " for " + name;
+  }
+  return "";
+}
+
+/// What a quota wants, and the pod does not meet even if it is the only one.
+std::string unmet_quota(const Size& pod, const std::vector<Size>& containers, const Json& quota) {
+  if (!list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null()) return "";
+  for (const auto& [key, hard] : map_at(quota, {"spec", "hard"})) {
+    const auto part = key.starts_with("limits.") ? &Size::limits : &Size::requests;
+    const bool has_prefix = key.starts_with("limits.") || key.starts_with("requests.");
+    const std::string resource = has_prefix ? key.substr(key.find('.') + 1) : key;
+    for (const Size& container : containers) {
+      if (is_one_of(resource, {"cpu", "memory"}) && !(container.*part).contains(resource))
+        return key + " to be set for " + container.name;
+    }
+    if ((pod.*part).contains(resource) && exceeds((pod.*part).at(resource), amount_of(hard)))
+      return "at most " + plain_text(hard) + " of " + key + " for all pods together, and one needs more";
+  }
+  return "";
+}
+
+/// From "a=1,b=2Gi".
+Amounts amounts_in(const std::string& text) {
+  Amounts amounts;
+  for (const std::string& entry : split(text, ',')) {
+    if (const Strings parts = split(entry, '='); parts.size() == 2) amounts[parts[0]] = amount_of(parts[1]);
+  }
+  return amounts;
+}
+
+}  // namespace
+
+std::string refusal_by_limits(const Json& pod, const std::vector<Json>& limits) {
+  const std::vector<Size> containers =
+      mapped(containers_of({{"spec", pod}}), [&](const Json& container) { return size_of(container, limits); });
+  const Size whole{"the pod", total_of(pod, limits, &Size::requests), total_of(pod, limits, &Size::limits)};
+  for (const Json& object : limits) {
+    Strings unmet = {unmet_quota(whole, containers, object)};
+    for (const Json& limit : list_at(object, {"spec", "limits"})) {
+      if (text_at(limit, {"type"}) == "Pod") unmet.push_back(unmet_limit(whole, limit));
+      if (text_at(limit, {"type"}) != "Container") continue;
+      for (const Size& container : containers) unmet.push_back(unmet_limit(container, limit));
+    }
+    std::erase(unmet, "");
+    const ObjectRef ref = reference_to(object);
+    if (!unmet.empty()) return ref.describe(ref.namespace_name) + " wants " + unmet.front();
+  }
+  return "";
+}
+
+bool is_quota_in_use(std::string_view servers_words) {
+  // "exceeded quota: NAME, requested: a=1, used: a=2, limited: a=2". The server gives these numbers in no other form.
+  if (!contains(servers_words, "exceeded quota: ")) return false;
+  const std::string text = std::string(servers_words) + " ";
+  const Amounts limited = amounts_in(between(text, " limited: ", " ").value_or(""));
+  return std::ranges::none_of(amounts_in(between(text, " requested: ", " ").value_or("")), [&](const auto& wanted) {
+    return limited.contains(wanted.first) && exceeds(wanted.second, limited.at(wanted.first));
+  });
+}
+
+Json resources_of(const Json& pod) {
+  Json parts = Json::array();
+  if (pod.contains("resources")) parts.push_back(pod["resources"]);
+  for (const Json& container : containers_of({{"spec", pod}})) {
+    const Size size = size_of(container, {});
+    if (!size.requests.empty()) parts.push_back(Json::array({size.requests, size.limits}));
+  }
+  return parts;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "inspect/check.hpp"
+
+namespace driftgate {
+
+/// Its path is the name of the rule that could not be checked, so that a policy can waive one kind of blind spot.
+inline constexpr Rule kBlindSpot{"blind-spot", Action::kUnknown};
+
+/// `user` is the one who lacks the rights.
+Finding blind_spot_finding(const Context& context, const BlindSpot& spot, const std::string& user);
+
+}  // namespace driftgate
