@@ -18,6 +18,7 @@
 #include "plan/checks.hpp"
 #include "plan/stored.hpp"
 #include "predict/refusal.hpp"
+#include "upgrader/newest.hpp"
 
 namespace driftgate {
 namespace {
@@ -32,6 +33,7 @@ void fuzz_script(const std::string& text) {
   const auto itself = [&](const std::string& path) { return path == "/script" ? std::optional(text) : std::nullopt; };
   find_helm_runs({"sh", "/script"}, {nothing, itself});
   for (const HelmLine& line : mapped(find_helm_runs({"bash", "/script"}, {nothing, itself}), parse_helm_line)) {
+    query_for_newest(line.flag("--version").value_or(ShellWord()));
     UpgradeFlags flags;
     apply_upgrade_flags(line, nothing, flags);
     why_line_is_refused(line, any_helm());

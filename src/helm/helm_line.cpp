@@ -1,7 +1,5 @@
 #include "helm/helm_line.hpp"
 
-#include <utility>
-
 namespace driftgate {
 namespace {
 
@@ -28,7 +26,7 @@ class HelmLineReader {
 
  private:
   static ShellWord from(const ShellWord& word, size_t start) {
-    return {word.text.substr(start), word.unresolved, word.may_split};
+    return {word.text.substr(start), word.unresolved, word.may_split, word.pipeline};
   }
 
   void add_bare(const std::string& name, bool needs_value) {
@@ -73,52 +71,6 @@ class HelmLineReader {
   size_t next_ = 0;
 };
 
-HelmLine read_line(HelmRun run) {
-  HelmLine line{.run = std::move(run)};
-  for (const HelmFlag& flag : helm_flags()) {
-    const auto set = line.run.environment.find(std::string(flag.variable));
-    if (set == line.run.environment.end() || set->second == ShellWord{}) continue;
-    // Helm ignores a variable that it cannot read.
-    if (set->second.is_known() && !flag.accepts(set->second.text)) continue;
-    line.flags.push_back({std::string(flag.name), set->second, set->first});
-  }
-  HelmLineReader(line).read();
-  return line;
-}
-
-/// The words for each way in which the script may choose its unquoted ones. None where there are too many.
-std::vector<ShellCommand> variants_of(const ShellCommand& words) {
-  constexpr size_t kMostVariants = 64;
-  std::vector<ShellCommand> variants = {{}};
-  for (const ShellWord& word : words) {
-    if (!word.may_split || word.choices.empty()) {
-      for (ShellCommand& variant : variants) variant.push_back(word);
-      continue;
-    }
-    if (variants.size() * word.choices.size() > kMostVariants) return {};
-    for (const ShellCommand& start : std::exchange(variants, {})) {
-      for (const std::string& choice : word.choices) {
-        variants.push_back(
-            start + mapped(split_words(word.text + choice), [](const std::string& text) { return ShellWord{text}; }));
-      }
-    }
-  }
-  return variants;
-}
-
-/// Without the flags that change nothing. One with a value that Helm refuses is not among those.
-ShellCommand essence_of(const HelmLine& line) {
-  ShellCommand words = line.arguments + ShellCommand{{line.lacks_value}};
-  for (const HelmLine::Flag& flag : line.flags) {
-    const HelmFlag* known = find_helm_flag(flag.name);
-    const bool is_harmless = known != nullptr && known->use == HelmFlag::Use::kHarmless &&
-                             known->trait == Trait::kAlways && flag.name != "--help" &&
-                             (!flag.value.is_known() || known->accepts(flag.value.text));
-    if (!is_harmless) append(words, {{flag.name}, flag.value});
-  }
-  return words;
-}
-
 }  // namespace
 
 Error depends_on(const std::string& what, const ShellWord& word) {
@@ -147,30 +99,37 @@ bool HelmLine::starts_with(Keys words) const {
          });
 }
 
-bool HelmLine::may_upgrade() const {
+bool HelmLine::only_reads() const {
   const auto is_on = [&](std::string_view name, Keys off) {
     const auto value = flag(name);
     return value && value->is_known() && !is_one_of(value->text, off);
   };
-  if (arguments.empty() || is_on("--help", {"false"}) || is_on("--dry-run", {"none", "false", ""})) return false;
-  if (arguments.front().is_known()) return starts_with({"upgrade"});
+  if (arguments.empty() || is_on("--help", {"false"}) || is_on("--dry-run", {"none", "false", ""})) return true;
   // Unknown words before the subcommand are most likely flags.
   const auto known = std::ranges::find_if(arguments, &ShellWord::is_known);
-  return known == arguments.end() ||
-         !is_one_of(known->text, {"repo", "registry", "search", "show", "pull", "list", "ls", "history", "status",
-                                  "get", "rollback", "version", "template", "dependency", "plugin", "test"});
+  return known != arguments.end() &&
+         is_one_of(known->text,
+                   {"repo",     "registry",   "search",     "show",         "inspect", "pull",    "fetch", "list",
+                    "ls",       "history",    "hist",       "status",       "get",     "version", "env",   "help",
+                    "template", "lint",       "dependency", "dependencies", "dep",     "package", "push",  "verify",
+                    "create",   "completion", "plugin",     "test",         "diff"});
+}
+
+bool HelmLine::may_upgrade() const {
+  return !only_reads() && (starts_with({"upgrade"}) || !arguments.front().is_known());
 }
 
 HelmLine parse_helm_line(HelmRun run) {
-  const std::vector<HelmLine> variants = mapped(variants_of(run.words), [&](const ShellCommand& words) {
-    HelmRun variant = run;
-    variant.words = words;
-    return read_line(std::move(variant));
-  });
-  const bool agree = !variants.empty() && std::ranges::all_of(variants, [&](const HelmLine& line) {
-    return essence_of(line) == essence_of(variants.front());
-  });
-  return agree ? variants.front() : read_line(std::move(run));
+  HelmLine line{.run = std::move(run)};
+  for (const HelmFlag& flag : helm_flags()) {
+    const auto set = line.run.environment.find(std::string(flag.variable));
+    if (set == line.run.environment.end() || set->second == ShellWord{}) continue;
+    // Helm ignores a variable that it cannot read.
+    if (set->second.is_known() && !flag.accepts(set->second.text)) continue;
+    line.flags.push_back({std::string(flag.name), set->second, set->first});
+  }
+  HelmLineReader(line).read();
+  return line;
 }
 
 }  // namespace driftgate

@@ -26,12 +26,13 @@ struct HelmLine {
   std::optional<ShellWord> argument(size_t index) const;
   bool starts_with(Keys words) const;
 
+  /// Whether it is sure to change no release.
+  bool only_reads() const;
   /// Whether it may be a `helm upgrade` that changes something.
   bool may_upgrade() const;
 };
 
-/// Reads the words after `helm`, and the variables, as Helm's flag library does. Where the script's
-/// branches differ only in flags that change nothing, one stands for all.
+/// Reads the words after `helm`, and the variables, as Helm's flag library does.
 HelmLine parse_helm_line(HelmRun run);
 
 /// "WHAT depends on $X, ...".

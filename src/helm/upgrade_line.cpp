@@ -9,7 +9,7 @@ std::string content_of_file(const std::string& flag, const std::string& path, co
   auto content = files(path);
   if (!content)
     throw Error("the file of " + flag + " " + path +
-                " is not mounted from a ConfigMap or Secret, or spelled out in the script");
+                " is not mounted from a ConfigMap or Secret, and a program may have written it");
   return std::move(*content);
 }
 
@@ -27,6 +27,12 @@ void add_values(const HelmLine::Flag& flag, const FileLookup& files, std::vector
 void require_known_flags(const HelmLine& line) {
   for (const ShellWord& word : line.arguments) {
     if (!word.is_known() && (word.may_split || line.arguments.size() != 3)) throw depends_on("the line", word);
+  }
+  for (const HelmLine::Flag& flag : line.flags) {
+    // Without quotes, a value may bring more flags along. Those that locate the chart are checked where they are used.
+    const HelmFlag* known = find_helm_flag(flag.name);
+    if (flag.value.may_split && (known == nullptr || known->use != HelmFlag::Use::kLocates))
+      throw depends_on(flag.name, flag.value);
   }
   if (const auto dry_run = line.flag("--dry-run"); dry_run && !dry_run->is_known())
     throw depends_on("--dry-run", *dry_run);

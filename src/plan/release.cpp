@@ -88,7 +88,7 @@ Planned plan_release(Cluster& cluster, Downloads& downloads, const Settings& set
                      const Experiment& experiment) {
   Planned planned{.policy = given.policy, .redactor = settings.redactor};
   const Subject& subject = settings.subject;
-  Remarks remarks{.skipped = settings.skipped};
+  Remarks remarks;
   if (settings.problem) remarks.errors.push_back(*settings.problem);
   bool by_stored_policy = false;
   if (!subject.name.empty()) {

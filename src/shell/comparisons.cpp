@@ -1,21 +1,23 @@
-#include "shell/comparisons.hpp"
+// Tests of known text, and what an Assumption tells of the tests of Helm's answers.
 
-#include "base/text.hpp"
+#include <bit>
+#include <compare>
+
+#include "shell/interpreter.hpp"
 
 namespace driftgate::shell {
 namespace {
 
-bool has_both_versions(unsigned origins) { return (origins & kBothVersions) == kBothVersions; }
+std::optional<int64_t> plain_number(const std::string& text) {
+  return is_digits(text) && (text == "0" || text[0] != '0') ? parse_integer(text) : std::nullopt;
+}
 
-/// Of a test of what an earlier comparison has left behind.
-Comparison comparison_by_verdict(unsigned origins) { return {origins & kVerdict, origins & kVerdict}; }
-
-/// Of "greater -gt lesser". That it fails says little: scripts also compare major versions, to skip a new one.
-Comparison comparison_by_order(const Value& greater, const Value& lesser, bool by_number) {
-  const bool is_newer =
-      (greater.origins & kBothVersions) == kPublished && (lesser.origins & kBothVersions) == kInstalled;
-  // As text, 1.9 comes after 1.10.
-  return {is_newer ? kTellsSame | (by_number ? kTellsOlder : 0U) : 0U, 0};
+Truth holds(std::strong_ordering order, const std::string& sign) {
+  if (is_one_of(sign, {"=", "==", "=~", "-eq"})) return truth(std::is_eq(order));
+  if (is_one_of(sign, {"!=", "-ne"})) return truth(std::is_neq(order));
+  if (is_one_of(sign, {"-lt", "-ge", "<"})) return truth(std::is_lt(order) == (sign != "-ge"));
+  if (is_one_of(sign, {"-gt", "-le", ">"})) return truth(std::is_gt(order) == (sign != "-le"));
+  return Truth::kMaybe;
 }
 
 bool has_option(const Values& words, char letter, std::string_view name) {
@@ -25,97 +27,119 @@ bool has_option(const Values& words, char letter, std::string_view name) {
   });
 }
 
-bool sorts_versions(const std::string& name, const Values& operands) {
-  return name == "sort" && has_both_versions(origins_of(operands)) &&
-         (has_option(operands, 'V', "version") || has_option(operands, 'n', "numeric"));
+/// Whether the status of a healthy release is, or matches, this text.
+Truth is_healthy_status(const Value& text) {
+  const std::string status = lowercase(text.text);
+  if (!text.is_known()) return Truth::kMaybe;
+  if (contains(status, "deployed")) return Truth::kYes;
+  return contains_any(status, {"pending", "failed"}) && !contains_any(status, {"!", "[^"}) ? Truth::kNo : Truth::kMaybe;
 }
 
 }  // namespace
 
-Comparison comparison_by_equality(const Value& one, const Value& other) {
-  const unsigned origins = one.origins | other.origins;
-  if ((origins & kVerdict) != 0) return comparison_by_verdict(origins);
-  const bool are_versions = (one.origins & kBothVersions) != 0 && (other.origins & kBothVersions) != 0;
-  if (!are_versions || !has_both_versions(origins)) return {};
-  // The newer of two equal versions is equal to both.
-  const unsigned order = (origins & kSorted) != 0 ? kTellsOlder : 0U;
-  return {order, order | kTellsSame};
+/// `is_whole` says that the two are compared as whole versions, and not as text or by one of their numbers.
+Truth Interpreter::assumed(const Value& left, const std::string& sign, const Value& right, bool is_whole) const {
+  const unsigned origins = left.origins | right.origins;
+  if (assumption_ == Assumption::kHealthy) {
+    if ((origins & kStatus) == 0 || !is_one_of(sign, {"=", "==", "=~", "!="})) return Truth::kMaybe;
+    const Truth same = is_healthy_status(left.is_known() ? left : right);
+    return sign == "!=" ? negated(same) : same;
+  }
+  const auto is_one = [](const Value& value) { return std::has_single_bit(value.origins & kBothVersions); };
+  const bool is_picked = (origins & kPicked) != 0;
+  if (!is_one(left) || !is_one(right) || (!is_picked && (origins & kBothVersions) != kBothVersions))
+    return Truth::kMaybe;
+  if (assumption_ == Assumption::kSameVersion) return holds(std::strong_ordering::equal, sign);
+  if (assumption_ != Assumption::kOlderVersion || !(is_whole || (is_picked && contains(sign, "="))))
+    return Truth::kMaybe;
+  return holds((left.origins & kInstalled) <=> (right.origins & kInstalled), sign);
 }
 
-Comparison comparison_by_test(const Values& words) {
-  if (words.size() > 1 && words.size() <= 4 && words[0].is("!")) {
-    return comparison_by_test({words.begin() + 1, words.end()}).negated();
+/// The arguments of `test`.
+Truth Interpreter::test(const Values& words, const State& state) {
+  if (words.size() > 4) return Truth::kMaybe;
+  if (words.size() > 2 && words[0].is("!")) {
+    const bool is_plain = words.size() == 4 ? !words[1].is("!") && !words[2].is("==")
+                                            : has_word({words[1]}, {"-n", "-z", "-e", "-f", "-r"});
+    return is_plain ? negated(test(after(words, 1), state)) : Truth::kMaybe;
   }
-  if (words.size() != 3 || (origins_of(words) & kVerdict) != 0) return comparison_by_verdict(origins_of(words));
+  if (!all_known(words)) return words.size() == 3 ? assumed(words[0], words[1].text, words[2]) : Truth::kMaybe;
+  if (words.size() < 2) return truth(!words.empty() && !words[0].is(""));
+  if (words.size() == 2) {
+    if (words[0].is("-n") || words[0].is("-z")) return truth(words[1].is("") == words[0].is("-z"));
+    const bool asks_for_file = is_one_of(words[0].text, {"-e", "-f", "-r"}) && !words[1].is("/dev/null");
+    return asks_for_file && content_of(words[1], state).is_known() ? Truth::kYes : Truth::kMaybe;
+  }
   const std::string& sign = words[1].text;
-  if (is_one_of(sign, {"=", "==", "-eq", "=~"})) return comparison_by_equality(words[0], words[2]);
-  if (is_one_of(sign, {"!=", "-ne"})) return comparison_by_equality(words[0], words[2]).negated();
-  if (is_one_of(sign, {">", "-gt"})) return comparison_by_order(words[0], words[2], sign != ">");
-  if (is_one_of(sign, {"<", "-lt"})) return comparison_by_order(words[2], words[0], sign != "<");
-  if (sign == "-le") return comparison_by_order(words[0], words[2], true).negated();
-  if (sign == "-ge") return comparison_by_order(words[2], words[0], true).negated();
-  return {};
+  // dash has no ==, and fails on it.
+  if (words.size() == 4 || (sign == "==" && !context_.is_bash && words[0] == words[2])) return Truth::kMaybe;
+  if (is_one_of(sign, {"=", "==", "!="})) return holds(words[0].text <=> words[2].text, sign);
+  const auto one = plain_number(words[0].text);
+  const auto other = plain_number(words[2].text);
+  return one && other && sign.starts_with('-') ? holds(*one <=> *other, sign) : Truth::kMaybe;
 }
 
-Comparison comparison_by_program(const std::string& name, const Values& operands) {
-  const unsigned origins = origins_of(operands);
-  if (is_one_of(name, {"test", "expr"})) return comparison_by_test(operands);
-  if (is_one_of(name, {"grep", "cmp", "diff"})) {
-    if (operands.size() < 2 || has_option(operands, 'v', "invert")) return comparison_by_verdict(origins);
-    // Its input comes last.
-    return comparison_by_equality(unknown("", origins_of({operands.begin(), operands.end() - 1})), operands.back());
+Outcome Interpreter::run_comparison(const Statement& node, State state) {
+  const std::string_view sign = node.words.size() == 3 ? bare_text(node.words[1]) : "";
+  const bool is_match = is_one_of(sign, {"=", "==", "!="});
+  Values words;
+  for (const Word& word : node.words) {
+    const Pieces pieces = expand(word, state);
+    words.push_back(is_match && words.size() == 2 ? pattern_of(pieces) : text_of(pieces));
   }
-  if (!has_both_versions(origins)) return {};
-  // Two equal versions are in order.
-  if (sorts_versions(name, operands) && (has_option(operands, 'C', "check") || has_option(operands, 'c', "check"))) {
-    return {kTellsOlder, kVerdict};
-  }
-  if (name == "dpkg" || contains_any(name, {"semver", "vercmp", "vercomp", "version", "newer"})) {
-    return comparison_by_verdict(kVerdict);
-  }
-  return {};
+  // Other shells lack [[, or split its words.
+  if (all_known(words) && !context_.is_bash) return ended(Truth::kMaybe, std::move(state));
+  Truth found = is_match && all_known(words) ? matches(words[2], words[0]) : test(words, state);
+  if (sign == "!=" && all_known(words)) found = negated(found);
+  return ended(found, std::move(state));
 }
 
-bool asks_what_is_published(const std::string& name) {
-  return is_one_of(name, {"curl", "wget", "crane", "skopeo", "oras", "regctl"});
-}
-
-unsigned answer_of_program(const std::string& name, const Values& operands) {
-  if (asks_what_is_published(name)) return kPublished;
-  if (name == "mktemp") return 0;
-  // Of all that it can tell, only a label such as helm.sh/chart has the chart's version.
-  const auto names_chart = [](const Value& word) {
-    return contains(word.text, "chart") || contains(word.ending, "chart");
-  };
-  if (name == "kubectl") return std::ranges::any_of(operands, names_chart) ? kInstalled : 0U;
-  const Comparison comparison = comparison_by_program(name, operands);
-  return origins_of(operands) | comparison.on_success | comparison.on_failure |
-         (sorts_versions(name, operands) ? kSorted : 0U);
-}
-
-unsigned answer_of_helm(const Values& words) {
-  for (const Value& word : words) {
-    if (is_one_of(word.text, {"values", "manifest", "notes", "hooks", "crds", "readme", "upgrade", "install"})) break;
-    if (is_one_of(word.text, {"list", "ls", "history", "hist", "status", "metadata"})) return kInstalled;
-    if (is_one_of(word.text, {"search", "chart"})) return kPublished;
+/// A program that reads `input`, and whose own work is not followed.
+Outcome Interpreter::run_filter(const std::string& name, const Values& words, State state) {
+  const Value input = context_.input.value_or(unknown("its input"));
+  const Values operands = after(words, 1);
+  const bool downloads = is_one_of(name, {"curl", "wget"});
+  Value output = unknown("$(...)", downloads ? 0U : origins_of(operands) | origins_of(input));
+  if (input.is_answer() && all_known(words)) {
+    output.pipeline = input.pipeline + std::vector<Strings>{mapped(words, &Value::text)};
   }
-  return 0;
+  Truth succeeds = Truth::kMaybe;
+  const unsigned order = output.origins & (kAscending | kDescending);
+  output.origins &= ~order;
+  if (name == "sort" && (output.origins & kBothVersions) == kBothVersions && has_option(words, 'V', "version")) {
+    output.origins |= has_option(words, 'r', "reverse") ? kDescending : kAscending;
+  } else if (order != 0 && is_one_of(name, {"head", "tail"}) && is_one_of(joined(operands, "").text, {"-1", "-n1"})) {
+    // Under either assumption about versions, the greater one is the installed one.
+    output.origins = kPicked | ((name == "tail") == (order == kAscending) ? kInstalled : kPublished);
+  } else if (name == "dpkg" && words.size() == 5 && words[1].is("--compare-versions")) {
+    succeeds = assumed(words[2], "-" + words[3].text, words[4], true);
+  } else if (name == "grep" && assumption_ != Assumption::kNone && !has_option(words, 'v', "invert") &&
+             std::ranges::count_if(operands, [](const Value& word) { return !word.text.starts_with('-'); }) == 1) {
+    succeeds = input.is("") ? Truth::kNo : assumed(input, "=", words.back());
+    if (succeeds == Truth::kNo && !has_option(words, 'c', "count")) output = {};
+  }
+  return printing(output, succeeds, std::move(state));
 }
 
-Outcome decided(Truth succeeds, const Comparison& comparison, State state) {
-  Outcome outcome = ended(succeeds, std::move(state));
-  if (succeeds != Truth::kMaybe) return outcome;
-  for (auto& [ending, end] : outcome.states) {
-    const auto learn = [&, failed = ending.failed](Truth& result, unsigned verdict) {
-      const unsigned own = failed ? comparison.on_failure : comparison.on_success;
-      if (result != Truth::kMaybe || (own & verdict) == 0) return;
-      // Where both statuses tell, they must differ here, so that nothing is left once their ways join.
-      result = truth(!failed || (comparison.on_success & verdict) == 0);
-    };
-    learn(end.reach.differs, kTellsSame);
-    learn(end.reach.is_newer, kTellsOlder);
+/// What helm prints, and whether it succeeds.
+Outcome Interpreter::answer_of_helm(const Values& words, State state) const {
+  Value output = unknown("$(...)");
+  const bool lists = has_word(words, {"list", "ls"});
+  if (has_word(words, {"upgrade"})) {
+    return printing(output, assumption_ == Assumption::kHealthy ? Truth::kYes : Truth::kMaybe, std::move(state));
   }
-  return outcome;
+  if (has_word(words, {"search", "chart"})) {
+    output.origins = kPublished;
+    if (all_known(words)) output.pipeline = {mapped(words, &Value::text)};
+  } else if (lists || has_word(words, {"status", "metadata"}) || contains(joined(words, " ").text + " ", " --max 1 ")) {
+    output.origins = kInstalled | kStatus;
+  } else if (has_word(words, {"history", "hist"})) {
+    output.origins = kInstalled;
+  }
+  const bool lists_stuck = lists && has_word(words, {"--pending", "--failed"}) && has_word(words, {"-q", "--short"}) &&
+                           !has_word(words, {"-a", "--all", "--deployed"});
+  if (lists_stuck && assumption_ == Assumption::kHealthy) output = {};
+  return printing(output, Truth::kMaybe, std::move(state));
 }
 
 }  // namespace driftgate::shell

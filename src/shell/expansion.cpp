@@ -29,35 +29,29 @@ Variable parameter(const Part& part, const State& state) {
   if (const auto number = is_digits(name) ? parse_integer(name) : std::nullopt; number > 0) {
     return item_of(state.arguments, static_cast<size_t>(*number - 1));
   }
-  if (!is_name(name)) return any_variable("$" + name, name == "?" ? state.status_origins : 0U);
+  if (name == "?" && state.has_succeeded) return {{known("0")}};
+  if (!is_name(name)) return any_variable("$" + name);
   Variable variable = state.get(name);
   if (part.subscript.empty()) return variable.items.empty() ? Variable{{}, Truth::kNo} : variable;
   if (part.subscript == "@" || part.subscript == "*") {
     if (variable.set == Truth::kYes || variable.items.empty()) return list_of(std::move(variable.items));
     return {{unknown_words(variable.value().unresolved, origins_of(variable.items))}, variable.set};
   }
-  const bool is_decimal = is_digits(part.subscript) && (part.subscript == "0" || part.subscript[0] != '0');
-  const auto index = is_decimal && variable.set == Truth::kYes ? parse_integer(part.subscript) : std::nullopt;
-  if (!index) return any_variable("$" + name + ", an array", origins_of(variable.items));
-  return item_of(variable.items, static_cast<size_t>(*index));
+  if (part.subscript == "0" && variable.set == Truth::kYes) return item_of(variable.items, 0);
+  return any_variable("$" + name + ", an array", origins_of(variable.items));
 }
 
 bool is_list(const Part& part) { return is_one_of(part.subscript.empty() ? part.text : part.subscript, {"@", "*"}); }
 
-bool has_quoted_list(const Word& word) {
-  return std::ranges::any_of(word, [](const Part& part) {
-    return part.kind == Part::Kind::kParameter && ((part.quoted && is_list(part)) || has_quoted_list(part.operand));
-  });
+/// Whether it may give several words, even in quotes.
+bool has_list(const Part& part) {
+  const bool is_joined = part.quoted && (part.text == "*" || part.subscript == "*");
+  return part.kind == Part::Kind::kParameter &&
+         ((is_list(part) && !is_joined && part.operation != "length") || std::ranges::any_of(part.operand, has_list));
 }
 
-/// In a word with "$@", dash makes an empty word of two spaces in a row.
-void blur_spaces(Pieces& pieces) {
-  for (Piece& piece : pieces) {
-    if (piece.kind != Piece::Kind::kExpanded) continue;
-    piece.value.choices.clear();
-    if (!contains_any(piece.value.text, {" ", "\t", "\n"})) continue;
-    piece.value = unknown("how the shell splits a word with \"$@\"", origins_of(piece.value));
-  }
+bool is_one_part(const Word& word) {
+  return word.size() == 1 && (word[0].operand.empty() || is_one_part(word[0].operand));
 }
 
 Piece::Kind kind_of(const Part& part) { return part.quoted ? Piece::Kind::kQuoted : Piece::Kind::kExpanded; }
@@ -81,12 +75,18 @@ Pieces pieces_of(const Part& part, const Variable& variable, const State& state)
     const bool is_certain = has_spaces && !item.may_split;
     if (!pieces.empty()) pieces.push_back({Piece::Kind::kGap, is_certain ? known(" ") : unknown("$@")});
     pieces.push_back({kind_of(part), item});
-    if (item.may_split && !part.quoted) {
-      pieces.back().value.text.clear();
-      if (!item.text.empty()) pieces.back().value.choices.clear();
-    }
+    if (item.may_split && !part.quoted) pieces.back().value = unknown_words(item.unresolved, origins_of(item));
   }
   return pieces;
+}
+
+/// The FILE of $(< FILE), or null.
+const Word* file_read_by(const Statement& commands) {
+  if (commands.children.size() != 1) return nullptr;
+  const Statement& only = commands.children[0];
+  const bool is_bare = only.kind == Statement::Kind::kSimple && only.words.empty() && only.redirections.size() == 1;
+  if (!is_bare || only.redirections[0].sign != "<" || only.redirections[0].descriptor != 0) return nullptr;
+  return only.redirections[0].target.get();
 }
 
 Value as_substituted(Value output) {
@@ -95,6 +95,7 @@ Value as_substituted(Value output) {
   if (output.is_known()) return output;
   Value value = unknown("the output of a command", origins_of(output));
   value.ending = std::move(output.ending);
+  if (output.text.empty()) value.pipeline = std::move(output.pipeline);
   return value;
 }
 
@@ -122,7 +123,12 @@ Pieces Interpreter::expand(const Word& word, State& state, bool is_assignment) {
         append(pieces, expand_parameter(part, state));
         break;
       case Part::Kind::kOutput:
-        add(as_substituted(output_of(*part.commands, state)));
+        if (const Word* path = file_read_by(*part.commands); path != nullptr && context_.is_bash) {
+          add(as_substituted(content_of(text_of(expand(*path, state)), state)));
+        } else {
+          add(as_substituted(output_of(*part.commands, state)));
+        }
+        if (!doubt_.empty()) pieces.back().value = unknown(doubt_, origins_of(pieces.back().value));
         break;
       case Part::Kind::kPipe:
         add(unknown("<(...)", origins_of(output_of(*part.commands, state))));
@@ -142,12 +148,15 @@ Pieces Interpreter::expand(const Word& word, State& state, bool is_assignment) {
   return pieces;
 }
 
-Values Interpreter::expand_all(const std::vector<Word>& words, State& state, size_t first) {
+Values Interpreter::expand_all(const std::vector<Word>& words, State& state) {
   Values all;
-  for (size_t i = first; i < words.size(); ++i) {
-    Pieces pieces = expand(words[i], state);
-    if (!context_.is_bash && has_quoted_list(words[i])) blur_spaces(pieces);
+  for (const Word& word : words) {
+    const Pieces pieces = expand(word, state);
     Values fields = fields_of(pieces, separators_of(state), context_.is_bash);
+    // Shells disagree on how a list joins the text beside it.
+    if (!is_one_part(word) && std::ranges::any_of(word, has_list)) {
+      fields = {unknown_words("a list within a word", origins_of(fields))};
+    }
     spend(4 * size_of(fields));
     append(all, std::move(fields));
   }
@@ -155,7 +164,9 @@ Values Interpreter::expand_all(const std::vector<Word>& words, State& state, siz
 }
 
 Pieces Interpreter::expand_parameter(const Part& part, State& state) {
-  const Variable variable = parameter(part, state);
+  Variable variable = parameter(part, state);
+  if (!doubt_.empty())
+    variable = any_variable("$" + part.text + ", which " + doubt_ + " may set", origins_of(variable.items));
   spend(size_of(variable.items));
   const std::string& operation = part.operation;
   Pieces own = pieces_of(part, variable, state);
@@ -205,7 +216,7 @@ Pieces Interpreter::expand_default(const Part& part, const Variable& variable, P
   if (pieces.empty()) pieces = {{kind_of(part), {}}};
   if (part.operation.ends_with('=')) {
     pieces = {{kind_of(part), text_of(pieces)}};
-    used.assign(part.text, part.subscript.empty() ? pieces[0].value : unknown("$" + part.text + ", an array"));
+    assign({part.text, false, false, {pieces[0].value}}, used);
   }
   if (uses_operand == Truth::kYes) {
     state = std::move(used);
@@ -226,14 +237,11 @@ Value Interpreter::expand_arithmetic(const Word& word, State& state) {
   const bool assigns = contains_any(names, {"++", "--", "<<=", ">>="}) ||
                        contains(replace_all(replace_all(names, "<=", " "), ">=", " "), "=");
   std::ranges::replace_if(names, std::not_fn(is_name_character), ' ');
-  Value result = unknown("$((...))", origins_of(text_of(pieces)) & kOfVersions);
-  for (const std::string& name : split_words(names)) {
-    if (!is_name(name)) continue;
+  for (const std::string& name : assigns ? split_words(names) : Strings()) {
     spend(4 * sizeof(Variable));
-    result.origins |= origins_of(state.get(name).items) & kOfVersions;
-    if (assigns) state.forget(name, "$" + name + ", which the script computes", result.origins);
+    if (is_name(name)) state.forget(name, "$" + name + ", which the script computes");
   }
-  return result;
+  return unknown("$((...))");
 }
 
 Interpreter::Assignment Interpreter::expand_assignment(const Word& word, State& state) {
@@ -244,9 +252,7 @@ Interpreter::Assignment Interpreter::expand_assignment(const Word& word, State& 
   if (assignment.is_array) {
     const std::vector<Word>& items = word.back().commands->words;
     assignment.items = expand_all(items, state);
-    if (std::ranges::any_of(items, [](const Word& item) { return !item[0].quoted && item[0].text.starts_with('['); })) {
-      assignment.items = {unknown_words("$" + assignment.name + ", an array", origins_of(assignment.items))};
-    }
+    if (std::ranges::any_of(items, [](const Word& item) { return item[0].text.starts_with('['); })) doubt("an array");
     return assignment;
   }
   Pieces pieces = expand(word, state, true);
@@ -257,22 +263,6 @@ Interpreter::Assignment Interpreter::expand_assignment(const Word& word, State& 
   }
   assignment.items = {std::move(value)};
   return assignment;
-}
-
-void Interpreter::assign(Assignment assignment, State& state) const {
-  const std::string& name = assignment.name;
-  if (assignment.appends) {
-    const Variable old = state.get(name);
-    if (!context_.is_bash || (assignment.is_array && old.set == Truth::kMaybe)) {
-      return state.forget(name, "$" + name + ", to which the script appends", origins_of(assignment.items));
-    }
-    if (assignment.is_array) {
-      assignment.items = (old.set == Truth::kNo ? Values() : old.items) + assignment.items;
-    } else {
-      assignment.items = {joined({old.value(), assignment.items[0]}, "")};
-    }
-  }
-  state.assign(name, std::move(assignment.items), assignment.is_array);
 }
 
 }  // namespace driftgate::shell

@@ -28,7 +28,6 @@ class FieldBuilder {
       unquoted_ += value.text;
       if (kind == Piece::Kind::kBare) bare_ += value.text;
     }
-    has_quotes_ |= kind == Piece::Kind::kQuoted && !value.may_split;
     extend(field_, value);
     exists_ |= kind == Piece::Kind::kQuoted || !value.is("");
   }
@@ -44,8 +43,6 @@ class FieldBuilder {
       files.text = field_.text.substr(0, certain_);
       field_ = std::move(files);
     }
-    // The choices of a word that may split are split at every space.
-    if (std::exchange(has_quotes_, false) && field_.may_split) field_.choices.clear();
     if (std::exchange(exists_, false)) fields_.push_back(std::move(field_));
     field_ = {};
     unquoted_.clear();
@@ -58,9 +55,8 @@ class FieldBuilder {
         value.text.find_first_of(replace_all(replace_all(replace_all(separators.text, " ", ""), "\t", ""), "\n", ""));
     if (!value.is("") && (!separators.is_known() || hard != std::string::npos)) {
       const Value reason = separators.is_known() ? unknown("$IFS, which the script changes") : separators;
-      value = unknown((value.is_known() ? reason : value).unresolved, origins_of(value) | kScriptText);
+      value = unknown((value.is_known() ? reason : value).unresolved, origins_of(value));
     }
-    if (!separators.is(" \t\n") || contains_any(join(value.choices, ""), {"*", "?", "[", "]"})) value.choices.clear();
     size_t start = 0;
     for (size_t end = 0; (end = value.text.find_first_of(separators.text, start)) != std::string::npos;
          start = end + 1) {
@@ -79,7 +75,6 @@ class FieldBuilder {
   Values fields_;
   Value field_;
   bool exists_ = false;
-  bool has_quotes_ = false;
   std::string unquoted_;
   std::string bare_;
   size_t certain_ = std::string::npos;  ///< Where its first special character is.
@@ -89,18 +84,9 @@ class FieldBuilder {
 
 Values fields_of(const Pieces& pieces, const Value& separators, bool expands_braces) {
   FieldBuilder builder(expands_braces);
-  const auto gaps = static_cast<size_t>(std::ranges::count(pieces, Piece::Kind::kGap, &Piece::kind));
-  const bool is_one_list = pieces.size() == 2 * gaps + 1;
-  for (size_t i = 0; i < pieces.size(); ++i) {
-    const Piece& piece = pieces[i];
+  for (const Piece& piece : pieces) {
     if (piece.kind == Piece::Kind::kGap) {
-      // Where an item may be missing, the text beside the list may join its neighbour.
-      const Value& open = pieces[pieces[i - 1].value.may_split ? i - 1 : i + 1].value;
-      if (is_one_list || !open.may_split) {
-        builder.finish();
-      } else {
-        builder.add(unknown_words(open.unresolved), Piece::Kind::kQuoted);
-      }
+      builder.finish();
     } else if (piece.kind == Piece::Kind::kExpanded) {
       builder.split(piece.value, separators);
     } else {
@@ -114,7 +100,7 @@ Values fields_of(const Pieces& pieces, const Value& separators, bool expands_bra
 Value text_of(const Pieces& pieces) {
   Value all;
   for (const Piece& piece : pieces) extend(all, piece.value);
-  if (std::exchange(all.may_split, false)) all.choices.clear();
+  all.may_split = false;
   return all;
 }
 

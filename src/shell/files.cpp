@@ -1,28 +1,42 @@
+#include <filesystem>
+
 #include "base/error.hpp"
 #include "shell/interpreter.hpp"
 
 namespace driftgate::shell {
 namespace {
 
-/// A file's content is kept like a variable that no script can name, so that branches and unread code blur it alike.
-std::string variable_of_file(const std::string& full_path) { return "the file " + full_path; }
-
-bool has_word(const Values& words, std::initializer_list<std::string_view> options) {
-  return std::ranges::any_of(words, [&](const Value& word) { return is_one_of(word.text, options); });
+/// Whether each word is sure to be no option, or one of these letters.
+bool has_only_options(const Values& words, std::string_view letters) {
+  return std::ranges::all_of(words, [&](const Value& word) {
+    if (!word.text.starts_with('-')) return word.is_known() || (!word.text.empty() && !word.may_split);
+    return word.is_known() && word.text.find_first_not_of(letters, 1) == std::string::npos;
+  });
 }
 
-bool may_write_files(const std::string& name, const Values& words) {
-  if (name == "kubectl") return has_word(words, {"cp"});
-  if (is_one_of(name, {"sed", "yq", "awk", "sort", "curl"})) {
-    return std::ranges::any_of(words, [&](const Value& word) {
-      if (word.text.starts_with("--")) return contains_any(word.text, {"place", "output", "remote-name"});
-      return word.text.starts_with('-') &&
-             (name == "sort" || name == "curl" ? contains(lowercase(word.text), "o") : contains(word.text, "i"));
-    });
+bool is_sure_to_write_nothing(const std::string& name, const Values& operands) {
+  const Value text = joined(operands, " ");
+  if (name == "awk") {
+    const std::string printed = text.text.substr(std::min(text.text.find("print"), text.text.size()));
+    return text.is_known() && has_only_options(operands, "v") && !contains_any(printed, {">", "|"}) &&
+           !contains_any(text.text, {"system", "getline"});
   }
-  return !is_one_of(name, {"echo", "printf", "cat",    "grep",  "cut",    "tr",      "head",    "tail",
-                           "jq",   "date",   "sleep",  "mkdir", "mktemp", "ls",      "chmod",   "wc",
-                           "seq",  "which",  "base64", "diff",  "cmp",    "dirname", "basename"});
+  if (name == "sed")
+    return text.is_known() && has_only_options(operands, "neEr") && !contains(lowercase(text.text), "w");
+  if (name == "xargs") return operands.empty();
+  if (name == "yq") return has_only_options(operands, "re");
+  if (name == "sort") return has_only_options(operands, "Vrnu");
+  if (name == "curl") return has_only_options(operands, "fsSLkXHdm");
+  if (name == "kubectl")
+    return has_word(operands, {"get", "version", "rollout", "wait"}) && !has_word(operands, {"cp"});
+  if (name == "helm") {
+    return has_word(operands, {"repo", "registry", "search", "show", "list", "ls", "status", "history", "get",
+                               "version", "upgrade", "rollback"}) &&
+           !has_word(operands, {"pull", "fetch"});
+  }
+  return is_one_of(name, {"echo", "printf", "cat",    "grep",  "cut",    "tr",      "head",    "tail",
+                          "jq",   "date",   "sleep",  "mkdir", "mktemp", "ls",      "chmod",   "wc",
+                          "seq",  "which",  "base64", "diff",  "cmp",    "dirname", "basename"});
 }
 
 bool is_default_kubeconfig(const Value& path) {
@@ -43,7 +57,7 @@ std::string kubeconfig_change_by(const std::string& name, const Values& words) {
     const bool signs_in = is_one_of(name, {"oc", "tsh"}) && is_one_of(word.text, {"login", "project"});
     // As in aws, eksctl, gcloud, az, doctl and kind.
     const bool fetches =
-        name != "kubectl" && !is_plain_tool(name) &&
+        !is_one_of(name, {"kubectl", "helm"}) && !is_plain_tool(name) &&
         is_one_of(word.text, {"update-kubeconfig", "write-kubeconfig", "get-credentials", "kubeconfig"});
     if (signs_in || fetches) return shorten(name, 80) + " ... " + word.text;
   }
@@ -51,6 +65,14 @@ std::string kubeconfig_change_by(const std::string& name, const Values& words) {
 }
 
 }  // namespace
+
+Value path_from(const Value& directory, const Value& path) {
+  if (!path.is_known()) return unknown(path.unresolved);
+  if (!path.text.starts_with('/') && !directory.is_known()) return unknown(directory.unresolved);
+  std::string full = (std::filesystem::path(directory.text) / path.text).lexically_normal();
+  if (full.size() > 1 && full.ends_with('/')) full.pop_back();
+  return known(full == "." ? "" : full);
+}
 
 std::optional<std::string> Interpreter::mounted(const Value& path, const State& state) {
   const Value full = path_from(state.directory, path);
@@ -63,47 +85,37 @@ std::optional<std::string> Interpreter::mounted(const Value& path, const State& 
 /// Many scripts read a file that bears on nothing, so one that driftgate may not read is no error.
 Value Interpreter::content_of(const Value& path, const State& state) {
   if (path.is("/dev/null")) return {};
-  const Value full = path_from(known(state.last_known_directory), path);
-  spend(2000);
   try {
-    if (const auto content = full.is_known() ? state.surroundings->file(full.text) : std::nullopt) {
-      spend(content->size());
-      if (path_from(state.directory, path) == full) return known(*content);
-      // It may well be this file, which may run helm.
-      return unknown("a file in an unknown directory", origins_of(known(*content)) | kScriptText);
-    }
+    if (auto content = mounted(path, state)) return known(std::move(*content));
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::kNoRight) throw;
   }
-  const auto written = written_files_.find(path.text);
-  return unknown("a file that is not mounted", path.origins | (written == written_files_.end() ? 0U : written->second));
+  const Value full = path_from(state.directory, path);
+  // It may be a mounted script, which may run helm.
+  if (path.is_known() && !full.is_known()) return unknown("a file in an unknown directory", kHelmText);
+  const auto written = state.files.find(full.text);
+  return unknown("a file that is not mounted",
+                 path.origins | (written == state.files.end() ? 0U : origins_of(written->second)));
 }
 
-/// Known only if this very way has written it, and nothing has since: a subshell's writes are not in the state.
-Value Interpreter::written(const std::string& full_path, const State& state) const {
-  const auto last = last_written_.find(full_path);
-  const bool is_certain = last != last_written_.end() && state.variables.contains(variable_of_file(full_path)) &&
-                          state.get(variable_of_file(full_path)) == Variable{{last->second}};
-  return is_certain ? last->second : unknown("what the script writes there");
-}
-
-/// A write to an unknown path may be to any file.
+/// A write to an unknown path may be to any file, and one path may be spelled from the root or from the directory.
 void Interpreter::write(const Value& path, const Value& content, State& state) {
   if (is_default_kubeconfig(path)) kubeconfig_change_ = "... > ~/.kube/config";
+  ++writes_;
   const Value full = path_from(state.directory, path);
-  const Value blurred = unknown("what the script writes there");
-  if (full.is_known()) last_written_.try_emplace(full.text);
-  for (auto& [name, last] : last_written_) {
-    spend(sizeof(Variable));
-    if (full.is_known() && name != full.text) continue;
-    last = full.is_known() && content.is_known() ? known(content.text) : blurred;
-    state.put(variable_of_file(name), {{last}});
+  for (auto& [name, old] : state.files) {
+    spend(sizeof(Value));
+    if (!full.is_known() || name.starts_with('/') != full.text.starts_with('/'))
+      old = unknown("a write", origins_of(old));
   }
+  state.files[full.text] =
+      full.is_known() ? content : unknown("a write", origins_of(content) | state.files[""].origins);
 }
 
 /// Of a program that is not followed.
 void Interpreter::note_effects(const std::string& name, const Values& words, State& state) {
-  if (may_write_files(name, words)) write(unknown(name), {}, state);
+  if (!is_sure_to_write_nothing(name, after(words, 1))) write(unknown("a program"), {}, state);
+  if (name == "ln") distrusts_files_ = true;
   if (std::string change = kubeconfig_change_by(name, words); !change.empty()) kubeconfig_change_ = std::move(change);
 }
 

@@ -18,12 +18,10 @@ Outcome inverted(Outcome outcome) {
 
 /// Gives the state in which the next round starts, and adds to `after` the ways that leave the loop.
 std::optional<State> end_round(Outcome outcome, Outcome& after) {
+  outcome.land(Ending::Jump::kContinue);
   std::optional<State> next = outcome.take_next();
-  merge_into(next, outcome.take({Ending::Jump::kContinue, false, 1}));
-  if (auto left = outcome.take({Ending::Jump::kBreak, false, 1})) after.add(ended(Truth::kMaybe, std::move(*left)));
-  for (auto& [ending, jumped] : outcome.states) {
-    after.add({ending.jump, ending.failed, std::max<int64_t>(ending.loops - 1, 0)}, std::move(jumped));
-  }
+  if (auto left = outcome.take({Ending::Jump::kBreak})) after.add(ended(Truth::kMaybe, std::move(*left)));
+  after.add(std::move(outcome));
   return next;
 }
 
@@ -44,6 +42,7 @@ Outcome Interpreter::run(const Statement& node, State state) {
   const auto bare = [&](State start) { return run_bare(node, std::move(start)); };
   Outcome outcome = node.kind == Statement::Kind::kSimple ? run_simple(node, std::move(state))
                                                           : redirected(node, std::move(state), bare);
+  for (auto& [ending, end] : outcome.states) end.has_succeeded = ending == kSuccess;
   --depth_;
   return outcome;
 }
@@ -73,20 +72,21 @@ Outcome Interpreter::run_bare(const Statement& node, State state) {
       return run_case(node, std::move(state));
     case Statement::Kind::kTest:
       return run_comparison(node, std::move(state));
-    case Statement::Kind::kBackground:
+    case Statement::Kind::kBackground: {
       extend(state.output, unknown("a command in the background"));
+      const size_t writes = writes_;
       in_process(state, state, first_child);
+      distrusts_files_ |= writes_ != writes;
       break;
-    case Statement::Kind::kFunction:
-      state.functions[node.text] = {&node};
-      break;
-    case Statement::Kind::kArithmetic: {
-      const Value result = expand_arithmetic(node.words[0], state);
-      return decided(Truth::kMaybe, comparison_by_test({result}), std::move(state));
     }
+    case Statement::Kind::kFunction:
+      state.functions[node.text] = &node;
+      break;
+    case Statement::Kind::kArithmetic:
+      expand_arithmetic(node.words[0], state);
+      return ended(Truth::kMaybe, std::move(state));
     case Statement::Kind::kUnreadable:
-      return run_unreadable("shell syntax that driftgate does not read", origins_of(known(node.text)) | kScriptText,
-                            std::move(state));
+      return give_up("shell syntax that driftgate does not read", std::move(state), origins_of(known(node.text)));
   }
   return ended(Truth::kYes, std::move(state));
 }
@@ -106,13 +106,8 @@ Outcome Interpreter::run_list(const Statement& node, State state) {
     outcome.add(run(child, std::move(*next)));
     // Shells differ in where `set -e` applies, so a failure may always end the script, and may always be passed.
     const auto failed = outcome.states.find(kFailure);
-    if (failed == outcome.states.end()) continue;
-    if (failed->second.output.is_known() && &child != &node.children.back()) {
+    if (failed != outcome.states.end() && failed->second.output.is_known() && &child != &node.children.back()) {
       outcome.add({Ending::Jump::kExit, true}, failed->second);
-    }
-    if (context_.stops_on_error && !context_.is_tested && child.kind != Statement::Kind::kAndOr &&
-        outcome.states.contains(kSuccess)) {
-      failed->second.reach = outcome.states.at(kSuccess).reach;
     }
   }
   return outcome;
@@ -153,7 +148,8 @@ Outcome Interpreter::run_case(const Statement& node, State state) {
     for (size_t i = 0; rest && i < choice.words.size(); ++i) {
       spend(4 * rest->size() + subject.text.size());
       const Value pattern = pattern_of(expand(choice.words[i], *rest));
-      Outcome match = decided(matches(pattern, subject), comparison_by_equality(pattern, subject), std::move(*rest));
+      const Truth found = matches(pattern, subject);
+      Outcome match = ended(found == Truth::kMaybe ? assumed(subject, "=", pattern) : found, std::move(*rest));
       rest = match.take(kFailure);
       merge_into(chosen, match.take(kSuccess));
     }
@@ -166,16 +162,16 @@ Outcome Interpreter::run_case(const Statement& node, State state) {
 Outcome Interpreter::run_pipeline(const Statement& node, State state) {
   const Nested nested(*this);
   for (size_t i = 0; i + 1 < node.children.size(); ++i) {
-    context_.input = unknown("what a pipe gives it", origins_of(output_of(node.children[i], state)));
+    context_.input = output_of(node.children[i], state);
+    if (node.children[i + 1].kind != Statement::Kind::kSimple) stop_sharing_input();
   }
-  extend(state.output, unknown("$(...)"));  // With |&, errors are part of it.
   return in_process(state, state, [&](State start) { return run(node.children.back(), std::move(start)); });
 }
 
 std::optional<State> Interpreter::run_round(const Statement& body, State state, Outcome& after) {
-  ++context_.loops;
+  const bool outer = std::exchange(context_.is_in_loop, true);
   Outcome outcome = run(body, std::move(state));
-  --context_.loops;
+  context_.is_in_loop = outer;
   return end_round(std::move(outcome), after);
 }
 
@@ -207,7 +203,8 @@ Outcome Interpreter::run_for(const Statement& node, State state) {
   std::optional<State> next = std::move(state);
   for (size_t i = 0; next && i < items.size(); ++i) {
     const auto round = [&](State start) {
-      start.assign(node.text, items[i]);
+      const Value item = items[i].may_split ? unknown(items[i].unresolved, origins_of(items[i])) : items[i];
+      assign({node.text, false, false, {item}}, start);
       return run_round(node.children[0], std::move(start), outcome);
     };
     if (!items[i].may_split) {
@@ -226,15 +223,14 @@ Outcome Interpreter::run_for(const Statement& node, State state) {
 Outcome Interpreter::run_while(const Statement& node, State state) {
   Outcome outcome;
   repeat(std::move(state), kExactRounds, [&](State start) -> std::optional<State> {
-    ++context_.loops;
+    const bool outer = std::exchange(context_.is_in_loop, false);
     Outcome condition = run_tested(node.children[0], std::move(start));
-    --context_.loops;
+    context_.is_in_loop = outer;
     if (node.kind == Statement::Kind::kUntil) condition = inverted(std::move(condition));
     if (auto done = condition.take(kFailure)) outcome.add(ended(Truth::kMaybe, std::move(*done)));
     std::optional<State> next = condition.take(kSuccess);
-    if (next) next = run_round(node.children[1], std::move(*next), outcome);
-    merge_into(next, end_round(std::move(condition), outcome));
-    return next;
+    outcome.add(std::move(condition));
+    return next ? run_round(node.children[1], std::move(*next), outcome) : next;
   });
   return outcome;
 }

@@ -3,14 +3,23 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "shell/comparisons.hpp"
 #include "shell/fields.hpp"
 
 namespace driftgate::shell {
 
+/// What one reading of a script takes for granted. A run of helm that it does not reach is skipped in that case.
+enum class Assumption {
+  kNone,
+  kSameVersion,   ///< The published version is the installed one.
+  kOlderVersion,  ///< It is older.
+  kHealthy,       ///< The release is deployed, and its upgrade succeeds.
+};
+
 /// Follows every way through a script at once, and notes each run of helm.
 class Interpreter {
  public:
+  explicit Interpreter(Assumption assumption = Assumption::kNone) : assumption_(assumption) {}
+
   std::vector<HelmRun> helm_runs(const Strings& command, const ShellSurroundings& surroundings);
   Values words_of(const Statement& simple, const ShellSurroundings& surroundings);
 
@@ -19,9 +28,7 @@ class Interpreter {
   struct Context {
     bool is_bash = false;  ///< Else dash, ash or bash: only what all three do is known.
     bool is_tested = false;
-    bool stops_on_error = false;
-    int64_t loops = 0;
-    int64_t outer_loops = 0;    ///< Those of them that are outside this subshell.
+    bool is_in_loop = false;
     size_t function_scope = 0;  ///< One more than its index in State::hidden.
     bool may_return = false;
     std::optional<Value> input;
@@ -37,10 +44,6 @@ class Interpreter {
    private:
     Interpreter& owner_;
     Context outer_;
-  };
-  struct Call {
-    const Statement* function;
-    State state;
   };
   struct Assignment {
     std::string name;
@@ -71,69 +74,72 @@ class Interpreter {
   Outcome run_simple(const Statement& node, State state);
   Outcome run_assignments(const Statement& node, size_t count, const Values& words, State state);
   Outcome run_words(const Values& words, State state);
-  Outcome call(const Statement& function, const Values& words, State state);
   Outcome in_process(const State& parent, State child, const Action& action);
-  Value output_of(const Statement& commands, const State& state);
-  Outcome run_text(const std::string& text, State state);
-  Outcome run_unreadable(const std::string& what, unsigned origins, State state);
+  Value output_of(const Statement& commands, State& state);
+  Outcome run_code(const Value& code, const std::string& what, State state);
+  /// For code that is not understood. No variable is known from here on, and each run of helm in the script is in
+  /// doubt.
+  void doubt(const std::string& what);
+  Outcome give_up(const std::string& what, State state, unsigned origins = 0);
   void stop_sharing_input();
 
   // expansion.cpp
   Pieces expand(const Word& word, State& state, bool is_assignment = false);
-  Values expand_all(const std::vector<Word>& words, State& state, size_t first = 0);
+  Values expand_all(const std::vector<Word>& words, State& state);
   Pieces expand_parameter(const Part& part, State& state);
   Pieces expand_default(const Part& part, const Variable& variable, Pieces own, State& state);
   Value expand_arithmetic(const Word& word, State& state);
   Assignment expand_assignment(const Word& word, State& state);
-  void assign(Assignment assignment, State& state) const;
 
-  // conditions.cpp
+  // comparisons.cpp
+  Truth assumed(const Value& left, const std::string& sign, const Value& right, bool is_whole = false) const;
   Truth test(const Values& words, const State& state);
+  Outcome run_filter(const std::string& name, const Values& words, State state);
+  Outcome answer_of_helm(const Values& words, State state) const;
   Outcome run_comparison(const Statement& node, State state);
 
   // builtins.cpp
   Outcome run_builtin(const Values& words, State state);
-  Outcome run_jump(const Values& words, State state) const;
+  Outcome run_jump(const Values& words, State state);
   Outcome run_cd(const Values& words, State state) const;
   Outcome run_source(const Values& words, State state);
-  void distrust_what_changes(const Value& code, State& state);
   Outcome run_trap(const Values& words, State state);
+  std::optional<State> run_trap_action(const Value& code, State state);
 
   // variables.cpp: the built-in commands that set variables and arguments.
+  void assign(Assignment assignment, State& state);
   Outcome run_declaration(const Values& words, std::vector<Assignment> assignments, State state);
   Outcome run_set(const Values& words, State state);
   static Outcome run_shift(const Values& words, State state);
-  static Outcome run_unset(const Values& words, State state);
-  Outcome run_input_builtin(const Values& words, State state);
+  Outcome run_unset(const Values& words, State state);
+  Outcome run_read(const Values& words, State state);
 
   // programs.cpp
   Outcome run_program(const Values& words, State state);
   Outcome run_named_program(const Values& words, State state);
   Outcome run_other_program(const Values& words, State state);
+  Outcome run_wrapped(const std::string& wrapper, Values command, State state);
   Outcome run_env(const Values& words, const State& state);
   Outcome run_shell(const Values& words, const State& state);
   Outcome run_script(const Value& shell, const Value& text, const Values& arguments, const State& state, State child);
   Outcome run_helm(const Values& words, State state);
-  void note_unreadable_run(const std::string& what, State state);
 
   // files.cpp
   std::optional<std::string> mounted(const Value& path, const State& state);
   Value content_of(const Value& path, const State& state);
-  Value written(const std::string& full_path, const State& state) const;
   void write(const Value& path, const Value& content, State& state);
   void note_effects(const std::string& name, const Values& words, State& state);
 
+  Assumption assumption_;
   Context context_;
   std::vector<HelmRun> runs_;
   std::map<std::string, Statement> scripts_;  ///< Functions point into them.
-  std::vector<Call> calls_;
-  std::vector<std::pair<Value, State>> traps_;
-  std::map<std::string, unsigned> written_files_;  ///< With the origins of what they hold.
-  /// By full path, what was written last on any way through the script, in whichever process.
-  std::map<std::string, Value> last_written_;
+  Values traps_;
+  std::string doubt_;
+  std::string unreadable_;  ///< Code that is not understood, and that mentions helm.
+  size_t writes_ = 0;
+  bool distrusts_files_ = false;  ///< A file may change unseen: through a link, or by a command in the background.
   std::string kubeconfig_change_;
-  std::map<std::string, unsigned> aliases_;
-  std::set<std::string> exported_functions_;
   size_t spent_ = 0;
   int depth_ = 0;
 };
@@ -143,6 +149,7 @@ inline Values after(const Values& words, size_t count) {
 }
 
 Outcome printing(const Value& text, Truth succeeds, State state);
+bool is_declaration(std::string_view name);
 /// Programs that run none of their arguments.
 bool is_plain_tool(const std::string& name);
 /// `path` as seen from `directory`.

@@ -127,7 +127,7 @@ Statement Parser::pipeline() {
   const bool negated = take_keyword("!");
   if (take_keyword("time")) take_keyword("-p");
   Statement stages = parent_of(Statement::Kind::kPipeline, command());
-  while (!rest_.starts_with("||") && (take("|&") || take("|"))) {
+  while (!rest_.starts_with("||") && take("|")) {
     skip_lines();
     stages.children.push_back(command());
   }
@@ -195,10 +195,8 @@ Statement Parser::function(std::string name) {
     require(take(")"));
   }
   skip_lines();
-  const std::string_view start = rest_;
   Statement node = parent_of(Statement::Kind::kFunction, command());
   node.text = std::move(name);
-  node.words = {{{.text = std::string(start.substr(0, start.size() - rest_.size()))}}};
   return node;
 }
 

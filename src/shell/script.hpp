@@ -17,8 +17,9 @@ struct ShellWord {
   std::string unresolved;
   /// It may be any number of words, also none.
   bool may_split = false;
-  /// Where the script chooses among a few texts of its own: each that may follow `text`. Else empty.
-  std::vector<std::string> choices;
+  /// Where all that follows `text` is the answer of `helm search` or `helm show chart`: the words after `helm`, and
+  /// then each command that the answer went through. Else empty.
+  std::vector<std::vector<std::string>> pipeline;
 
   bool is_known() const { return unresolved.empty(); }
   bool operator==(const ShellWord&) const = default;
@@ -32,19 +33,23 @@ struct HelmRun {
   ShellCommand words;  ///< After `helm`.
   /// Each HELM_* variable and KUBECONFIG that helm gets.
   std::map<std::string, ShellWord> environment;
-  /// What may have exported others or changed these, worded to follow "depends on". Empty if nothing has.
+  /// Code in its script that is not understood and may do anything, worded to follow "depends on". Empty if there is
+  /// none.
   std::string doubt;
   /// Where it runs. The text is empty for the container's own directory, and may be relative to that.
   ShellWord directory;
   /// Its standard input, if it has one: known for a here-document or a mounted file.
   std::optional<ShellWord> input;
-  /// The files that its words name and that the script has written, each by its path from the container's directory.
+  /// The files that the script may have written, each by its path from the container's directory. The empty path stands
+  /// for those that other programs may have written.
   std::map<std::string, ShellWord> written;
   /// An earlier command that changes which cluster or namespace the kubeconfig means. Empty if there is none.
   std::string kubeconfig_change;
-  /// A comparison keeps it from running where the published version is the installed one, or is older than that.
+  /// It does not run where the published version is the installed one, or is older than that.
   bool skips_same_version = false;
   bool skips_older_version = false;
+  /// It runs only where a release is pending or failed, or `helm upgrade` has just failed.
+  bool skips_healthy_release = false;
 
   bool operator==(const HelmRun&) const = default;
 };

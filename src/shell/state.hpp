@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "shell/syntax.hpp"
 #include "shell/value.hpp"
 
@@ -18,7 +16,6 @@ struct Variable {
   Truth set = Truth::kYes;
   Truth exported = Truth::kNo;
   bool is_array = false;
-  bool has_attribute = false;  ///< An assignment may not do what it says, as after `declare -i`.
   bool is_read_only = false;
 
   /// What $NAME gives.
@@ -29,19 +26,6 @@ struct Variable {
 /// A variable of which nothing is known.
 Variable any_variable(const std::string& what, unsigned origins = 0);
 
-/// How the script's comparisons of the installed with the published version came out, on every way to a place. Each is
-/// kMaybe where the place is reached either way, or without asking.
-struct Reach {
-  Truth differs = Truth::kMaybe;
-  Truth is_newer = Truth::kMaybe;
-
-  /// Which comparisons decide whether the place is reached: kTellsSame and kTellsOlder.
-  unsigned verdicts() const {
-    return (differs != Truth::kMaybe ? kTellsSame : 0U) | (is_newer != Truth::kMaybe ? kTellsOlder : 0U);
-  }
-  bool operator==(const Reach&) const = default;
-};
-
 /// What is true of a shell at one place in a script, whichever way it came there.
 struct State {
   using Scope = std::map<std::string, Variable>;
@@ -49,31 +33,19 @@ struct State {
   const ShellSurroundings* surroundings = nullptr;
   /// Those that the script has touched. Shared, since states are copied at every branch.
   std::map<std::string, std::shared_ptr<const Variable>> variables;
-  std::vector<Scope> hidden;  ///< For each call, what its local variables hide.
-  /// The definitions that each name may have; null stands for none.
-  std::map<std::string, std::set<const Statement*>> functions;
-  Value script;  ///< $0
+  std::vector<Scope> hidden;                          ///< For each call, what its local variables hide.
+  std::map<std::string, const Statement*> functions;  ///< Null where that depends on the way.
+  Value script;                                       ///< $0
   Values arguments;
   Value directory;
-  std::string last_known_directory;
+  std::map<std::string, Value> files;  ///< As HelmRun::written.
   Value output = unknown("the script's output");
-  std::string doubt;            ///< The last code that could not be read.
-  std::string lasting_doubt;    ///< Code that may change any variable at any time.
-  bool has_environment = true;  ///< Not after `env -i`.
   Truth exports_all = Truth::kNo;
-  Reach reach;
-  unsigned status_origins = 0;
+  bool has_succeeded = false;  ///< $? is 0.
 
   Variable get(const std::string& name) const;
   void put(const std::string& name, Variable variable);
-  void assign(const std::string& name, Values items, bool is_array);
-  void assign(const std::string& name, Value value);
   void forget(const std::string& name, const std::string& what, unsigned origins = 0);
-  /// After code that could not be read.
-  void forget_all(const std::string& what);
-  void export_variable(const std::string& name, Truth exported = Truth::kYes);
-
-  void hide(const std::string& name);
   void leave_scope();
   /// What a program that this shell starts inherits.
   State inherited() const;
@@ -90,7 +62,6 @@ struct Ending {
   enum class Jump { kNone, kBreak, kContinue, kReturn, kExit };
   Jump jump = Jump::kNone;
   bool failed = false;
-  int64_t loops = 0;
 
   auto operator<=>(const Ending&) const = default;
 };

@@ -52,7 +52,7 @@ struct Statement {
     kUntil,
     kFor,         ///< `text` is the variable.
     kCase,        ///< Each child is a list whose `words` are its patterns.
-    kFunction,    ///< `text` is the name, and the one word is the source of the body.
+    kFunction,    ///< `text` is the name.
     kTest,        ///< One comparison within [[ ]].
     kArithmetic,  ///< ((word))
     kUnreadable,  ///< `text` is the rest of a script, from the first command that is outside the grammar.

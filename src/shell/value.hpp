@@ -6,17 +6,15 @@ namespace driftgate::shell {
 
 /// What went into an unknown value, as bits.
 enum Origin : unsigned {
-  kInstalled = 1U,    ///< An answer about which version is installed.
-  kPublished = 2U,    ///< An answer about which version is published.
-  kHelmText = 4U,     ///< Text that mentions helm.
-  kScriptText = 8U,   ///< One of several texts that the script itself gives.
-  kTellsSame = 16U,   ///< The result of asking whether those two versions are the same,
-  kTellsOlder = 32U,  ///< or which of them is older.
-  kSorted = 64U,      ///< Those two versions in order, or the first or last of them.
+  kInstalled = 1U,   ///< An answer about which version is installed.
+  kPublished = 2U,   ///< An answer about which version is published.
+  kHelmText = 4U,    ///< Text that mentions helm.
+  kStatus = 8U,      ///< An answer about the status of a release.
+  kAscending = 16U,  ///< Those two versions, sorted.
+  kDescending = 32U,
+  kPicked = 64U,  ///< The first or the last of them.
 
   kBothVersions = kInstalled | kPublished,
-  kVerdict = kTellsSame | kTellsOlder,
-  kOfVersions = kBothVersions | kVerdict | kSorted,
 };
 
 /// Text, as far as it is known.
@@ -25,6 +23,9 @@ struct Value : ShellWord {
   unsigned origins = 0;
 
   bool is(std::string_view other) const { return is_known() && text == other; }
+  bool is_blank() const { return is_known() && text.find_first_not_of('\n') == std::string::npos; }
+  /// Whether it is nothing but what its pipeline prints.
+  bool is_answer() const { return text.empty() && !pipeline.empty(); }
   bool operator==(const Value&) const = default;
 };
 
@@ -41,13 +42,14 @@ bool mentions(std::string_view text, std::string_view program);
 unsigned origins_of(const Value& value);
 unsigned origins_of(const Values& values);
 bool all_known(const Values& values);
+bool has_word(const Values& words, std::initializer_list<std::string_view> options);
 size_t size_of(const Values& values);
 
 void extend(Value& value, const Value& more);
 Value joined(const Values& values, std::string_view separator);
 
-/// What holds of both. Where they differ, the result has the reason and the origins of `difference`.
-Value either(const Value& one, const Value& other, const Value& difference);
-Values either(const Values& one, const Values& other, const Value& difference);
+/// What holds of both. Where known values differ, `difference` is the reason.
+Value either(const Value& one, const Value& other, const std::string& difference);
+Values either(const Values& one, const Values& other, const std::string& difference);
 
 }  // namespace driftgate::shell

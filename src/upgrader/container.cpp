@@ -85,8 +85,12 @@ std::optional<std::string> Container::variable(const std::string& name) {
 }
 
 std::optional<std::string> Container::file_in_volume(const Json& volume, const std::string& path) {
-  for (const Json& source : list_at(volume, {"projected", "sources"})) {
-    if (auto content = file_in_volume(source, path)) return content;
+  // Of two sources with the same path, the kubelet keeps the later.
+  const Json::array_t& sources = list_at(volume, {"projected", "sources"});
+  for (size_t i = sources.size(); i-- > 0;) {
+    if (auto content = file_in_volume(sources[i], path)) return content;
+    const auto is_path = [&](const Json& item) { return text_at(item, {"path"}) == path; };
+    if (std::ranges::any_of(list_at(sources[i], {"downwardAPI", "items"}), is_path)) return std::nullopt;
   }
   const bool secret = volume.contains("secret");
   const Json& source = at(volume, {secret ? "secret" : "configMap"});
@@ -97,20 +101,45 @@ std::optional<std::string> Container::file_in_volume(const Json& volume, const s
   return stored_value(secret, text_at(source, {source.contains("secretName") ? "secretName" : "name"}), key);
 }
 
-std::optional<std::string> Container::file(const std::string& path) {
+/// The deepest mount that the path is in, which covers any other, and the path within it. Null where there is none.
+std::pair<Json, std::string> Container::mount_of(const std::string& path) const {
   namespace fs = std::filesystem;
   const fs::path absolute = (fs::path("/") / text_at(spec_, {"workingDir"}) / path).lexically_normal();
+  std::pair<Json, std::string> found = {nullptr, absolute};
   for (const Json& mount : list_at(spec_, {"volumeMounts"})) {
-    const fs::path inside = absolute.lexically_relative(text_at(mount, {"mountPath"}));
+    const fs::path place = (fs::path("/") / text_at(mount, {"mountPath"})).lexically_normal();
+    const fs::path inside = absolute.lexically_relative(place);
     if (inside.empty() || *inside.begin() == "..") continue;
-    const fs::path sub_path = text_at(mount, {"subPath"});
-    for (const Json& volume : list_at(pod_, {"spec", "volumes"})) {
-      if (text_at(volume, {"name"}) != text_at(mount, {"name"})) continue;
-      if (auto content = file_in_volume(volume, inside == "." ? sub_path : sub_path / inside)) return content;
-    }
+    const std::string rest = inside == "." ? "" : inside.string();
+    if (rest.size() <= found.second.size()) found = {mount, rest};
   }
-  if (absolute.string().ends_with("/run/secrets/kubernetes.io/serviceaccount/namespace")) return namespace_name_;
+  return found;
+}
+
+std::optional<std::string> Container::file(const std::string& path) {
+  const auto [mount, rest] = mount_of(path);
+  const std::string part =
+      text_at(mount, {"subPath"}) + expand_references(text_at(mount, {"subPathExpr"}), list_at(spec_, {"env"}).size());
+  const std::filesystem::path inside = rest.empty() ? std::filesystem::path(part) : std::filesystem::path(part) / rest;
+  for (const Json& volume : list_at(pod_, {"spec", "volumes"})) {
+    if (mount.is_null() || text_at(volume, {"name"}) != text_at(mount, {"name"})) continue;
+    if (auto content = file_in_volume(volume, inside.lexically_normal())) return content;
+  }
+  if (path.ends_with("/run/secrets/kubernetes.io/serviceaccount/namespace")) return namespace_name_;
   return std::nullopt;
+}
+
+bool Container::shares(const std::string& path) const {
+  const std::string volume = text_at(mount_of(path).first, {"name"});
+  Json::array_t others = list_at(pod_, {"spec", "containers"});
+  // Other init containers have ended by then.
+  std::ranges::copy_if(list_at(pod_, {"spec", "initContainers"}), std::back_inserter(others),
+                       [](const Json& other) { return text_at(other, {"restartPolicy"}) == "Always"; });
+  return std::ranges::any_of(others, [&](const Json& other) {
+    return other != spec_ && std::ranges::any_of(list_at(other, {"volumeMounts"}), [&](const Json& mount) {
+             return text_at(mount, {"name"}) == volume && !flag_at(mount, {"readOnly"});
+           });
+  });
 }
 
 Strings Container::helm_variables() {
@@ -129,7 +158,9 @@ Strings Container::helm_variables() {
 std::vector<HelmRun> Container::helm_runs() {
   Strings command = strings_at(spec_, {"command"}) + strings_at(spec_, {"args"});
   // Without a command the image's entry point runs, which for a Helm image is helm.
-  if (list_at(spec_, {"command"}).empty() && is_listed("upgrade", command) && !is_listed("helm", command) &&
+  const bool names_change =
+      std::ranges::any_of(command, [](const std::string& word) { return word == "upgrade" || changes_release(word); });
+  if (list_at(spec_, {"command"}).empty() && names_change && !is_listed("helm", command) &&
       (contains(image(), "helm") || are_arguments_of_helm(command))) {
     command.insert(command.begin(), "helm");
   }

@@ -6,6 +6,11 @@
 
 namespace driftgate {
 
+/// The subcommands of helm, besides `upgrade`, that change a release.
+inline bool changes_release(std::string_view subcommand) {
+  return is_one_of(subcommand, {"install", "uninstall", "un", "delete", "del", "rollback"});
+}
+
 /// A container of a CronJob as it would see itself. ConfigMaps and Secrets are read only when asked for,
 /// and what comes from a Secret is taught to the redactor.
 class Container {
@@ -16,6 +21,8 @@ class Container {
   std::optional<std::string> variable(const std::string& name);
   /// The content of a file that is mounted from a ConfigMap or a Secret, or that names the pod's namespace.
   std::optional<std::string> file(const std::string& path);
+  /// Whether another container may write that file while this one runs.
+  bool shares(const std::string& path) const;
 
   Redactor& redactor() { return redactor_; }
 
@@ -27,6 +34,7 @@ class Container {
   std::optional<std::string> variable_before(const std::string& name, size_t end);
   std::string expand_references(const std::string& text, size_t end);
   std::optional<std::string> stored_value(bool secret, const std::string& name, const std::string& key);
+  std::pair<Json, std::string> mount_of(const std::string& path) const;
   std::optional<std::string> file_in_volume(const Json& volume, const std::string& path);
   const Json& stored(bool secret, const std::string& name);
   Strings helm_variables();

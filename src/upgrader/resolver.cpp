@@ -32,18 +32,23 @@ void SettingsResolver::resolve_rest() {
   resolve_helm();
   resolve_flags();
   require_known_release();
+  require_no_other_change();
   resolve_chart();
   resolve_installs();
   resolve_access();
 }
 
-Error SettingsResolver::unknown(const std::string& setting, const std::string& flag, const std::string& annotation,
-                                const std::string& why) const {
+std::string SettingsResolver::annotating(const std::string& annotations) const {
   const ObjectRef ref = reference_to(cron_job_);
-  return Error("cannot work out " + setting + " from " + ref.describe("") + (why.empty() ? "" : ": " + why),
-               (flag.empty() ? "State it" : "Pass " + flag + ", or state it") + " on the CronJob: " +
-                   typed(Strings{"kubectl", "annotate", "--overwrite", "cronjob", ref.name, "-n", ref.namespace_name,
-                                 "driftgate/" + annotation}));
+  return typed(Strings{"kubectl", "annotate", "--overwrite", "cronjob", ref.name, "-n", ref.namespace_name} +
+               mapped(split_words(annotations), [](const std::string& one) { return "driftgate/" + one; }));
+}
+
+Error SettingsResolver::unknown(const std::string& setting, const std::string& flag, const std::string& annotations,
+                                const std::string& why) const {
+  return Error(
+      "cannot work out " + setting + " from " + reference_to(cron_job_).describe("") + (why.empty() ? "" : ": " + why),
+      (flag.empty() ? "State it" : "Pass " + flag + ", or state it") + " on the CronJob: " + annotating(annotations));
 }
 
 Error SettingsResolver::unknown_release() const {

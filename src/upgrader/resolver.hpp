@@ -19,8 +19,9 @@ class SettingsResolver {
  private:
   // resolver.cpp: where a setting comes from, the release and its Helm.
   bool has_upgrader() const { return !cron_job_.is_null(); }
-  /// `annotation` is KEY=PLACEHOLDER.
-  Error unknown(const std::string& setting, const std::string& flag, const std::string& annotation,
+  /// `annotations` is KEY=VALUE, or several with a space between them.
+  std::string annotating(const std::string& annotations) const;
+  Error unknown(const std::string& setting, const std::string& flag, const std::string& annotations,
                 const std::string& why = "") const;
   Error unknown_release() const;
   bool is_stated(const std::string& name) const;
@@ -44,12 +45,16 @@ class SettingsResolver {
   Error unknown_flags(const std::string& why) const;
   void resolve_flags();
 
+  // resolver_commands.cpp
+  void require_no_other_change() const;
+
   // resolver_chart.cpp
   std::optional<ShellWord> added_repository(const std::string& alias) const;
-  Error unknown_source(const std::string& on_line) const;
+  Error unknown_source(const std::string& on_line, bool is_file) const;
   void resolve_chart();
-  std::optional<ShellWord> range_of_search() const;
-  void resolve_version();
+  std::string chart_on(const HelmLine& line) const;
+  ShellWord range_of_line() const;
+  void resolve_version(bool is_file);
   void resolve_installs();
   void resolve_access();
 

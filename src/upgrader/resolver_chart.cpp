@@ -1,4 +1,5 @@
 #include "upgrader/access.hpp"
+#include "upgrader/newest.hpp"
 #include "upgrader/resolver.hpp"
 
 namespace driftgate {
@@ -20,7 +21,8 @@ bool is_archive_url(const std::string& chart) { return chart.starts_with("http:/
 
 /// The --version of a line, or what its --devel stands for. Empty for neither.
 ShellWord range_on(const HelmLine& line) {
-  return line.flag("--version").value_or(ShellWord{line.has_switch("--devel") ? ">0.0.0-0" : ""});
+  const ShellWord version = line.flag("--version").value_or(ShellWord());
+  return version == ShellWord() && line.has_switch("--devel") ? ShellWord{">0.0.0-0"} : version;
 }
 
 }  // namespace
@@ -35,10 +37,10 @@ std::optional<ShellWord> SettingsResolver::added_repository(const std::string& a
 }
 
 /// For a chart that the line takes from no repository that is known.
-Error SettingsResolver::unknown_source(const std::string& on_line) const {
+Error SettingsResolver::unknown_source(const std::string& on_line, bool is_file) const {
   if (on_line.empty()) return unknown("the chart repository", "--repo URL", "repo=URL");
   const bool may_be_alias = split(on_line, '/').size() == 2 && is_alphanumeric(on_line[0]);
-  const Error error = unknown("where the chart comes from", "", "repo=URL",
+  const Error error = unknown("where the chart comes from", "", is_file ? "repo=URL to=RANGE" : "repo=URL",
                               "the line takes " + redactor_.scrub(on_line) + " from the pod's own files or a plugin" +
                                   (may_be_alias ? ", or from a repository that the script does not add" : ""));
   return Error(error.cause(), "Pass --chart PATH with a copy of it. Is it in a repository? " + error.cure());
@@ -50,11 +52,18 @@ void SettingsResolver::resolve_chart() {
   std::optional<ShellWord> chart = chart_word_;
   std::optional<ShellWord> repository = line_.flag("--repo");
   const bool states_repository = !request_.repository.empty() || !annotation("repo", true).value.empty();
+  const std::vector<const HelmLine*> pulls = earlier_lines({"pull"}) + earlier_lines({"fetch"});
   // The chart is from a repository that the line does not name, so only the variable can tell which.
-  bool hides_repository = !(earlier_lines({"pull"}) + earlier_lines({"fetch"})).empty();
+  bool hides_repository = !pulls.empty();
+  // Helm takes a folder of that name, if there is one, before it asks a repository.
+  bool is_file =
+      chart &&
+      (repository ? std::ranges::any_of(pulls, [](const HelmLine* pull) { return pull->flag("--untar").has_value(); })
+                  : chart->is_known() || !pulls.empty());
   if (const Strings parts = split(on_line, '/'); parts.size() == 2 && !on_line.starts_with('.') && !parts[0].empty()) {
-    hides_repository = true;
     repository = added_repository(parts[0]);
+    is_file = !repository && (line_.run.written.contains("") || on_line.ends_with(".tgz"));
+    hides_repository |= !is_file;
     chart = ShellWord{parts[1]};
   } else if (chart && !chart->is_known() && !repository) {
     repository = chart;
@@ -63,6 +72,7 @@ void SettingsResolver::resolve_chart() {
   const std::string name = known_text(chart);
   const bool is_at_hand = name.starts_with("oci://") || (is_archive_url(name) && !states_repository);
   if (!is_at_hand && (names_a_path(name) || contains(name, "://"))) chart.reset();
+  is_file = !is_at_hand && (is_file || (chart_word_ && !chart));
 
   settings_.chart = choose("chart", {{request_.chart, "flag --chart"},
                                      annotation("chart", !known_text(chart).empty()),
@@ -78,37 +88,42 @@ void SettingsResolver::resolve_chart() {
                  annotation("repo", !known_text(repository).empty()),
                  hides_repository && !repository ? variable("REPO_URL") : in_command_or("REPO_URL", repository)});
     require_known("repo", repository, "the chart repository", "--repo URL", "repo=URL");
-    if (settings_.repository.empty() && has_upgrader()) throw unknown_source(on_line);
+    if (settings_.repository.empty() && has_upgrader()) throw unknown_source(on_line, is_file);
   }
-  resolve_version();
+  resolve_version(is_file);
 }
 
-/// Within which the script looks for the newest version of this very chart. Unset where it is not seen to.
-std::optional<ShellWord> SettingsResolver::range_of_search() const {
-  const std::string chart = known_text(chart_word_);
-  std::optional<ShellWord> range;
-  for (const HelmLine* line : earlier_lines({"search", "repo"}) + earlier_lines({"show", "chart"})) {
-    const std::string sought = known_text(line->argument(2));
-    if (sought.empty() || (sought != chart && !chart.ends_with("/" + sought)) || !range_on(*line).is_known()) continue;
-    if (range && range != range_on(*line)) return ShellWord{.unresolved = "which search for the chart counts"};
-    range = range_on(*line);
-  }
-  return range;
+/// The chart that an upgrade or a query names, as REPOSITORY/NAME where the script tells the repository.
+std::string SettingsResolver::chart_on(const HelmLine& line) const {
+  std::string chart = known_text(line.argument(2));
+  const Strings parts = split(chart, '/');
+  std::string repository = known_text(parts.size() == 2 ? added_repository(parts[0]) : line.flag("--repo"));
+  const std::vector<const HelmLine*> added = earlier_lines({"repo", "add"});
+  if (line.starts_with({"search"}) && parts.size() == 1 && added.size() == 1)
+    repository = known_text(added[0]->argument(3));
+  if (repository.empty()) return chart;
+  return repository + (repository.ends_with('/') ? "" : "/") + parts.back();
 }
 
-void SettingsResolver::resolve_version() {
-  const ShellWord own = range_on(line_);
-  const std::optional<ShellWord> range = own.is_known() ? own : range_of_search();
+/// The version on the lines, or the range within which the script asks for the newest version of this very chart.
+ShellWord SettingsResolver::range_of_line() const {
+  const auto range_of = [&](const HelmLine& line) {
+    const auto query = query_for_newest(range_on(line));
+    return range_on(query && chart_on(*query) == chart_on(line) ? *query : line);
+  };
+  const auto differs = [&](const HelmLine& line) { return range_of(line) != range_of(upgrades_.front()); };
+  if (std::ranges::any_of(upgrades_, differs)) return {.unresolved = "which `helm upgrade` line runs"};
+  return range_of(line_);
+}
+
+void SettingsResolver::resolve_version(bool is_file) {
+  const ShellWord range =
+      is_file ? ShellWord{.unresolved = "a chart that is not taken straight from a repository"} : range_of_line();
   settings_.to = choose("to", {{request_.to, "flag --to"},
-                               annotation("to", !upgrades_.empty() && own.is_known()),
+                               annotation("to", !upgrades_.empty() && range.is_known()),
                                in_command(known_text(range)),
                                in_command(request_.upgrade_flags.has_switch("--devel") ? ">0.0.0-0" : "")});
-  require_known("to", range, "the chart's version", "--to RANGE", "to=RANGE");
-  if (settings_.to.empty() && !range) {
-    settings_.skipped.push_back(
-        {"which version the upgrader picks",
-         "its script computes it, so the newest stable one is assumed; driftgate/to sets another"});
-  }
+  require_known("to", range, "the chart's version", "--to RANGE ('*' is the newest)", "to=RANGE");
   if (!request_.to.empty() && settings_.repository.empty() && settings_.chart.empty()) {
     throw Error("--to needs a repository to choose from", "Pass --repo URL.");
   }

@@ -30,11 +30,11 @@ UpgradeFlags SettingsResolver::flags_on_lines() {
   if (!script_.unread.empty()) throw Error(script_.unread);
   if (upgrades_.empty()) throw Error(kNoUpgradeLine);
   UpgradeFlags flags = flags_of(line_, true);
+  if (!line_.run.doubt.empty()) throw Error("what its script does depends on " + line_.run.doubt);
   const auto aim_of = [&](const HelmLine& line) {
     // The lines of one release are sorted by namespace already, but not those whose release is unknown.
     const auto place = line.flag("--namespace").value_or(ShellWord{text_at(cron_job_, {"metadata", "namespace"})});
-    return Strings{known_text(line.argument(2)), known_text(place), known_text(line.flag("--repo")),
-                   known_text(line.flag("--version"))};
+    return Strings{known_text(line.argument(2)), known_text(place), known_text(line.flag("--repo"))};
   };
   for (const HelmLine& other : upgrades_) {
     if (flags_of(other, true) != flags || aim_of(other) != aim_of(line_)) {
@@ -43,7 +43,7 @@ UpgradeFlags SettingsResolver::flags_on_lines() {
   }
   // `helm upgrade || helm rollback` is --atomic by other means.
   flags.rolls_back |= std::ranges::any_of(script_.lines, [&](const HelmLine& line) {
-    return line.position > line_.position && line.starts_with({"rollback"}) &&
+    return line.position > line_.position && line.starts_with({"rollback"}) && line.run.skips_healthy_release &&
            is_one_of(known_text(line.argument(1)), {settings_.release, ""});
   });
   return flags;

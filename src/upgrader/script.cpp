@@ -21,7 +21,8 @@ FileLookup Script::files_of(const HelmLine& line) {
     if (!container || (!directory.is_known() && !path.starts_with('/'))) return std::nullopt;
     const std::string full = (std::filesystem::path(directory.text) / path).lexically_normal();
     if (!written.contains(full)) return container->file(full);
-    return written.at(full).is_known() ? std::optional(written.at(full).text) : std::nullopt;
+    const bool is_certain = written.at(full).is_known() && !container->shares(full) && !container->file(full);
+    return is_certain ? std::optional(written.at(full).text) : std::nullopt;
   };
   return [this, look_up](const std::string& path) {
     auto content = look_up(path);
@@ -45,6 +46,7 @@ Script read_script(ApiClient& api, const Json& cron_job, Redactor& redactor) {
       script.unread = error.cause();
     }
     for (size_t i = 0; i < lines.size(); ++i) lines[i].position = i;
+    append(script.lines_of_pod, lines);
     const bool upgrades = std::ranges::any_of(lines, &HelmLine::may_upgrade);
     if (upgrades && !script.upgrades.empty()) script.unread = "more than one of its containers runs `helm upgrade`";
     if (script.upgrades.empty() &&

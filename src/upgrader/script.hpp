@@ -9,8 +9,9 @@ namespace driftgate {
 struct Script {
   std::unique_ptr<Container> container;  ///< The one that upgrades, or else the likeliest.
   std::vector<HelmLine> lines;
-  std::vector<HelmLine> upgrades;  ///< Those of `lines` that may be an upgrade.
-  std::string unread;              ///< Why a script could not be followed.
+  std::vector<HelmLine> upgrades;      ///< Those of `lines` that may be an upgrade.
+  std::vector<HelmLine> lines_of_pod;  ///< With those of its other containers.
+  std::string unread;                  ///< Why a script could not be followed.
 
   /// A file as that line would read it: mounted, written by the script, or its standard input.
   FileLookup files_of(const HelmLine& line);

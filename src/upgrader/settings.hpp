@@ -44,7 +44,6 @@ struct Settings {
 
   std::map<std::string, Setting> shown;
   Redactor redactor;
-  std::vector<Skipped> skipped;
   std::optional<Error> problem;  ///< The first setting that could not be worked out.
 };
 

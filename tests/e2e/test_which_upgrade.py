@@ -1,5 +1,8 @@
 """Which chart the upgrader's line would install, and which Helm runs it."""
 
+import re
+import shlex
+
 import pytest
 
 from harness import objects
@@ -63,6 +66,33 @@ def test_a_chart_that_is_given_by_its_url_is_the_target(release):
     assert plan["chart"]["target"] == "1.1.0" and plan.finding("object-deleted", "data"), plan
     release.run_helm("upgrade", "app", url, "--reuse-values")
     assert release.live(CLAIM, "metadata.deletionTimestamp")
+
+
+def test_a_script_that_is_not_understood_is_unknown_until_the_printed_annotation_is_set(release):
+    release.install(SETTINGS, CLAIM)
+    release.publish("1.1.0", SETTINGS, files={"templates/001.yaml": ""})
+    release.publish("1.2.0", SETTINGS, CLAIM)
+    fillings = {"FLAGS": "--reuse-values", "RANGE": "1.2.0", "URL": release.repository.url}
+    add = 'helm repo add r "$REPO_URL"; '
+    search = 'V=$(helm search repo r/app --versions | {} | awk \'{{print $2}}\'); helm upgrade app r/app --version "$V"'
+    write = 'echo "a: 1" >/tmp/v; awk \'BEGIN {{print "a: 2" {}}}\'; ' + UPGRADE + " -f /tmp/v"
+
+    for script, twin in [
+        (add + search.format("grep 1.1.0"), add + search.format("sed -n 2p")),
+        ('helm pull app --repo "$REPO_URL" --version 1.1.0 --untar; helm upgrade app ./app', UPGRADE),
+        (f"log_and_run helm uninstall app; {UPGRADE} -i", f"log_and_run helm uninstall other; {UPGRADE} -i"),
+        (write.format('> "/tmp/v"'), write.format("")),
+    ]:
+        release.create(release.upgrader(script=twin))
+        assert release.plan().verdict == "permit", twin
+        release.delete(release.cron_job)
+
+        release.create(release.upgrader(script=script))
+        command = re.search(r"kubectl (annotate .* '?driftgate/[\w=-]+'?)", release.plan().why_unknown())[1]
+        release.kubectl(*shlex.split(re.sub("|".join(fillings), lambda found: fillings[found[0]], command)))
+        plan = release.plan()
+        assert (plan.verdict, plan["chart"]["target"]) == ("permit", "1.2.0"), script
+        release.delete(release.cron_job)
 
 
 def test_a_subchart_that_alone_is_published_again_is_seen(release):

@@ -43,7 +43,7 @@ TEST_CASE("the flags of an upgrade are read with Helm's precedence") {
   CHECK(upgrade_flags_in("a b --reset-values --reuse-values").values_mode == ValuesMode::kReset);
   CHECK(upgrade_flags_in("a b --reuse-values --reuse-values=F").values_mode == ValuesMode::kDefault);
   CHECK(upgrade_flags_in("a b --description --reset-values").values_mode == ValuesMode::kDefault);
-  CHECK(upgrade_flags_in("\"$A\" \"$B\" --version $C --timeout $D --force").force_replace);
+  CHECK(upgrade_flags_in("\"$A\" \"$B\" --version $C --timeout \"$D\" --force").force_replace);
   CHECK(upgrade_flags_in("a b --server-side false").server_side == false);
   CHECK_FALSE(upgrade_flags_in("a b --server-side=auto").server_side.has_value());
   CHECK(upgrade_flags_in("a b -if /mounted --set a=$NAME --set-file b=/mounted").values ==

@@ -73,11 +73,11 @@ TEST_CASE("functions, arguments and loops are followed") {
       {"never() { helm a; }", ""},
       {R"(f() { local F=$1; shift; helm "$F" "$@"; }; F=z; f a "b c"; helm $F)", "a|b c; z"},
       {R"(set -- a; set -- "$@" b; helm "$@" $#)", "a|b|2"},
-      {R"(set -- a b; F=" c  d"; helm "$@"$F)", "a|b*"},
+      {R"(set -- a b; F=" c  d"; helm "$@"$F)", "*"},
       {"for r in a b; do helm $r; done", "a; b"},
       {"for r in $(list); do helm \"$r\"; done", "?"},
-      {R"(retry() { n=0; until "$@"; do n=$((n+1)); [ $n -lt 3 ] || return 1; done; }; retry helm $NAME)", "web"},
-      {R"(retry() { "$@" || retry "$@"; }; retry helm $NAME)", "web"},
+      {R"(retry() { n=0; until "$@"; do n=$((n+1)); [ $n -lt 3 ] || return 1; done; }; retry helm get $NAME)",
+       "get|web"},
       {"set -- -x 1; while [ $# -gt 0 ]; do case $1 in -x) X=$2; shift;; esac; shift; done; helm $X", "1"},
       {"helm() { command helm -n a \"$@\"; }; helm b", "-n|a|b"},
       {"exit; helm a", ""},
@@ -93,7 +93,7 @@ TEST_CASE("a test of known values is decided, and the branches of any other are 
       {"if b; then F=--x=1; else F=--x=2; fi; helm \"$F\"", "--x=?"},
       {"F=a; if b; then F=c; exit 1; fi; helm $F", "a"},
       {"F=a; (F=b); b $(F=c); F=d | F=e; helm $F", "a"},
-      {R"(set -- a b; c && set -- a b c; helm "$@"; helm "$@"x)", "a|b|*; a|b*"},
+      {R"(set -- a b; c && set -- a b c; helm "$@"; helm "$@"x)", "a|b|*; *"},
       {"F=a; while b; do helm \"$F\"; F=c; done", "a; c"},
   });
 }
@@ -134,20 +134,24 @@ TEST_CASE("a variable is unknown once the script may have changed it") {
 
 TEST_CASE("what cannot be read spoils nothing that it cannot reach") {
   for (const std::string harmless :
-       {"trap 'code=$?; echo no' ERR", "alias l=ls", "read X", "T=$(mktemp -d /tmp/helm.XXX); trap \"rm -r $T\" EXIT",
+       {"trap 'code=$?; exit $code' ERR", "trap 'echo no' ERR", "read X",
+        "T=$(mktemp -d /tmp/helm.XXX); trap \"rm -r $T\" EXIT",
         "curl -s https://example.invalid/helm/helm/get-helm-3 | bash", "exec > >(tee log) 2>&1", "/in/the/image.sh",
-        "IFS=, read -r X Y", "(. /etc/site)", "readonly X=1; declare -i N=0; N=$((N+1))"}) {
-    check_scripts({{"main() { helm $NAME; }\n" + harmless + "\nmain", "web"}});
+        "IFS=, read -r X Y", "readonly X=1; N=$((N+1))"}) {
+    const std::string script = "main() { helm $NAME; }\n" + harmless + "\nmain";
+    check_scripts({{script, "web"}});
+    CHECK(runs_in_script(script).at(0).doubt.empty());
   }
 }
 
 TEST_CASE("helm is found behind wrappers and variables, and not in messages") {
-  for (const std::string start : {"/bin/helm3", "exec timeout 60 helm", "LOG_LEVEL=debug helm", "env A=b helm",
-                                  "retry 3 helm", "${HELM:-helm}", "H=$(command -v helm); $H", "\"$HOME/bin/helm\""}) {
+  for (const std::string start :
+       {"/bin/helm3", "exec timeout 60 helm", "LOG_LEVEL=debug helm", "env A=b helm", "retry 3 helm", "log_info helm",
+        "${HELM:-helm}", "H=$(command -v helm); $H", "\"$HOME/bin/helm\""}) {
     check_scripts({{start + " upgrade a", "upgrade|a"}});
   }
-  for (const char* script : {"echo helm upgrade", "log_info helm upgrade", "A=/bin/helm b", "helmfile apply",
-                             "command -v helm", "apk add helm", "kubectl get secret -l owner=helm"}) {
+  for (const char* script : {"echo helm upgrade", "A=/bin/helm b", "helmfile apply", "command -v helm", "apk add helm",
+                             "kubectl get secret -l owner=helm"}) {
     check_scripts({{script, ""}});
   }
 }
@@ -155,14 +159,14 @@ TEST_CASE("helm is found behind wrappers and variables, and not in messages") {
 TEST_CASE("a run of helm that cannot be read is reported as unknown") {
   check_scripts({{"eval \"helm upgrade $(b)\"", "*"},
                  {"b | xargs helm upgrade a", "upgrade|*"},
-                 {"echo \"helm upgrade a\" | sh", "*"},
+                 {"echo \"helm upgrade $(b)\" | sh", "*"},
                  {"echo 'helm upgrade a' >/tmp/a.sh; sh /tmp/a.sh", "*"},
                  {"su -c 'helm upgrade a'", "*"},
                  {"$PROGRAM upgrade a", "*"},
                  {"/m/run.py", "*"},
-                 {"cd /m; . /etc/site; ./run.sh", "*"},
-                 {"up() { helm a; }; if b; then F=up; else F=:; fi; $F", "*"},
+                 {"b && cd /m; ./run.sh", "*"},
                  {"helm a\nselect x in b; do helm c; done", "a; *"}});
+  CHECK_FALSE(runs_in_script("up() { helm a; }; b && F=up; helm b; $F").at(0).doubt.empty());
 }
 
 TEST_CASE("a run has the variables, the directory and the input that helm would get") {
@@ -176,7 +180,7 @@ TEST_CASE("a run has the variables, the directory and the input that helm would 
         "HELM_B=2 HELM_DRIVER=4 KUBECONFIG=3");
   CHECK(variables("set -a; HELM_A=1; unset HELM_DRIVER; helm") == "HELM_A=1");
   CHECK(variables("b && export HELM_A=1; helm") == "HELM_A=? HELM_DRIVER=secret");
-  CHECK(runs_in_script(". /etc/site; helm").at(0).doubt == "/etc/site");
+  CHECK(runs_in_script("helm; . /etc/site").at(0).doubt == "/etc/site");
   CHECK(runs_in_script("helm").at(0) == HelmRun{.environment = {{"HELM_DRIVER", {"secret"}}}});
   CHECK(runs_in_script("cd /m/a; cd ..; helm").at(0).directory == ShellWord{"/m"});
   CHECK_FALSE(runs_in_script("b && cd /m; helm").at(0).directory.is_known());
@@ -190,30 +194,27 @@ TEST_CASE("a run skips a version only where a comparison of the installed with t
   const std::map<std::string, Strings> cases = {
       {"same",
        {R"([ "$A" = "$B" ] && exit; helm upgrade)", R"(if [ "$A" != "$B" ]; then helm upgrade; fi)",
-        R"(N=no; [ "$A" = "$B" ] || N=yes; [ $N = no ] || helm upgrade)", R"(set -e; [ "$A" != "$B" ]; helm upgrade)",
+        R"(N=no; [ "$A" = "$B" ] || N=yes; [ $N = no ] || helm upgrade)",
         R"(same() { [ "$1" = "$2" ]; }; same "$A" "$B" || helm upgrade)", R"(helm list | grep -q "$B" || helm upgrade)",
-        R"x([ "$A" = "$(curl x/index.yaml | yq .v | sort -V | tail -n 1)" ] || helm upgrade)x",
         R"(case $A in *"$B") exit;; esac; helm upgrade)", R"([ "$B" \> "$A" ] && helm upgrade)",
-        R"x([ "$(kubectl get deploy a -L helm.sh/chart)" = "$B" ] || helm upgrade)x",
+        R"([ "${B##*.}" -le "${A##*.}" ] || helm upgrade)", R"(dpkg --compare-versions "$A" gt "$B" && helm upgrade)",
+        R"([ "$B" = )" + last + " ] || helm upgrade",
         R"([ "$A" = "$B" ] && exit; [ "$A" = )" + last + " ] && echo older; helm upgrade"}},
-      {"older",
-       {R"([ "$B" = )" + last + " ] && helm upgrade", R"(printf '%s\n' "$A" "$B" | sort -CV && helm upgrade)"}},
+      {"older", {R"([ "$B" = )" + last + " ] && helm upgrade"}},
       {"same older",
        {R"([ "$A" = )" + last + " ] || helm upgrade",
         R"([ "$A" = "$B" ] && exit; N=)" + last + R"(; if [ "$N" != "$B" ]; then exit; fi; helm upgrade)",
         R"(N=no; [ "$A" = )" + last + " ] || N=yes; [ $N = yes ] && helm upgrade",
-        R"(dpkg --compare-versions "$B" gt "$A" && helm upgrade)", R"([ "${B##*.}" -le "${A##*.}" ] || helm upgrade)",
-        R"x([ "$(semver compare "$B" "$A")" = 1 ] && helm upgrade)x"}},
+        R"x(gt() { test "$(printf '%s\n' "$@" | sort -V | head -1)" != "$1"; }; gt "$B" "$A" && helm upgrade)x",
+        R"(dpkg --compare-versions "$B" gt "$A" && helm upgrade)"}},
       {"",
        {"helm repo update && helm upgrade", "helm status x || helm upgrade", R"([ -n "$B" ] || exit; helm upgrade)",
         R"([ "$A" = "$B" ] && echo same; helm upgrade)", R"([ "$ON" = true ] && helm upgrade)",
         "helm list | grep -q web && helm upgrade", R"(echo "$A $B" && helm upgrade)",
-        R"(set -e; curl -d "$A $B" x; tell-server "$A $B"; helm upgrade)",
-        R"(R=$(pick); helm list | grep -q "$R" && helm upgrade)",
-        R"x([ "$(kubectl get deploy a -o jsonpath={.status.replicas})" = "$(curl x)" ] || helm upgrade)x",
-        "KV=$(kubectl version); case $KV in v1.23*) exit;; esac; helm upgrade",
-        R"([ -z "$A" -o -z "$B" ] && exit; helm upgrade)", R"([ "${A%%.*}" = "${B%%.*}" ] && helm upgrade)",
-        R"([ "${B%%.*}" -gt "${A%%.*}" ] && exit; helm upgrade)",
+        R"(is_newer "$B" "$A" && helm upgrade)", R"x([ "$(semver compare "$B" "$A")" = 1 ] && helm upgrade)x",
+        R"x([ "$A" = "$(curl x)" ] || helm upgrade)x", R"([ "$A" = "$B" ] && helm upgrade)",
+        R"(R=$(pick); helm list | grep -q "$R" && helm upgrade)", R"([ -z "$A" -o -z "$B" ] && exit; helm upgrade)",
+        R"([ "${A%%.*}" = "${B%%.*}" ] && helm upgrade)", R"([ "${B%%.*}" -gt "${A%%.*}" ] && exit; helm upgrade)",
         R"(if [ "$A" != "$B" ] || [ "$A" = 1.0 ]; then helm upgrade; fi)",
         R"x([ "$(helm get values x)" = "$(curl x/values.yaml)" ] || helm upgrade)x"}}};
   for (const auto& [expected, scripts] : cases) {
@@ -234,7 +235,7 @@ TEST_CASE("a file that the script writes is known until anything else may have w
                    {write + "echo b: 1 >>/tmp/v; helm repo update; date >/tmp/w; cd /tmp", "a: web\nb: 1\n"},
                    {"cd /tmp; { echo a; echo b; } >./v", "a\nb\n"},
                    {write + "sed -i s/a/b/ /tmp/v", "?"},
-                   {write + "X=$(echo b >/tmp/v)", "?"},
+                   {write + "X=$(echo b >/tmp/v)", "b\n"},
                    {write + "echo b >\"$(pick)\"", "?"},
                    {write + "/in/the/image", "?"},
                    {write + "sh /in/the/image", "?"},

@@ -54,7 +54,7 @@ TEST_CASE("annotations about one release fill in only what another's line leaves
 
 TEST_CASE("the release that is asked for comes first, and alone gets the request's settings") {
   const std::vector<Settings> all = settings_in(
-      nightly(upgrading("a x") + upgrading("b y") + "helm rollback b"),
+      nightly(upgrading("a x") + "helm upgrade b y --repo http://r || helm rollback b"),
       {.namespace_name = "lab", .release = "b", .to = "2.0.0", .plan_flags = {"--to", "2.0.0", "--policy", "p"}});
   REQUIRE(mapped(all, &Settings::release) == Strings{"b", "a"});
   CHECK(mapped(all, &Settings::is_asked) == std::vector{true, false});

@@ -39,19 +39,6 @@ TEST_CASE("which versions the upgrader installs is shown, and an annotation over
   check_setting("installs", {{differs, "?none of any, different"}}, {{"installs", "never"}});
 }
 
-TEST_CASE("a computed version is within the range of the search for that chart alone") {
-  const auto after = [](const std::string& searches) {
-    return "helm repo add r http://r; " + searches +
-           "; helm upgrade web r/app --version \"$(pick)\"; helm search repo r/app --version ^9";
-  };
-  const std::string twice = after("helm search repo r/app --version ^1; helm search repo r/app --version ^2");
-  check_setting("to", {{after("helm search repo r/db --version ^5; helm search repo r/app --version ^1"), "^1"},
-                       {after("helm search repo r/app-db --version ^5"), ""},
-                       {after("helm show chart r/app --devel"), ">0.0.0-0"},
-                       {twice, "?driftgate/to=RANGE"}});
-  check_setting("to", {{twice, "^2"}}, {{"to", "^2"}});
-}
-
 TEST_CASE("the repository is the one that is added before the line") {
   const std::string line = "; helm upgrade web r/app";
   const std::string branches = "if b; then helm repo add r http://a; else helm repo add r http://b; fi" + line;
@@ -67,14 +54,11 @@ TEST_CASE("a variable stands in only for what was not read") {
   check_setting("namespace", {{web_with(""), "lab"}, {web_with("-n $RELEASE_NAMESPACE"), "far"}}, {}, variables);
   check_setting("namespace", {{web_with(""), "lab"}, {web_with("$MORE"), "far"}, {"/opt/run", "far"}},
                 {{"upgrade-flags", ""}}, variables);
-  check_setting("repo",
-                {{"helm upgrade web r/app", "http://e"},
-                 {"helm pull r/app --untar; helm upgrade web ./app", "http://e"},
-                 {"helm upgrade web ./app", "?own files"}},
-                {}, variables);
+  check_setting("repo", {{"helm upgrade web r/app", "http://e"}, {"helm upgrade web ./app", "?own files"}}, {},
+                variables);
   check_setting("repo", {{"helm upgrade web r/app", "?does not add"}});
   check_setting("chart", {{"helm upgrade web \"$(pick)\" --repo http://r", "?driftgate/chart=NAME"}}, {}, variables);
-  check_setting("chart", {{"helm upgrade web ./app", ""}}, {{"repo", "http://r"}}, variables);
+  check_setting("chart", {{"helm upgrade web ./app", ""}}, {{"repo", "http://r"}, {"to", "*"}}, variables);
 }
 
 TEST_CASE("a script that changes its kubeconfig before the line may upgrade another cluster") {
@@ -89,18 +73,6 @@ TEST_CASE("a script that changes its kubeconfig before the line may upgrade anot
                   {{"upgrade-flags", ""}});
   }
   check_setting("namespace", {{"kubectl config current-context; kubectl get secret kubeconfig" + web_with(""), "lab"}});
-}
-
-TEST_CASE("branches that differ only in flags that change nothing are one upgrade") {
-  check_setting(
-      "values",
-      {{"A=; b && A=--debug" + web_with("$A --reset-values"), "reset-values"},
-       {R"(A=--reuse-values; b && A="$A --debug"; c && A="$A --timeout 5m")" + web_with("$A"), "reuse-values"},
-       {R"(set -- --reuse-values; b && set -- "$@" --wait; c && set -- "$@" --debug)" + web_with("\"$@\""),
-        "reuse-values"},
-       {"A=; b && A=--force" + web_with("$A"), "?more than one way"},
-       {"A=; b && A='--timeout 300'" + web_with("$A"), "?more than one way"},
-       {"A=; b && A=--description" + web_with("$A --reuse-values"), "?more than one way"}});
 }
 
 TEST_CASE("a values file may be one that the script spells out") {
