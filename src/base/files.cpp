@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -76,7 +77,9 @@ Descriptor::~Descriptor() {
 }
 
 MemoryFile::MemoryFile(std::string_view content) : descriptor_(memfd_create("driftgate", MFD_CLOEXEC)) {
-  if (descriptor() < 0 || !write_all(descriptor(), content) || lseek(descriptor(), 0, SEEK_SET) != 0) {
+  // Helm warns of a kubeconfig that others may read.
+  if (descriptor() < 0 || fchmod(descriptor(), 0600) != 0 || !write_all(descriptor(), content) ||
+      lseek(descriptor(), 0, SEEK_SET) != 0) {
     throw Error("cannot make a file in memory: " + last_system_error());
   }
 }

@@ -114,6 +114,30 @@ bool is_executable(const std::string& path) {
 
 std::string Command::attach(std::string_view content) { return files.emplace_back(content).path(); }
 
+Sweeper::Sweeper(const std::filesystem::path& folder) {
+  Pipe lifeline = open_pipe();
+  process_ = fork();
+  if (process_ < 0) throw Error("cannot start a process: " + last_system_error());
+  if (process_ > 0) {
+    lifeline_ = std::move(lifeline.writer);
+    return;
+  }
+  setsid();  // A CI runner kills the whole process group.
+  lifeline.writer = Descriptor();
+  for (char byte = 0; read(lifeline.reader.number(), &byte, 1) < 0 && errno == EINTR;) {
+  }
+  // A child that dies with the parent may still be writing there.
+  std::error_code failure;
+  for (int tries = 0; tries < 100 && (tries == 0 || failure); ++tries) std::filesystem::remove_all(folder, failure);
+  _exit(0);
+}
+
+Sweeper::~Sweeper() {
+  lifeline_ = Descriptor();
+  while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+}
+
 std::optional<std::string> find_program(const std::string& name) {
   if (contains(name, "/")) return is_executable(name) ? std::optional(name) : std::nullopt;
   for (const std::string& folder : split(environment("PATH"), ':')) {

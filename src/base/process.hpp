@@ -29,6 +29,19 @@ struct CommandResult {
   std::string err;
 };
 
+/// Removes a folder even if this process is killed: a process of its own waits for this one to end, or to let go.
+class Sweeper {
+ public:
+  explicit Sweeper(const std::filesystem::path& folder);
+  Sweeper(const Sweeper&) = delete;
+  Sweeper& operator=(const Sweeper&) = delete;
+  ~Sweeper();
+
+ private:
+  Descriptor lifeline_;
+  int process_ = 0;
+};
+
 /// An executable file: `name` itself if it has a slash, else the first on PATH.
 std::optional<std::string> find_program(const std::string& name);
 

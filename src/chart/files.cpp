@@ -7,12 +7,11 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/yaml.hpp"
-#include "chart/ignore.hpp"
+#include "chart/folder.hpp"
 
 namespace driftgate {
 namespace {
 
-constexpr size_t kLargestUnpackedChart = size_t{100} << 20U;  // Helm's own limit.
 constexpr int kDeepestSubchart = 10;
 constexpr std::string_view kSubchartFolder = "charts/";
 
@@ -134,25 +133,10 @@ ChartFiles read_chart_archive(std::string_view bytes, const std::string& name) {
 }
 
 ChartFiles read_chart_folder(const std::filesystem::path& folder, const Strings& left_out) {
-  namespace fs = std::filesystem;
   ChartLoader loader(folder.string());
   ChartFiles files;
-  try {
-    if (!fs::exists(folder / "Chart.yaml")) return loader.with_subcharts_in_place(files);
-    const IgnoreRules rules(fs::exists(folder / ".helmignore") ? read_file(folder / ".helmignore") : "");
-    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::follow_directory_symlink), end;
-         entry != end; ++entry) {
-      const std::string path = entry->path().lexically_relative(folder);
-      if (rules.ignores(path, entry->is_directory()) || is_listed(path, left_out) || path == ".git") {
-        entry.disable_recursion_pending();
-      } else if (entry->is_regular_file()) {
-        loader.add(files, path, read_file(entry->path()));
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw Error("cannot read the chart in " + folder.string() + ": " + error.code().message(),
-                "Check its permissions and symbolic links.");
-  }
+  for (const std::string& path : list_chart_folder(folder, left_out + Strings{".git"}))
+    loader.add(files, path, read_file(folder / path));
   return loader.with_subcharts_in_place(std::move(files));
 }
 

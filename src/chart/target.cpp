@@ -102,9 +102,13 @@ void add_installed(Repository& repository, const TargetRequest& request, Charts&
 /// The repository is asked only about collisions and the installed version.
 Charts copied_chart(const TargetRequest& request, Downloads& downloads, const Deadline& deadline) {
   request.on_target_chosen();
-  Charts charts{local_chart(request.copy->archive)};
+  const ChartCopy& copy = *request.copy;
+  Charts charts{TargetChart{.files = read_chart_archive(copy.archive, request.source.chart),
+                            .archive = {request.copy, &copy.archive},
+                            .is_published = copy.is_published}};
   TargetChart& target = *charts.target;
-  if (request.copy->is_published) target.download = {request.copy, &request.copy->folder};
+  target.version = target.files.version();
+  target.content = content_of(target.files);
   request.on_target_read(target);
   if (!request.source.repository.starts_with("http")) return charts;
   try {
@@ -121,13 +125,11 @@ Charts copied_chart(const TargetRequest& request, Downloads& downloads, const De
 }  // namespace
 
 TargetChart as_target(const Published& published) {
-  TargetChart target{.version = published.entry.version,
-                     .files = published.files,
-                     .content = published.content,
-                     .download = std::make_shared<TemporaryFolder>()};
-  target.path = target.download->path() / "chart.tgz";
-  write_file_atomically(target.path, published.archive);
-  return target;
+  return {.version = published.entry.version,
+          .files = published.files,
+          .content = published.content,
+          .archive = std::make_shared<std::string>(published.archive),
+          .is_published = true};
 }
 
 Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline) {

@@ -33,9 +33,10 @@ struct TargetChart {
   std::string version;
   ChartFiles files;
   Content content;
-  std::string path;                                 ///< For helm.
-  std::shared_ptr<const TemporaryFolder> download;  ///< Null for a local chart.
-  std::vector<Collision> collisions;                ///< Those that the repository alone shows.
+  std::string path;  ///< For helm; empty where it gets `archive`.
+  std::shared_ptr<const std::string> archive;
+  bool is_published = false;
+  std::vector<Collision> collisions;  ///< Those that the repository alone shows.
 };
 
 struct Charts {
@@ -47,7 +48,6 @@ struct Charts {
 
 Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const Deadline& deadline);
 
-/// Saves the archive for helm.
 TargetChart as_target(const Published& published);
 
 }  // namespace driftgate

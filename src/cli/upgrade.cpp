@@ -1,17 +1,52 @@
 #include "base/log.hpp"
 #include "base/process.hpp"
 #include "cli/commands.hpp"
+#include "plan/recheck.hpp"
 #include "plan/run.hpp"
 #include "upgrader/own_line.hpp"
 
 namespace driftgate {
+namespace {
+
+constexpr int kMostJudgements = 3;
+
+/// Judges the line until a permit is still true of the cluster. The chart and the values stay those first read.
+std::vector<Planned> judge_until_settled(const Visit& first) {
+  for (int judgements = 1;; ++judgements) {
+    // What has changed may be the definition of a kind, so each round learns about the server anew.
+    Cluster anew(first.cluster.api());
+    const Visit visit{judgements == 1 ? first.cluster : anew, first.downloads, first.given, first.releases};
+    std::vector<Planned> releases = plan_upgrader(visit);
+    Planned& planned = releases.front();
+    if (planned.plan.verdict != Verdict::kPermit) return releases;
+    try {
+      // Some fields never rest, and each has been judged with two values by now.
+      const Counted counted = judgements == 1 ? Counted::kEveryField : Counted::kFieldsAtStake;
+      const auto changed = changed_since(visit.cluster, visit.releases.front(), planned, counted);
+      if (!changed) return releases;
+      if (judgements == kMostJudgements) {
+        throw Error("something changed during each of " + std::to_string(judgements) + " checks, last " + *changed,
+                    "Run it again when whatever changes it has finished.");
+      }
+      log_progress(planned.redactor.without_secrets(*changed) + " changed during the check; checking again");
+    } catch (const Error& error) {
+      planned.plan.errors.emplace_back(error, planned.redactor);
+      planned.plan.settle_verdict();
+      decide_gate(releases, false);
+      return releases;
+    }
+  }
+}
+
+}  // namespace
 
 int run_upgrade(const Options& options) {
   const Deadline whole_run(options.scope.timeout);
   std::optional<Command> upgrade;
   const Errand errand{[&](const Visit& visit) {
-    std::vector<Plan> plans = asked_plans(visit, plan_upgrader(visit));
-    if (plans.front().verdict == Verdict::kPermit) upgrade = judged_upgrade(visit.releases.front());
+    std::vector<Plan> plans = asked_plans(visit, judge_until_settled(visit));
+    if (plans.front().verdict == Verdict::kPermit)
+      upgrade = judged_upgrade(visit.releases.front(), visit.cluster.api().connection());
     return plans;
   }};
   const Report report = plan_all(options.scope, whole_run, whole_run, errand).report;

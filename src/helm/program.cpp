@@ -28,13 +28,18 @@ HelmProgram identify_helm(const std::string& path, const Deadline& deadline) {
   return {path, *version};
 }
 
-Command helm_command(const std::string& path, Strings arguments) {
-  Command command{.program = path, .arguments = std::move(arguments)};
-  for (const char* name : {"HELM_KUBECONTEXT", "HELM_KUBETOKEN", "HELM_KUBEASUSER", "HELM_KUBEASGROUPS",
-                           "HELM_KUBEAPISERVER", "HELM_KUBECAFILE", "HELM_KUBEINSECURE_SKIP_TLS_VERIFY",
-                           "HELM_KUBETLS_SERVER_NAME", "HELM_NAMESPACE", "HELM_DEBUG", "KUBERNETES_SERVICE_HOST"}) {
+void drop_cluster_variables(Command& command) {
+  for (const char* name :
+       {"HELM_KUBECONTEXT", "HELM_KUBETOKEN", "HELM_KUBEASUSER", "HELM_KUBEASGROUPS", "HELM_KUBEAPISERVER",
+        "HELM_KUBECAFILE", "HELM_KUBEINSECURE_SKIP_TLS_VERIFY", "HELM_KUBETLS_SERVER_NAME", "HELM_NAMESPACE"}) {
     command.environment[name] = std::nullopt;
   }
+}
+
+Command helm_command(const std::string& path, Strings arguments) {
+  Command command{.program = path, .arguments = std::move(arguments)};
+  drop_cluster_variables(command);
+  for (const char* name : {"HELM_DEBUG", "KUBERNETES_SERVICE_HOST"}) command.environment[name] = std::nullopt;
   command.environment["HELM_NO_PLUGINS"] = "1";
   command.environment["KUBECONFIG"] = "/dev/null";
   return command;

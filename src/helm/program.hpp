@@ -20,6 +20,9 @@ HelmProgram identify_helm(const std::string& path, const Deadline& deadline);
 /// A command that none of Helm's variables in this process's environment can point elsewhere.
 Command helm_command(const std::string& path, Strings arguments);
 
+/// Removes Helm's variables for the cluster, the identity and the namespace from the command's environment.
+void drop_cluster_variables(Command& command);
+
 /// The error in Helm's standard error. It may quote secrets.
 std::string helm_error_text(const CommandResult& result);
 

@@ -2,7 +2,6 @@
 
 #include "base/encoding.hpp"
 #include "base/yaml.hpp"
-#include "helm/integers.hpp"
 #include "helm/traits.hpp"
 #include "helm/values.hpp"
 #include "helm/values_arguments.hpp"
@@ -33,23 +32,11 @@ Json stored_values(const RenderRequest& request) {
   return Json::object();
 }
 
-/// A copy of the chart, with the template that makes integers of these.
-std::string chart_with_integers(const RenderRequest& request, const std::vector<Assignment>& integers,
-                                const std::filesystem::path& folder) {
-  std::map<std::string, std::string> files = request.chart_files;
-  files.insert(integers_template(integers));
-  files.erase(".helmignore");
-  for (const auto& [path, text] : files) {
-    std::filesystem::create_directories((folder / path).parent_path());
-    write_file_atomically(folder / path, text);
-  }
-  return folder;
-}
-
 Command render_command(const RenderRequest& request, bool as_template, const std::filesystem::path& scratch) {
   Command command =
       helm_command(request.helm.path, {as_template ? "template" : "upgrade", request.release.name, request.chart_path,
                                        "--dry-run=server", "--namespace=" + request.release.namespace_name});
+  if (request.chart_archive != nullptr) command.arguments[2] = command.attach(*request.chart_archive);
   const auto add_if = [&](bool wanted, const std::string& flag) {
     if (wanted) command.arguments.push_back(flag);
   };
@@ -73,9 +60,7 @@ Command render_command(const RenderRequest& request, bool as_template, const std
   add_if(flags.take_ownership, "--take-ownership");
   add_if(flags.skip_schema_validation, "--skip-schema-validation");
   add_if(flags.enable_dns, "--enable-dns");
-  if (const auto integers = add_values_arguments(flags.values, command); !integers.empty()) {
-    command.arguments[2] = chart_with_integers(request, integers, scratch / "chart");
-  }
+  add_values_arguments(flags.values, command);
   // Without a discovery cache that it can write, helm asks the server again for every object.
   command.environment["KUBECACHEDIR"] = scratch / "cache";
   // Go's collector takes a third of the time of a small render, and lets a large one take twice the memory it needs.

@@ -11,7 +11,8 @@ struct RenderRequest {
   const Connection& connection;
   const Release& release;
   const UpgradeFlags& flags;
-  std::string chart_path;  ///< A folder or an archive.
+  std::string chart_path;  ///< A folder or an archive; empty where the archive is in memory.
+  const std::string* chart_archive = nullptr;
   const std::map<std::string, std::string>& chart_files;
   Json chart_defaults;           ///< Its values.yaml.
   bool server_validates = true;  ///< Else Helm checks fields itself, as it does before Kubernetes 1.25.

@@ -140,13 +140,6 @@ std::string last_name_in(const std::string& key) {
   return name.substr(0, name.find('['));
 }
 
-/// No count, port or short duration is this large, or has such a name.
-bool may_be_secret_number(const Assignment& assignment) {
-  const Json& value = assignment.value;
-  return value.is_number() &&
-         (value > 65535 || value < -65535 || (value > 99 && names_a_secret(lowercase(last_name_in(assignment.key)))));
-}
-
 }  // namespace
 
 std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources) {
@@ -235,42 +228,20 @@ Strings keep_documents_that_count(std::vector<ValuesSource>& sources, const Helm
   return cut_short;
 }
 
-std::vector<Assignment> add_values_arguments(const std::vector<ValuesSource>& sources, Command& command) {
+void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command) {
   const auto add = [&](const std::string& flag, const std::string& argument) {
     command.arguments.push_back(flag + "=" + argument);
   };
   for (const ValuesSource& source : sources) {
     if (source.flag == "--values") add("--values", command.attach(to_utf8(source.text)));
   }
-  Json numbers;
-  std::optional<Json> all;
-  std::vector<Assignment> integers;
-  const std::vector<Assignment> assignments = assignments_of(sources);
-  Strings secret_keys;
-  for (const Assignment& assignment : assignments) {
-    if (may_be_secret_number(assignment)) secret_keys.push_back(assignment.key);
-  }
-  // Flags count after files, so the empty list or map that a --set starts with would wipe out such a number.
-  const auto holds_secret_number = [&](const std::string& key) {
-    return std::ranges::any_of(secret_keys, [&](const std::string& secret) { return is_within(secret, key); });
-  };
-  for (const Assignment& assignment : assignments) {
-    const auto& [key, value, from_json] = assignment;
-    if (may_be_secret_number(assignment)) {
-      // A file replaces a list whole.
-      std::string_view rest = key;
-      const std::string outside_lists = take_until(rest, "[", false);
-      if (!all) all = values_of(sources);
-      place_of(numbers, outside_lists) = place_of(*all, outside_lists);
-      if (!from_json) integers.push_back(assignment);
-    } else if (value.is_string()) {
+  for (const auto& [key, value, from_json] : assignments_of(sources)) {
+    if (value.is_string()) {
       add("--set-file", key + "=" + command.attach(plain_text(value)));
-    } else if (!value.is_structured() || !holds_secret_number(key)) {
+    } else {
       add(from_json ? "--set-json" : "--set", key + "=" + to_text(value));
     }
   }
-  if (!numbers.is_null()) add("--values", command.attach(to_text(numbers)));
-  return integers;
 }
 
 }  // namespace driftgate

@@ -22,9 +22,9 @@ std::vector<ValuesSource> without_assignments(const std::vector<ValuesSource>& s
 /// The values that the files and flags come to together.
 Json values_of(const std::vector<ValuesSource>& sources);
 
-/// Gives helm the same values with no secret on its command line: files, strings and large numbers go through memory.
-/// Returns the integers among those. Helm reads them from a file as floats; see integers_template.
-std::vector<Assignment> add_values_arguments(const std::vector<ValuesSource>& sources, Command& command);
+/// Gives helm the same values with no text on its command line: files and strings go through memory. Numbers cannot,
+/// since only --set gives Helm an integer.
+void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command);
 
 void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& redactor);
 

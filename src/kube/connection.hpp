@@ -23,6 +23,9 @@ struct Connection {
   std::string server;
   HttpOptions http;
   std::string token;
+  /// Where credentials that expire came from, as a kubeconfig's user has it: `exec` or `tokenFile`. Else null.
+  Json renewal;
+  Json cluster_extensions;  ///< The kubeconfig's, which a credential plugin may be told of.
   std::string impersonated_user;
   Strings impersonated_groups;
   std::string impersonated_uid;
@@ -41,8 +44,13 @@ Connection sign_in(const SignInOptions& options, const Deadline& deadline);
 
 /// A self-contained kubeconfig, so that helm uses exactly this cluster and identity.
 std::string as_kubeconfig(const Connection& connection);
+/// The same for a helm that may run long: it gets the source of credentials that expire, and renews them itself.
+std::string as_lasting_kubeconfig(const Connection& connection);
+/// The name of the only context in those.
+std::string context_name_of(const Connection& connection);
 
 /// Of entries with the same name, the first file's wins. An empty `context` is the current one.
+/// `default_namespace` is empty where the context names none.
 Connection read_kubeconfig(const Strings& files, const std::string& context, const Deadline& deadline);
 
 }  // namespace driftgate

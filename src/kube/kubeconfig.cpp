@@ -100,6 +100,15 @@ void run_credential_plugin(const KubeconfigEntry& user, const KubeconfigEntry& c
   }
   command.environment["KUBERNETES_EXEC_INFO"] = to_text(request);
 
+  // Helm is given another KUBECONFIG, and a plugin may keep its own state beside the user's.
+  Json again = exec;
+  again["command"] = std::filesystem::absolute(*program).string();
+  again["env"] = Json::array({Json{{"name", "KUBECONFIG"}, {"value", environment("KUBECONFIG")}}});
+  for (const Json& variable : list_at(exec, {"env"}))
+    again["env"].push_back({{"name", text_at(variable, {"name"})}, {"value", Kubeconfig::name_at(variable, "value")}});
+  connection.renewal = {{"exec", again}};
+  connection.cluster_extensions = at(cluster.fields, {"extensions"});
+
   const CommandResult result = run_command(command, deadline);
   const Json status = at(parse_json_or_null(result.out), {"status"});
   connection.token = text_at(status, {"token"});
@@ -129,6 +138,7 @@ void read_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster, cons
   std::error_code ignored;
   if (!user.text("tokenFile").empty() && (connection.token.empty() || exists(token_file, ignored))) {
     connection.token = trim(to_utf8(read_file(token_file)));
+    connection.renewal = {{"tokenFile", token_file.string()}};
   }
   if (connection.token.empty()) connection.token = text_at(user.fields, {"auth-provider", "config", "id-token"});
   // As for Helm and kubectl, a plugin is the last resort.
@@ -160,9 +170,7 @@ Connection read_kubeconfig(const Strings& files, const std::string& context, con
                         .context = context.empty() ? config.current() : context,
                         .user_name = Kubeconfig::name_at(chosen, "user")};
   if (!cluster.text("proxy-url").empty()) connection.http.proxy = cluster.text("proxy-url");
-  if (const std::string home = Kubeconfig::name_at(chosen, "namespace"); !home.empty()) {
-    connection.default_namespace = home;
-  }
+  connection.default_namespace = Kubeconfig::name_at(chosen, "namespace");
   if (!connection.user_name.empty())
     read_user(config.entry("user", connection.user_name), cluster, deadline, connection);
   return connection;

@@ -133,10 +133,11 @@ Rendering Renderer::run_helm(const TargetChart& chart, UpgradeFlags flags) const
     if (has_trait(helm.version, trait) || !std::exchange(*is_set, false)) continue;
     if (has_trait(upgraders_helm_, trait)) left_out = name;
   }
-  Rendering rendering = render_upgrade(
-      {helm, connection_, inputs_.release, flags, chart.path, chart.files.by_path, chart.files.yaml("values.yaml"),
-       parse_version(server_version_) >= parse_version("1.25.0-0"), server_version_, inputs_.settings.post_renderer},
-      deadline_);
+  Rendering rendering =
+      render_upgrade({helm, connection_, inputs_.release, flags, chart.path, chart.archive.get(), chart.files.by_path,
+                      chart.files.yaml("values.yaml"), parse_version(server_version_) >= parse_version("1.25.0-0"),
+                      server_version_, inputs_.settings.post_renderer},
+                     deadline_);
   if (rendering.refusal && !left_out.empty()) {
     throw Error("the upgrader's Helm " + upgraders_helm_.name + " has " + left_out + ", which matters here, but " +
                     helm.path + " is Helm " + helm.version.name,

@@ -1,9 +1,7 @@
 #include "reconcile/switch.hpp"
 
 #include "base/log.hpp"
-#include "merge/difference.hpp"
-#include "plan/stored.hpp"
-#include "predict/objects.hpp"
+#include "plan/recheck.hpp"
 
 namespace driftgate {
 
@@ -51,37 +49,8 @@ bool notice_lifted_pause(ApiClient& api, const Upgrader& upgrader, std::vector<P
 }
 
 void require_unchanged(Cluster& cluster, const Settings& settings, const Planned& planned) {
-  const Scenario& scenario = planned.scenario;
-  const auto changed = [](const std::string& what) {
-    return Error(what + " changed while the plan was made, so the upgrader stays paused", "The next run decides anew.");
-  };
-  std::vector<const ReleaseObject*> objects;
-  std::vector<ApiRequest> requests;
-  for (const ReleaseObject& object : scenario.objects) {
-    if (object.hook || object.ref.name.empty() || !cluster.serves(object.ref)) continue;
-    objects.push_back(&object);
-    requests.push_back({.path = cluster.path_of(object.ref)});
-  }
-  const std::vector<ApiResponse> responses = cluster.api().send_all(requests);
-  for (size_t i = 0; i < objects.size(); ++i) {
-    const ReleaseObject& object = *objects[i];
-    const std::string name = scenario.name_of(object.ref);
-    if (!responses[i].ok() && !responses[i].not_found()) throw responses[i].error("read " + name + " again");
-    const Json live = sealed(responses[i].ok() ? responses[i].body : Json(), text_at(object.live, {"metadata", "uid"}));
-    if (!object_differences(object.live, live, object.schema).empty()) throw changed(name);
-  }
-  const Release release =
-      read_release(cluster.api(), settings.namespace_name, settings.release, settings.driver, settings.flags.install);
-  if (release.last().revision != scenario.last_revision || release.installation() != scenario.subject.installation)
-    throw changed("the release");
-  State state = state_of(scenario.subject, read_state_config_map(cluster.api(), scenario.subject), cluster.api().now());
-  state.enter_installation(scenario.subject.installation);
-  const Json now = as_json(state);
-  const Json then = as_json(planned.state);
-  // A hold that another run has stored can be about a version that this one never saw.
-  const auto withheld = [](const Json& stored) { return at(stored, {"held", "withheld"}); };
-  if (now["hold"] != then["hold"] || now["acceptances"] != then["acceptances"] || withheld(now) != withheld(then))
-    throw changed("driftgate's state");
+  if (const auto what = changed_since(cluster, settings, planned))
+    throw Error(*what + " changed while the plan was made, so the upgrader stays paused", "The next run decides anew.");
 }
 
 void mirror_hold(ApiClient& api, const Upgrader& upgrader, const Subject& subject,

@@ -216,10 +216,19 @@ Strings repeatable_line(const HelmLine& line, const std::string& helm) {
   return words;
 }
 
-Command judged_upgrade(const Settings& settings) {
+Command judged_upgrade(const Settings& settings, const Connection& connection) {
   Command command{.program = settings.helm_program};
-  const std::string chart = command.attach(read_file(settings.chart_copy->archive));
-  command.arguments = {"upgrade", settings.release, chart};
+  // Helm will have this process's id. With that in the path, whatever a post-renderer starts can read the file too.
+  const std::string kubeconfig = replace_all(command.attach(as_lasting_kubeconfig(connection)), "self",
+                                             std::filesystem::read_symlink("/proc/self").string());
+  drop_cluster_variables(command);
+  command.environment["KUBECONFIG"] = kubeconfig;
+  command.arguments = {"upgrade",
+                       settings.release,
+                       command.attach(settings.chart_copy->archive),
+                       "--namespace=" + settings.namespace_name,
+                       "--kubeconfig=" + kubeconfig,
+                       "--kube-context=" + context_name_of(connection)};
   for (const ValuesSource& source : settings.flags.values) {
     std::string argument = source.text;
     if (source.flag == "--values") argument = command.attach(source.text);
@@ -228,9 +237,10 @@ Command judged_upgrade(const Settings& settings) {
     command.arguments.push_back(source.flag + "=" + argument);
   }
   for (const auto& [name, value, variable] : settings.lines.front().flags) {
-    // The chart is found and verified already.
-    if (!variable.empty() || name.starts_with("--set") ||
-        is_one_of(name, {"--values", "--repo", "--version", "--devel", "--verify", "--dependency-update"}))
+    // The chart is found and verified already, and the kubeconfig holds what the --kube flags say.
+    if (!variable.empty() || name.starts_with("--set") || name.starts_with("--kube") ||
+        is_one_of(name, {"--namespace", "--values", "--repo", "--version", "--devel", "--verify", "--dependency-update",
+                         "--username", "--password"}))
       continue;
     // Releases of Helm differ on what such a flag means with a value.
     const bool is_bare = value.text == "true" && is_one_of(name, {"--wait", "--dry-run"});

@@ -21,7 +21,8 @@ Settings settings_of_own_line(const Request& request, const Deadline& deadline);
 /// For Subject::line. `helm` is the program, if the user has named one.
 Strings repeatable_line(const HelmLine& line, const std::string& helm);
 
-/// The line itself, but on the very chart and values files that `settings` were made from.
-Command judged_upgrade(const Settings& settings);
+/// The line itself, but on the very chart and values files that `settings` were made from, and with no way to another
+/// cluster, identity or namespace. It is for `become`.
+Command judged_upgrade(const Settings& settings, const Connection& connection);
 
 }  // namespace driftgate

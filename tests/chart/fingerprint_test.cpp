@@ -41,7 +41,27 @@ TEST_CASE("a .helmignore is read as Helm reads it") {
   for (const char* path : {"a/b.bak", "top.txt", "ci/a.yaml", "templates/.swap"}) CHECK(rules.ignores(path, false));
   for (const char* path : {"build", "a/top.txt", "ci/a/b.yaml", "# Notes"}) CHECK_FALSE(rules.ignores(path, false));
   CHECK(rules.ignores("a/build", true));
-  CHECK_THROWS(IgnoreRules("**/a"));
+  for (const char* pattern : {"**/a", "[a", "[]a]", "[a-]", "a\\"}) CHECK_THROWS(IgnoreRules(pattern));
+}
+
+TEST_CASE("a pattern of .helmignore is Go's, and not the shell's") {
+  const auto [pattern, path, expected] = GENERATE(table<std::string, std::string, bool>({
+      {"[!a].txt", "a.txt", true},
+      {"[!a].txt", "b.txt", false},
+      {"[^a].txt", "b.txt", true},
+      {"[a-c].txt", "b.txt", true},
+      {"[[:alpha:]].txt", "b.txt", false},
+      {"?.txt", "é.txt", true},
+      {"??.txt", "é.txt", false},
+      {"\\*", "a", false},
+      {"\\*", "*", true},
+      {"a*b*c", "abbcbc", true},
+      {"/a*c", "a/c", false},
+      {"!*.yaml", "a.txt", true},
+      {"!*.yaml", "a.yaml", false},
+  }));
+  CAPTURE(pattern, path);
+  CHECK(IgnoreRules(pattern).ignores(path, false) == expected);
 }
 
 }  // namespace driftgate

@@ -76,14 +76,14 @@ def test_a_line_fails_exactly_where_this_helm_refuses_it(app):
     assert set(foretold.values()) == {True, False}
 
 
-def test_values_have_helms_types_and_stay_off_its_command_line(release, each_helm):
+def test_values_have_helms_types_and_text_stays_off_its_command_line(release, each_helm):
     shown = "{{ range list .Values.password .Values.ratio .Values.long (first .Values.pins) .Values.global.code }}" \
             "{{ kindOf . }} {{ . }}, {{ end }}{{ .Values.note }} {{ getHostByName `localhost` | empty }}"
     files = {"values.schema.json": '{"properties": {"password": {"type": "integer"}}}',
              "charts/sub/Chart.yaml": {"apiVersion": "v2", "name": "sub", "version": "1.0.0"},
              "charts/sub/templates/a.yaml": objects.config_map("sub", code="{{ .Values.global.code }}")}
     flags = ["--set", "password=73194628,long=7319462873194628123,pins={73194629,b},global.code=73194620",
-             "--set-json", "ratio=73194621", "--set-file", f"note={release.write('note', 'text')}", "--enable-dns"]
+             "--set-json", "ratio=73194621", "--set-file", f"note={release.write('note', 'canary')}", "--enable-dns"]
     release.install(objects.config_map("types", shown=shown), files=files, flags=flags)
     release.publish("1.1.0", objects.config_map("types", shown=shown), files=files)
     recorder = release.write("helm", f"""\
@@ -97,4 +97,4 @@ def test_values_have_helms_types_and_stay_off_its_command_line(release, each_hel
 
     assert "int64 73194628, float64" in release.live(objects.config_map("types"), "data.shown")
     assert (plan.verdict, plan["chart"]["target"], plan["changes"]) == ("permit", "1.1.0", []), plan
-    assert "7319462" not in (release.folder / "arguments").read_text()
+    assert "canary" not in (release.folder / "arguments").read_text()

@@ -96,6 +96,31 @@ TEST_CASE("a pod's API server is reached directly where a kubeconfig's is reache
   CHECK(folder.connect(kTwoContexts).http.proxy == "http://proxy.invalid:3128");
 }
 
+TEST_CASE("a context with no namespace means that of the pod, if this is one") {
+  const KubeconfigFolder folder;
+  const std::filesystem::path account = std::filesystem::path(folder.write("namespace", "pods\n")).parent_path();
+  const auto found = [&](const std::string& host, const std::string& variable, std::string_view config) {
+    const ScopedEnvironment pod({{"KUBERNETES_SERVICE_HOST", host},
+                                 {"KUBERNETES_SERVICE_PORT", "443"},
+                                 {"POD_NAMESPACE", variable},
+                                 {"DRIFTGATE_SERVICE_ACCOUNT_DIR", account}});
+    return folder.connect(config).default_namespace;
+  };
+  CHECK(found("127.0.0.1", "", kTwoContexts) == "pods");
+  CHECK(found("127.0.0.1", "given", kTwoContexts) == "given");
+  CHECK(found("", "given", kTwoContexts) == "default");
+  CHECK(found("127.0.0.1", "given", replace_all(kTwoContexts, "user: ana}", "user: ana, namespace: default}")) ==
+        "default");
+  std::filesystem::remove(account / "token");
+  CHECK(found("127.0.0.1", "given", kTwoContexts) == "default");
+}
+
+TEST_CASE("a token that is given outright is not replaced by the kubeconfig's source of tokens") {
+  const KubeconfigFolder folder;
+  const SignInOptions options{.kubeconfig = folder.write("config", kTwoContexts), .context = "2", .token = "given"};
+  CHECK(folder.connect(as_lasting_kubeconfig(sign_in(options, Deadline(std::chrono::seconds(30))))).token == "given");
+}
+
 TEST_CASE("a missing context is refused with those that exist") {
   CHECK(error_of([] { KubeconfigFolder().connect(kTwoContexts, "three"); }).cure() == "It has: 2, one.");
 }

@@ -58,8 +58,7 @@ Case& Case::defaults(const std::string& installed, const std::string& next) {
                      {"data", base64_encode(published.files.by_path.at("templates/a.yaml"))}};
   inputs.release.deployed.chart = {
       {"metadata", published.files.metadata()}, {"values", yaml(installed)}, {"templates", Json::array({file})}};
-  inputs.charts = {TargetChart{"1.1.0", target.files, target.content, "", std::make_shared<TemporaryFolder>()},
-                   {published}};
+  inputs.charts = {TargetChart{"1.1.0", target.files, target.content, "", nullptr, true}, {published}};
   inputs.defaults = defaults_of(target.files);
   return *this;
 }

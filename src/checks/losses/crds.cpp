@@ -29,7 +29,7 @@ Commands apply_command(const Scenario& scenario, const TargetChart& chart, const
   const std::string name = text_at(chart.files.metadata(), {"name"});
   std::string folder = name + "-" + subject.target;
   Commands commands;
-  if (chart.download) {
+  if (chart.is_published) {
     commands = {{Strings{"helm", "pull"} + chart_arguments(subject) + Strings{"--untar", "--untardir", folder}}};
   } else if (!std::filesystem::is_directory(subject.upgrade.chart)) {
     commands = {{Strings{"mkdir", "-p", folder}}, {Strings{"tar", "-xzf", subject.upgrade.chart, "-C", folder}}};

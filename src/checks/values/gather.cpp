@@ -85,7 +85,7 @@ void gather_stale(const Scenario& scenario, const Defaults& next, Sources& sourc
   if (!chart && installed.dark && is_listed("values.yaml", installed.dark->change.working)) return;
   for (const HiddenDefault& hidden :
        hidden_defaults(at(inputs.release.deployed.chart, {"values"}), inputs.overrides, next)) {
-    facts.stale.push_back(stale_default(hidden, installed.defaults, !chart || chart->download, sources.redactor));
+    facts.stale.push_back(stale_default(hidden, installed.defaults, !chart || chart->is_published, sources.redactor));
   }
   if (!chart || facts.stale.empty()) return;
   compare_values_modes(scenario, sources, facts);

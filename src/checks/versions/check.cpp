@@ -129,7 +129,7 @@ VersionFacts gather_versions(const Scenario& scenario, Sources& sources, Remarks
     facts.sightings = {{subject.chart, subject.installed, scenario.taken_at, *installed.content, true}};
   // The installed version is version-ships-dark's business, unless it was asked for.
   const auto& target = sources.inputs.charts->target;
-  if (target && target->download &&
+  if (target && target->is_published &&
       (target->version != subject.installed || sources.inputs.settings.to == target->version)) {
     compare_with_first_sighting(*target, sources.state.ledger, scenario.taken_at, facts);
   }

@@ -14,7 +14,7 @@ std::optional<Strings> find_missing_versions(const Scenario& scenario, const Sou
   const Subject& subject = scenario.subject;
   const auto& held = sources.state.memory.held;
   const auto& target = sources.inputs.charts->target;
-  if (target && !target->download) return std::nullopt;
+  if (target && !target->is_published) return std::nullopt;
   if (!held || !is_one_of(held->source, {"", digest_if_url(subject.upgrade.source())})) return Strings();
   const std::string& wanted = sources.inputs.settings.to;
   const auto range = VersionRange::parse(wanted.empty() ? "*" : wanted);

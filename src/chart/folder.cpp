@@ -1,0 +1,89 @@
+#include "chart/folder.hpp"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "base/encoding.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "chart/ignore.hpp"
+
+namespace driftgate {
+namespace {
+
+void list_below(const std::filesystem::path& top, const std::string& prefix, const IgnoreRules& rules,
+                const Strings& left_out, Strings& paths) {
+  Strings names;
+  for (const auto& entry : std::filesystem::directory_iterator(top / prefix)) names.push_back(entry.path().filename());
+  std::ranges::sort(names);
+  for (const std::string& name : names) {
+    const std::string path = prefix + name;
+    if (is_listed(path, left_out)) continue;
+    const auto status = std::filesystem::status(top / path);
+    // Helm follows a link before it asks .helmignore.
+    if (exists(status) && rules.ignores(path, is_directory(status))) continue;
+    if (is_directory(status)) {
+      list_below(top, path + "/", rules, left_out, paths);
+    } else if (is_regular_file(status)) {
+      paths.push_back(path);
+    } else {
+      throw Error("Helm cannot load " + (top / path).string() + ", which is neither a file nor a link to one",
+                  "Remove it from the chart's folder.");
+    }
+  }
+}
+
+}  // namespace
+
+Strings list_chart_folder(const std::filesystem::path& folder, const Strings& left_out) {
+  Strings paths;
+  try {
+    if (!exists(folder / "Chart.yaml")) throw Error(folder.string() + " has no Chart.yaml", "Give a Helm chart.");
+    const IgnoreRules rules(exists(folder / ".helmignore") ? read_file(folder / ".helmignore") : "");
+    list_below(folder, "", rules, left_out, paths);
+  } catch (const std::filesystem::filesystem_error& error) {
+    throw Error("cannot read the chart in " + folder.string() + ": " + error.code().message(),
+                "Check its permissions and symbolic links.");
+  }
+  return paths;
+}
+
+std::string snapshot_chart_folder(const std::filesystem::path& folder) {
+  std::string tar;
+  const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(), archive_write_free);
+  archive_write_set_format_pax(writer.get());
+  archive_write_set_options(writer.get(), "hdrcharset=BINARY");
+  const auto collect = [](archive* /*writer*/, void* into, const void* bytes, size_t size) {
+    static_cast<std::string*>(into)->append(static_cast<const char*>(bytes), size);
+    return static_cast<la_ssize_t>(size);
+  };
+  archive_write_open(writer.get(), &tar, nullptr, collect, nullptr);
+  for (const std::string& path : list_chart_folder(folder)) {
+    const std::filesystem::path file = folder / path;
+    if (path.starts_with("..") || contains(path, "\\"))
+      throw Error("a chart's archive cannot hold the name of " + file.string(),
+                  "Rename it, or list it in .helmignore.");
+    const std::string content = read_file(file);
+    if (tar.size() + content.size() > kLargestUnpackedChart)
+      throw Error("the chart in " + folder.string() + " is larger than 100 MiB", "List more in its .helmignore.");
+    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry(archive_entry_new(), archive_entry_free);
+    archive_entry_set_pathname(entry.get(), ("chart/" + path).c_str());
+    archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
+    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
+    // Helm 4 stores each file's time in the release record.
+    if (struct stat status = {}; stat(file.c_str(), &status) == 0)
+      archive_entry_set_mtime(entry.get(), status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    if (archive_write_header(writer.get(), entry.get()) < ARCHIVE_WARN ||
+        archive_write_data(writer.get(), content.data(), content.size()) != static_cast<la_ssize_t>(content.size())) {
+      throw Error("cannot copy " + file.string() + " into memory", "Rename it, or list it in .helmignore.");
+    }
+  }
+  archive_write_close(writer.get());
+  return gzip(tar);
+}
+
+}  // namespace driftgate

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <filesystem>
+
+#include "base/text.hpp"
+
+namespace driftgate {
+
+inline constexpr size_t kLargestUnpackedChart = size_t{100} << 20U;  // Helm's own limit.
+
+/// The files that Helm loads from a chart's folder, by their path in it and in Helm's order: links are followed, and
+/// what .helmignore or `left_out` names is left out. Throws where Helm would.
+Strings list_chart_folder(const std::filesystem::path& folder, const Strings& left_out = {});
+
+/// Those files with their bytes, order and times, as an archive. Helm loads from it the chart that it loads from the
+/// folder, which is not true of what `helm package` makes.
+std::string snapshot_chart_folder(const std::filesystem::path& folder);
+
+}  // namespace driftgate

@@ -1,0 +1,93 @@
+#include "plan/recheck.hpp"
+
+#include <set>
+
+#include "helm/release.hpp"
+#include "merge/difference.hpp"
+#include "merge/path.hpp"
+#include "plan/stored.hpp"
+#include "predict/objects.hpp"
+
+namespace driftgate {
+namespace {
+
+/// Whether a field conflicts, or goes when the chart drops it, depends on who owns it.
+std::set<std::string> owners_of(const Json& object) {
+  std::set<std::string> owners;
+  for (const Json& entry : list_at(object, {"metadata", "managedFields"})) {
+    if (text_at(entry, {"subresource"}) == "status") continue;
+    Json fields = map_at(entry, {"fieldsV1"});
+    fields.erase("f:status");
+    if (!fields.empty()) owners.insert(text_at(entry, {"manager"}) + text_at(entry, {"operation"}) + to_text(fields));
+  }
+  return owners;
+}
+
+bool is_left_alone(const ReleaseObject& object, const Difference& change) {
+  const auto value_in = [&](const Json& version) -> const Json& { return value_at(version, change.path); };
+  return !change.from.is_null() && !change.to.is_null() && value_in(object.shipped).is_null() &&
+         value_in(object.target).is_null() && value_in(object.expected()) == change.from;
+}
+
+bool has_changed(const ReleaseObject& object, const Json& live, Counted counted) {
+  const auto counts = [&](const Difference& change) {
+    return counted == Counted::kEveryField || !is_left_alone(object, change);
+  };
+  return owners_of(object.live) != owners_of(live) ||
+         at(object.live, {"metadata", "deletionTimestamp"}) != at(live, {"metadata", "deletionTimestamp"}) ||
+         std::ranges::any_of(object_differences(object.live, live, object.schema), counts);
+}
+
+/// Those that the upgrade would create are read too: someone may have made one meanwhile.
+std::optional<std::string> changed_object(Cluster& cluster, const Scenario& scenario, Counted counted) {
+  std::vector<const ReleaseObject*> objects;
+  std::vector<ApiRequest> requests;
+  for (const ReleaseObject& object : scenario.objects) {
+    if (object.ref.name.empty() || !cluster.serves(object.ref)) continue;
+    objects.push_back(&object);
+    requests.push_back({.path = cluster.path_of(object.ref)});
+  }
+  const std::vector<ApiResponse> responses = cluster.api().send_all(requests);
+  for (size_t i = 0; i < objects.size(); ++i) {
+    const ReleaseObject& object = *objects[i];
+    const ApiResponse& response = responses[i];
+    if (object.hook && object.live.is_null() && response.lacks_right()) continue;  // Nor could the plan read it.
+    const std::string name = scenario.name_of(object.ref);
+    if (!response.ok() && !response.not_found()) throw response.error("read " + name + " again");
+    const Json live = sealed(response.ok() ? response.body : Json(), text_at(object.live, {"metadata", "uid"}));
+    if (has_changed(object, live, counted)) return name;
+  }
+  return std::nullopt;
+}
+
+bool have_decisions_changed(ApiClient& api, const Settings& settings, const Planned& planned) {
+  const Subject& subject = planned.scenario.subject;
+  State state = state_of(subject, read_state_config_map(api, subject), api.now());
+  state.enter_installation(subject.installation);
+  State planned_on = planned.state;
+  // Those of --accept come last, and are not stored.
+  planned_on.acceptances.resize(planned_on.acceptances.size() - settings.accepted.size());
+  const Json now = as_json(state);
+  const Json then = as_json(planned_on);
+  // A hold that another run has stored can be about a version that this one never saw.
+  const auto withheld = [](const Json& stored) { return at(stored, {"held", "withheld"}); };
+  return at(now, {"hold"}) != at(then, {"hold"}) || at(now, {"acceptances"}) != at(then, {"acceptances"}) ||
+         withheld(now) != withheld(then);
+}
+
+}  // namespace
+
+std::optional<std::string> changed_since(Cluster& cluster, const Settings& settings, const Planned& planned,
+                                         Counted counted) {
+  const Scenario& scenario = planned.scenario;
+  if (auto name = changed_object(cluster, scenario, counted)) return name;
+  const Release release =
+      read_release(cluster.api(), settings.namespace_name, settings.release, settings.driver, settings.flags.install);
+  if (release.last().revision != scenario.last_revision || release.deployed.revision != scenario.subject.revision ||
+      release.installation() != scenario.subject.installation)
+    return "the release";
+  if (have_decisions_changed(cluster.api(), settings, planned)) return "driftgate's state";
+  return std::nullopt;
+}
+
+}  // namespace driftgate
