@@ -40,7 +40,10 @@ TEST_CASE("a deletion is unknown where its users cannot be listed, but for certi
       {{"a password", dropping(login), kUnknown},
        {"an account", dropping(object_of_kind("ServiceAccount", "backup")), kUnknown},
        {"another Secret comes", dropping(login).adds(secret("other", "password: b")), kUnknown},
-       {"renamed", dropping(login).adds(secret("other", "password: a")), "permit"},
+       {"renamed",
+        dropping(object_of_kind("ConfigMap", "a", "data: {k: v}"))
+            .adds(object_of_kind("ConfigMap", "b", "data: {k: v}")),
+        "permit"},
        {"named after its content",
         dropping(login).adds(secret("other", "password: b")).changes(reading("login"), reading("other")), "permit"},
        {"a certificate", dropping(secret("serving", "ca.crt: a, tls.key: b")), "permit"},

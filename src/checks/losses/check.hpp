@@ -63,6 +63,9 @@ void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Findings
 /// Holds for each workload or Service that goes only because reused values hide a default.
 void amend_deletions(const Context& context, const LossFacts& facts, const Futures& futures, Outcome& outcome);
 
+/// The value of a Secret's key as a manifest has it; nothing where it has none.
+std::optional<std::string> rendered_value(const Manifest& manifest, const ObjectRef& secret, const std::string& key);
+
 /// The workloads among `pods` that cannot start without the object, or without that key of it.
 std::vector<const Pod*> users_of(const ObjectRef& ref, const std::string& key, const std::vector<Pod>& pods);
 

@@ -131,8 +131,21 @@ bool is_certificate(const Json& object) {
           std::ranges::all_of(keys, [&](const std::string& key) { return is_pem(key) || key.ends_with(".key"); }));
 }
 
+bool has_same_data(const Scenario& scenario, Sources& sources, const ReleaseObject& gone, const ReleaseObject& heir) {
+  const Strings keys = data_keys(gone.live);
+  if (keys.empty() || keys != data_keys(heir.expected())) return false;
+  if (gone.ref.kind != "Secret") return at(gone.live, {"data"}) == at(heir.expected(), {"data"});
+  // The tokens of two Secrets cannot be compared.
+  if (!scenario.rendered || !sources.inputs.charts) return false;
+  const auto target = sources.render(scenario.subject.upgrade.flags, false);
+  return std::ranges::all_of(keys, [&](const std::string& key) {
+    const auto value = rendered_value(target->manifest, heir.ref, key);
+    return value && value == rendered_value(sources.inputs.release.deployed.manifest, gone.ref, key);
+  });
+}
+
 /// Whether a new object does its job: one with the same data, or one that pods name where they named this.
-bool is_replaced(const Scenario& scenario, const ReleaseObject& gone) {
+bool is_replaced(const Scenario& scenario, Sources& sources, const ReleaseObject& gone) {
   const auto is_heir = [&](const ReleaseObject* other) {
     return other != nullptr && other->live.is_null() && !other->target.is_null() && other->ref.kind == gone.ref.kind &&
            other->ref.namespace_name == gone.ref.namespace_name;
@@ -140,8 +153,7 @@ bool is_replaced(const Scenario& scenario, const ReleaseObject& gone) {
   std::set<std::string> named_at;
   std::set<std::string> heirs_at;
   for (const ReleaseObject& object : scenario.objects) {
-    const Json& data = at(object.expected(), {"data"});
-    if (is_heir(&object) && !data.empty() && data == at(gone.live, {"data"})) return true;
+    if (is_heir(&object) && has_same_data(scenario, sources, gone, object)) return true;
     for (const Reference& reference : required_references(object.live)) {
       if (reference.to.identity() == gone.ref.identity()) named_at.insert(reference.path);
     }
@@ -153,8 +165,8 @@ bool is_replaced(const Scenario& scenario, const ReleaseObject& gone) {
 }
 
 /// Charts drop hooks, certificates and renamed objects all the time, and those are seldom used from outside.
-bool others_may_need(const Scenario& scenario, const ReleaseObject& gone) {
-  return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, gone);
+bool others_may_need(const Scenario& scenario, Sources& sources, const ReleaseObject& gone) {
+  return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, sources, gone);
 }
 
 Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Stake& stake) {
@@ -186,7 +198,7 @@ std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& sce
       const OutsidePods& outside = sources.outside_pods(scenario, ref.namespace_name);
       found[&object].names =
           mapped(users_of(ref, "", outside.pods), [&](const Pod* pod) { return scenario.name_of(pod->object); });
-      if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, object)) {
+      if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, sources, object)) {
         remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.name_of(ref),
                                        "who else uses it", outside.missing});
       }

@@ -8,18 +8,6 @@
 namespace driftgate {
 namespace {
 
-/// The value of a key as a manifest has it; nothing where it has none.
-std::optional<std::string> rendered_value(const Manifest& manifest, const ObjectRef& secret, const std::string& key) {
-  for (const Json& object : manifest.objects) {
-    const ObjectRef ref = reference_to(object);
-    if (!ref.is("", "Secret") || ref.name != secret.name || !is_one_of(ref.namespace_name, {"", secret.namespace_name}))
-      continue;
-    if (const Json value = at(as_stored(object), {"data", key}); value.is_string())
-      return base64_decode(plain_text(value));
-  }
-  return std::nullopt;
-}
-
 /// Without what differs on each render and means the same: the salt of a password's hash, and the time.
 std::string without_salt_and_time(std::string value, Time now) {
   constexpr size_t kBcryptLength = 60;
@@ -105,6 +93,17 @@ Strings changed_keys(const ReleaseObject& object, const LastingPods& pods) {
 }
 
 }  // namespace
+
+std::optional<std::string> rendered_value(const Manifest& manifest, const ObjectRef& secret, const std::string& key) {
+  for (const Json& object : manifest.objects) {
+    const ObjectRef ref = reference_to(object);
+    if (!ref.is("", "Secret") || ref.name != secret.name || !is_one_of(ref.namespace_name, {"", secret.namespace_name}))
+      continue;
+    if (const Json value = at(as_stored(object), {"data", key}); value.is_string())
+      return base64_decode(plain_text(value));
+  }
+  return std::nullopt;
+}
 
 std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, Remarks& remarks) {
   const Inputs& inputs = sources.inputs;
