@@ -40,7 +40,7 @@ std::string selection_by(const std::string& pattern, const std::string& chart) {
   const std::string space = R"(( |\\s|\[\[:space:]]))";
   const std::string key = "version:?(" + space + "[*+]?)?";
   const auto name = match_whole(replace_all(pattern, "\\/", "/"), R"(\^?([^ \[]+)()" + space + "[*+]?)?");
-  if (name && (chart == (*name)[1] || chart.ends_with("/" + (*name)[1]))) return "n";
+  if (name && (("/" + chart).ends_with("/" + (*name)[1]) || (*name)[1].ends_with("/" + chart))) return "n";
   return letters_in(pattern, {{"\\^" + key, "v"},
                               {"(\\^ )? " + key + "|\\^" + space + "\\+" + key, "w"},
                               {"\\^" + space + "\\*" + key, "x"},
