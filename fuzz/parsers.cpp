@@ -5,6 +5,7 @@
 #include "chart/ignore.hpp"
 #include "chart/ledger.hpp"
 #include "checks/values/modes.hpp"
+#include "cronjob/newest.hpp"
 #include "helm/upgrade_line.hpp"
 #include "helm/values_arguments.hpp"
 #include "kube/references.hpp"
@@ -18,7 +19,6 @@
 #include "plan/checks.hpp"
 #include "plan/stored.hpp"
 #include "predict/refusal.hpp"
-#include "upgrader/newest.hpp"
 
 namespace driftgate {
 namespace {
@@ -35,9 +35,10 @@ void fuzz_script(const std::string& text) {
   for (const HelmLine& line : mapped(find_helm_runs({"bash", "/script"}, {nothing, itself}), parse_helm_line)) {
     query_for_newest(line.flag("--version").value_or(ShellWord()));
     UpgradeFlags flags;
-    apply_upgrade_flags(line, nothing, flags);
+    ValuesSources values;
+    apply_upgrade_flags(line, nothing, flags, values);
     why_line_is_refused(line, any_helm());
-    values_of(flags.values);
+    values_of(values);
   }
   split_shell_words(text, nothing);
 }

@@ -32,16 +32,16 @@ Strings without_sets(const Strings& words, const Strings& keys) {
 
 class Adviser {
  public:
-  Adviser(Workbench& bench, const AdoptRequest& request)
-      : bench_(bench),
-        scenario_(bench.context.scenario),
+  Adviser(const Baseline& baseline, const AdoptRequest& request)
+      : baseline_(baseline),
+        scenario_(baseline.context.scenario),
         subject_(scenario_.subject),
         request_(request),
-        trials_(bench, request.reader) {}
+        trials_(baseline, request.reader) {}
 
   Adopted advise() {
     const std::vector<Goal>& goals = trials_.goals();
-    const std::string body = request_.as_kustomize ? adopt_as_patches(trials_, bench_, adoption_) : values_text();
+    const std::string body = request_.as_kustomize ? adopt_as_patches(trials_, baseline_, adoption_) : values_text();
     const size_t kept = goals.size() - adoption_.not_kept.size();
     if (adoption_.proof.conflicts > 0)
       needs_.emplace_back(
@@ -89,17 +89,18 @@ class Adviser {
  private:
   /// Nothing where the reader may not see it.
   std::optional<std::string> shown(const Commands& commands) {
-    const Commands screened = redacted(Remedy{.commands = commands}, bench_.context.redactor, request_.reader).commands;
+    const Commands screened =
+        redacted(Remedy{.commands = commands}, baseline_.context.redactor, request_.reader).commands;
     lacks_values_ |= screened.empty() && request_.reader == Reader::kAnyone;
     return screened.empty() ? std::nullopt : std::optional(typed(screened));
   }
 
   std::string values_text() {
-    adoption_ = adopt_as_values(trials_, bench_);
+    adoption_ = adopt_as_values(trials_, baseline_);
     const Json& carried = trials_.carried();
-    const Redactor& redactor = bench_.context.redactor;
+    const Redactor& redactor = baseline_.context.redactor;
     const bool may_be_secret =
-        has_secret_data(carried, nullptr, redactor) || repeated_secret(carried, *bench_.predictor.inputs());
+        has_secret_data(carried, nullptr, redactor) || repeated_secret(carried, baseline_.inputs());
     if (!adoption_.file.empty() && may_be_secret) {
       must_reuse_ = true;
       needs_.emplace_back(
@@ -110,19 +111,19 @@ class Adviser {
     if (!outranking_.empty())
       needs_.push_back("Take the --set of " + join(outranking_, ", ") + " out of the upgrade: it outranks any file.");
     return values_file_text(adoption_, trials_.goals(),
-                            must_reuse_ ? adoption_.file : trials_.with_carried(adoption_.file), bench_);
+                            must_reuse_ ? adoption_.file : trials_.with_carried(adoption_.file), baseline_);
   }
 
   std::string file_name() const {
     if (!request_.file_name.empty()) return request_.file_name;
     std::string name = "keep.yaml";
-    while (is_listed(name, subject_.line + subject_.helm_flags)) name.insert(4, "-more");
+    while (is_listed(name, subject_.words.line + subject_.words.helm_flags)) name.insert(4, "-more");
     return name;
   }
 
   /// What would undo the values in the upgrade after this one.
   Strings next_time() const {
-    const Inputs& inputs = *bench_.predictor.inputs();
+    const Inputs& inputs = baseline_.inputs();
     const ValuesMode mode = subject_.upgrade.flags.values_mode;
     const std::string whose = subject_.upgrader ? "The upgrader's own " : "This line's own ";
     const std::string cure = subject_.upgrader
@@ -148,11 +149,11 @@ class Adviser {
     upgrade->argv = without_sets(upgrade->argv, outranking_) + Strings{"-f", file_name()};
     Strings line = upgrade->argv;
     if (subject_.upgrader && upgrade + 1 == commands.end())
-      commands.push_back({Strings{"driftgate", "reconcile"} + subject_.release_flags});
+      commands.push_back({Strings{"driftgate", "reconcile"} + subject_.words.release_flags});
     if (!is_permitted) {
       // What still holds must not be pasted past.
-      const Strings plan =
-          Strings{"driftgate", "--plan"} + (subject_.line.empty() ? Strings() : subject_.plan_flags) + Strings{"--"};
+      const Strings plan = Strings{"driftgate", "--plan"} +
+                           (subject_.words.line.empty() ? Strings() : subject_.words.plan_flags) + Strings{"--"};
       line.insert(line.begin() + (line.front().starts_with("HELM_DRIVER=") ? 1 : 0), plan.begin(), plan.end());
       commands.insert(std::ranges::find_if(commands, is_upgrade), {line});
     }
@@ -165,7 +166,7 @@ class Adviser {
             "  " + *command};
   }
 
-  Workbench& bench_;
+  const Baseline& baseline_;
   const Scenario& scenario_;
   const Subject& subject_;
   const AdoptRequest& request_;
@@ -183,37 +184,40 @@ Adopted adopt(const Scope& scope, const AdoptRequest& request) {
   const Deadline deadline(scope.timeout);
   const Watchdog watchdog(deadline);
   Session session(scope, deadline);
-  std::vector<Settings> releases = session.releases_of_only_upgrader();
+  const std::vector<Task> releases = session.releases_of_only_upgrader();
   if (releases.size() > 1) {
-    throw Error("the upgrader has several releases: " + join_some(mapped(releases, &Settings::release), 10),
+    throw Error("the upgrader has several releases: " +
+                    join_some(mapped(releases, [](const Task& task) { return task.subject.name; }), 10),
                 "Choose one with --release.");
   }
-  for (const ValuesSource& source : releases.front().flags.values) {
+  for (const ValuesSource& source : releases.front().secrets.values) {
     if (std::error_code ignored; !std::filesystem::equivalent(source.name, request.file_name, ignored)) continue;
     throw Error("the output goes to " + source.name + ", which the upgrade reads too, so the shell may have emptied it",
                 "Restore it; `helm get values` shows what the release has. Then print to a new file, and give the "
                 "upgrade both.");
   }
-  releases.front().always_renders = true;
-  std::optional<Adopted> adopted;
-  Plan plan = session.plan(releases.front(), [&](Workbench& bench) {
-    const Scenario& scenario = bench.context.scenario;
-    try {
-      if (scenario.render_refusal) {
-        throw Error("the upgrade does not render: " + scenario.render_refusal->reason,
-                    "Mend that first; driftgate --plan says how.");
-      }
-      if (!scenario.rendered)
-        throw Error("there is no chart to look for values in",
-                    "Name it with --repo and --chart, and its version with --to.");
-      adopted = Adviser(bench, request).advise();
-    } catch (const Error& error) {
-      throw redacted(error, bench.context.redactor, request.reader);
+  Pipeline pipeline = session.pipeline_for(releases.front());
+  Planned& planned = pipeline.run();
+  if (!planned.is_whole) {
+    if (request.reader == Reader::kPerson) planned.plan.errors.front().reveal();
+    throw planned.plan.errors.front().within("cannot tell which patches are endangered");
+  }
+  // A wrong guess may put any text into a Secret, which does not make it one.
+  const Redactor so_far = planned.redactor;
+  const Scenario& scenario = planned.scenario;
+  const Baseline baseline{{scenario, planned.policy, planned.state, so_far}, pipeline};
+  try {
+    if (scenario.render_refusal) {
+      throw Error("the upgrade does not render: " + scenario.render_refusal->reason,
+                  "Mend that first; driftgate --plan says how.");
     }
-  });
-  if (adopted) return *adopted;
-  if (request.reader == Reader::kPerson) plan.errors.front().reveal();
-  throw plan.errors.front().within("cannot tell which patches are endangered");
+    if (!scenario.rendered)
+      throw Error("there is no chart to look for values in",
+                  "Name it with --repo and --chart, and its version with --to.");
+    return Adviser(baseline, request).advise();
+  } catch (const Error& error) {
+    throw redacted(error, baseline.context.redactor, request.reader);
+  }
 }
 
 }  // namespace driftgate

@@ -16,11 +16,11 @@ std::string how_to_set_a_secret(const std::string& key) {
 
 class Adopter {
  public:
-  Adopter(Trials& trials, const Workbench& bench)
+  Adopter(Trials& trials, const Baseline& baseline)
       : trials_(trials),
-        bench_(bench),
-        context_(bench.context),
-        inputs_(*bench.predictor.inputs()),
+        baseline_(baseline),
+        context_(baseline.context),
+        inputs_(baseline.inputs()),
         values_(trials.values()) {}
 
   Adoption adopt() {
@@ -48,7 +48,7 @@ class Adopter {
 
  private:
   void search_for(size_t goal) {
-    Search search(trials_, bench_, goal, values_);
+    Search search(trials_, baseline_, goal, values_);
     std::string& why = adoption_.not_kept[goal] = "no value of the chart was found for it";
     if (trials_.goals()[goal].is_secret_data()) {
       if (const std::string key = search.locate(); !key.empty()) why = how_to_set_a_secret(key);
@@ -98,7 +98,7 @@ class Adopter {
   }
 
   Trials& trials_;
-  const Workbench& bench_;
+  const Baseline& baseline_;
   const Context& context_;
   const Inputs& inputs_;
   Json values_;
@@ -108,6 +108,6 @@ class Adopter {
 
 }  // namespace
 
-Adoption adopt_as_values(Trials& trials, const Workbench& bench) { return Adopter(trials, bench).adopt(); }
+Adoption adopt_as_values(Trials& trials, const Baseline& baseline) { return Adopter(trials, baseline).adopt(); }
 
 }  // namespace driftgate

@@ -24,6 +24,6 @@ struct Adoption {
 };
 
 /// Finds values for each patch, and then leaves out those that the file can do without.
-Adoption adopt_as_values(Trials& trials, const Workbench& bench);
+Adoption adopt_as_values(Trials& trials, const Baseline& baseline);
 
 }  // namespace driftgate

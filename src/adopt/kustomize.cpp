@@ -77,9 +77,9 @@ Json operations_for(Json& object, const Path& path, const Json& wanted) {
   return operations;
 }
 
-std::string adopt_as_patches(Trials& trials, const Workbench& bench, Adoption& adoption) {
-  const Context& context = bench.context;
-  Manifest manifest = bench.predictor.render(context.scenario.subject.upgrade.flags, false)->manifest;
+std::string adopt_as_patches(Trials& trials, const Baseline& baseline, Adoption& adoption) {
+  const Context& context = baseline.context;
+  Manifest manifest = baseline.pipeline.predictor().render({context.scenario.subject.upgrade.flags}, false)->manifest;
   Trial last = trials.base();
   std::string text;
   for (size_t index = 0; index < trials.goals().size(); ++index) {
@@ -107,7 +107,7 @@ std::string adopt_as_patches(Trials& trials, const Workbench& bench, Adoption& a
       adoption.not_kept[index] = "it has a Secret's data, which is never printed";
       continue;
     }
-    if (repeats_a_secret(patch, *bench.predictor.inputs())) {
+    if (repeats_a_secret(patch, baseline.inputs())) {
       adoption.not_kept[index] = "it would repeat a secret of your values, which is never printed";
       continue;
     }

@@ -11,6 +11,6 @@ namespace driftgate {
 Json operations_for(Json& object, const Path& path, const Json& wanted);
 
 /// The `patches` of a kustomization or of a Flux post-renderer, as YAML. Says in `adoption` what they do not keep.
-std::string adopt_as_patches(Trials& trials, const Workbench& bench, Adoption& adoption);
+std::string adopt_as_patches(Trials& trials, const Baseline& baseline, Adoption& adoption);
 
 }  // namespace driftgate

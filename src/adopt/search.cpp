@@ -61,10 +61,10 @@ std::pair<std::optional<std::string>, std::string> texts_of(const Manifest& mani
 
 }  // namespace
 
-Search::Search(Trials& trials, const Workbench& bench, size_t goal, Json values)
+Search::Search(Trials& trials, const Baseline& baseline, size_t goal, Json values)
     : trials_(trials),
-      inputs_(*bench.predictor.inputs()),
-      redactor_(bench.context.redactor),
+      inputs_(baseline.inputs()),
+      redactor_(baseline.context.redactor),
       index_(goal),
       goal_(trials.goals()[goal]),
       values_(std::move(values)),

@@ -15,7 +15,7 @@ inline constexpr size_t kMostRendersPerPatch = 24;
 class Search {
  public:
   /// `values` already keep the earlier patches.
-  Search(Trials& trials, const Workbench& bench, size_t goal, Json values);
+  Search(Trials& trials, const Baseline& baseline, size_t goal, Json values);
 
   /// Those values, changed so that they keep this patch too.
   std::optional<Json> run();

@@ -73,13 +73,14 @@ bool is_checksum_change(const Difference& change) {
 
 const Json& Trial::object_after(const Goal& goal) const { return after_of(future->scenario.find(goal.object->ref)); }
 
-Trials::Trials(Workbench& bench, Reader reader) : bench_(bench), reader_(reader), inputs_(*bench.predictor.inputs()) {
-  const UpgradeFlags& flags = bench.context.scenario.subject.upgrade.flags;
+Trials::Trials(const Baseline& baseline, Reader reader)
+    : baseline_(baseline), reader_(reader), inputs_(baseline.inputs()) {
+  const UpgradeFlags& flags = baseline.context.scenario.subject.upgrade.flags;
   const Json reused = overlaid(inputs_.defaults->of_subcharts, map_at(inputs_.release.deployed.chart, {"values"}));
   values_ =
       overlaid(flags.values_mode == ValuesMode::kReuse ? reused : inputs_.defaults->all, map_at(inputs_.overrides, {}));
   if (flags.values_mode == ValuesMode::kDefault && inputs_.given.empty()) carried_ = map_at(inputs_.overrides, {});
-  base_.future = &bench.judge(bench.predictor.next(flags));
+  base_.future = &baseline.foresee({flags});
   if (!base_.future->errors.empty()) throw Error(base_.future->errors.front());
   find_goals();
   base_.keeps.resize(goals_.size());
@@ -88,7 +89,7 @@ Trials::Trials(Workbench& bench, Reader reader) : bench_(bench), reader_(reader)
 
 Findings Trials::settled(const Future& future) const {
   Findings findings = future.findings;
-  for (Finding& finding : findings) settle_action(bench_.context, finding);
+  for (Finding& finding : findings) settle_action(baseline_.context, finding);
   return findings;
 }
 
@@ -109,7 +110,7 @@ void Trials::find_goals() {
       });
       if (finding == endangered.end() || !is_lost_in(object, patch)) continue;
       Json wanted = with_edit(value_at(object.expected(), path), from, to, schema_at(object.schema, path));
-      const Redactor& redactor = bench_.context.redactor;
+      const Redactor& redactor = baseline_.context.redactor;
       const Path shown = reader_ == Reader::kPerson ? path : public_path(redactor, object.ref, object.intended(), path);
       const std::string name = (patch.is_deletion() ? "the deletion" : redactor.without_secrets(to_string(shown))) +
                                " of " + scenario.name_of(object.ref);
@@ -120,7 +121,7 @@ void Trials::find_goals() {
 
 Strings Trials::outranking(const Json& file) const {
   Strings keys;
-  for (const Assignment& assignment : assignments_of(inputs_.settings.flags.values)) {
+  for (const Assignment& assignment : assignments_of(inputs_.values)) {
     if (std::ranges::any_of(leaf_keys(file),
                             [&](const ValueKey& key) { return overlap(assignment.key, key_text(key)); }))
       keys.push_back(assignment.key);
@@ -139,22 +140,20 @@ Json Trials::with_carried(const Json& file) const {
   return whole.empty() && !file.empty() ? Json::object({{"global", Json::object()}}) : whole;
 }
 
-UpgradeFlags Trials::flags_with(const Json& file) const {
-  UpgradeFlags flags = bench_.context.scenario.subject.upgrade.flags;
-  flags.replaces_values = true;
-  flags.values = without_assignments(inputs_.settings.flags.values, outranking(file));
-  flags.values.push_back({"--values", to_text(with_carried(file)), "the adopted values"});
-  return flags;
+Variant Trials::variant_with(const Json& file) const {
+  ValuesSources values = without_assignments(inputs_.values, outranking(file));
+  values.push_back({"--values", to_text(with_carried(file)), "the adopted values"});
+  return {baseline_.context.scenario.subject.upgrade.flags, values};
 }
 
 std::shared_ptr<const Rendering> Trials::render(const Json& file) {
   ++renders_;
   try {
-    return bench_.predictor.render(flags_with(file), false);
+    return baseline_.pipeline.predictor().render(variant_with(file), false);
   } catch (const Error& error) {
     // Values may well make the chart read what this account may not, or use a kind that is not there.
     if (error.is_fault()) throw;
-    bench_.deadline.check("looking for values");
+    baseline_.pipeline.deadline().check("looking for values");
     return std::make_shared<Rendering>(Rendering{.refusal = Refusal{error.cause()}});
   }
 }
@@ -163,11 +162,12 @@ const Trial& Trials::judge(const Json& file) {
   if (const auto known = tried_.find(file); known != tried_.end()) return known->second;
   if (const auto refusal = render(file)->refusal)
     return tried_[file] = {.keeps = base_.keeps, .refusal = refusal->reason};
-  return tried_[file] = compare(bench_.judge(bench_.predictor.next(flags_with(file))));
+  return tried_[file] = compare(baseline_.foresee(variant_with(file)));
 }
 
 Trial Trials::judge(const Manifest& manifest) {
-  return compare(bench_.judge({&manifest, bench_.context.scenario.subject.upgrade.flags}));
+  return compare(
+      baseline_.pipeline.foresee([&] { return Target{&manifest, baseline_.context.scenario.subject.upgrade.flags}; }));
 }
 
 bool Trials::is_kept(const Goal& goal, const Future& future) const {
@@ -189,7 +189,7 @@ Trial Trials::compare(const Future& future) {
   for (const Error& error : future.errors) {
     if (error.is_fault()) throw Error(error);
   }
-  bench_.deadline.check("looking for values");
+  baseline_.pipeline.deadline().check("looking for values");
   if (!future.errors.empty() || !future.scenario.is_predicted) return {.keeps = base_.keeps};
   Trial trial{&future, mapped(goals_, [&](const Goal& goal) { return is_kept(goal, future); })};
   const Findings before = settled(*base_.future);
@@ -203,7 +203,7 @@ Trial Trials::compare(const Future& future) {
         goals_, [&](const Goal& one) { return finding.patch && is_about(finding, one.object->ref, one.path()); });
     if (goal == goals_.end()) {
       (std::ranges::any_of(before, is_same) ? trial.old_holds : trial.new_holds)
-          .push_back(redacted(finding, bench_.context.redactor, reader_).summary);
+          .push_back(redacted(finding, baseline_.context.redactor, reader_).summary);
     } else if (finding.rule == kPatchConflicts && trial.keeps[static_cast<size_t>(goal - goals_.begin())]) {
       ++trial.conflicts;
     }
@@ -266,7 +266,7 @@ bool Trials::is_generated(const ReleaseObject& object, const Path& path) {
   if (is_as_shipped || !may_generate_values(inputs_.charts->target->files)) return false;
   if (again_ == nullptr) {
     ++renders_;
-    again_ = &bench_.judge(bench_.predictor.next(flags_with(Json::object())));
+    again_ = &baseline_.foresee(variant_with(Json::object()));
   }
   const ReleaseObject* again = again_->scenario.find(object.ref);
   return again_->scenario.is_predicted &&

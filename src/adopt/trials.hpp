@@ -5,9 +5,20 @@
 #include <vector>
 
 #include "inspect/patches.hpp"
-#include "plan/release.hpp"
+#include "plan/pipeline.hpp"
 
 namespace driftgate {
+
+/// A whole plan, and the pipeline that made it, on which other targets can be tried.
+struct Baseline {
+  Context context;
+  Pipeline& pipeline;
+
+  const Inputs& inputs() const { return *pipeline.predictor().inputs(); }
+  const Future& foresee(const Variant& variant) const {
+    return pipeline.foresee([&] { return pipeline.predictor().next(variant); });
+  }
+};
 
 /// A patch that the upgrade would undo.
 struct Goal {
@@ -55,7 +66,7 @@ struct Trial {
 class Trials {
  public:
   /// Goals and holds are named as `reader` may read them.
-  Trials(Workbench& bench, Reader reader);
+  Trials(const Baseline& baseline, Reader reader);
 
   Reader reader() const { return reader_; }
   const std::vector<Goal>& goals() const { return goals_; }
@@ -78,7 +89,7 @@ class Trials {
   Strings outranking(const Json& file) const;
 
  private:
-  UpgradeFlags flags_with(const Json& file) const;
+  Variant variant_with(const Json& file) const;
   Findings settled(const Future& future) const;
   void find_goals();
   Trial compare(const Future& future);
@@ -86,7 +97,7 @@ class Trials {
   void add_effects(const ReleaseObject* before, const ReleaseObject* after, Trial& trial);
   bool is_generated(const ReleaseObject& object, const Path& path);
 
-  Workbench& bench_;
+  const Baseline& baseline_;
   Reader reader_;
   const Inputs& inputs_;
   Json values_;

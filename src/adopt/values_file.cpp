@@ -10,8 +10,8 @@ namespace {
 
 class ValuesWriter {
  public:
-  ValuesWriter(const Adoption& adoption, const std::vector<Goal>& goals, const Workbench& bench)
-      : adoption_(adoption), goals_(goals), context_(bench.context), inputs_(*bench.predictor.inputs()) {}
+  ValuesWriter(const Adoption& adoption, const std::vector<Goal>& goals, const Baseline& baseline)
+      : adoption_(adoption), goals_(goals), context_(baseline.context), inputs_(baseline.inputs()) {}
 
   std::string write(const Json& map, const ValueKey& outer) const {
     const std::string indent(2 * outer.size(), ' ');
@@ -94,10 +94,10 @@ class ValuesWriter {
 }  // namespace
 
 std::string values_file_text(const Adoption& adoption, const std::vector<Goal>& goals, const Json& whole,
-                             const Workbench& bench) {
+                             const Baseline& baseline) {
   if (adoption.file.empty()) return "{}\n";
-  const ValuesWriter writer(adoption, goals, bench);
-  Strings lines = effect_lines(adoption.joint_effects, bench.context);
+  const ValuesWriter writer(adoption, goals, baseline);
+  Strings lines = effect_lines(adoption.joint_effects, baseline.context);
   for (const Adoption::Value& value : adoption.values) {
     if (!has_key(whole, value.key))
       append(lines, Strings{"The release's " + key_text(value.key) + " is left out on purpose."} +

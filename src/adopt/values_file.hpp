@@ -9,7 +9,7 @@ namespace driftgate {
 /// The values as YAML, each under comments that say what it keeps, what else it changes and what it pins. `whole` has
 /// the adopted values, and any overrides of the release that the file has to repeat.
 std::string values_file_text(const Adoption& adoption, const std::vector<Goal>& goals, const Json& whole,
-                             const Workbench& bench);
+                             const Baseline& baseline);
 
 /// "Also changes spec.replicas of Deployment web."
 Strings effect_lines(const std::vector<SideEffect>& effects, const Context& context);

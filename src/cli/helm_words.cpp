@@ -6,7 +6,7 @@
 #include "base/lists.hpp"
 #include "helm/flags.hpp"
 #include "helm/values_arguments.hpp"
-#include "upgrader/own_line.hpp"
+#include "line/own_line.hpp"
 
 namespace driftgate {
 namespace {
@@ -115,7 +115,7 @@ void take_helm_line(const Words& words, Options& options) {
   if (!is_one_of(words.program, {"", request.helm}))
     throw Error("--helm and the line name two programs", "Leave out --helm.");
   request.line = line;
-  request.is_guarded = options.verb == Verb::kUpgrade;
+  request.words.is_guarded = options.verb == Verb::kUpgrade;
   request.release = line.arguments[1].text;
   request.namespace_name = line.flag("--namespace").value_or(ShellWord{}).text;
   scope.sign_in = sign_in_of(line);
@@ -145,11 +145,11 @@ void take_helm_flag(const std::string& name, const std::string& value, Request& 
   if (find_helm_flag(name)->use == HelmFlag::Use::kHarmless) return;
   Strings words = {name + (value == "true" && name != "--server-side" ? "" : "=" + value)};
   if (name.starts_with("--set") && name != "--set-file") words = repeatable_words({name, value});
-  append(request.plan_flags, words);
+  append(request.words.plan_flags, words);
   if (name.starts_with("--set") ||
       is_one_of(name, {"--values", "--atomic", "--rollback-on-failure", "--install", "--create-namespace", "--verify",
                        "--enable-dns", "--disable-openapi-validation"}))
-    append(request.helm_flags, words);
+    append(request.words.helm_flags, words);
 }
 
 }  // namespace driftgate

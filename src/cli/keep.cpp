@@ -31,8 +31,8 @@ int run_keep(const Options& options) {
   Session session(options.scope, Deadline(options.scope.timeout));
   std::vector<Screened<Finding>> findings;
   Strings doubts;
-  for (const Settings& release : session.releases_of_only_upgrader()) {
-    Plan plan = session.plan(release);
+  for (const Task& release : session.releases_of_only_upgrader()) {
+    Plan plan = session.pipeline_for(release).run().plan;
     if (reader_of_run(options.shows_values) == Reader::kPerson)
       plan = for_person({.releases = {plan}}).releases.front();
     if (!plan.errors.empty()) throw plan.errors.front().within("cannot tell which connections are endangered");

@@ -115,6 +115,10 @@ Scope scope_of(Verb verb, const Arguments& given) {
               .observes = given.is_on("--observe"),
               .is_scheduled = isatty(STDIN_FILENO) == 0 && isatty(STDERR_FILENO) == 0,
               .policy_file = given.text("--policy")};
+  scope.planning = {
+      .predict = {.is_local = given.text("--predict") == "local", .always_renders = verb == Verb::kAdopt},
+      .wants_diff = given.is_on("--diff") || given.text("--output") == "html" || given.has("--report-dir")};
+  for (const std::string& ids : given.all("--accept")) append(scope.planning.accepted, split(ids, ','));
   // A search renders many times.
   scope.timeout = duration_of(given, "--timeout").value_or(std::chrono::minutes(verb == Verb::kAdopt ? 10 : 2));
   if (given.has("--shard")) {
@@ -144,10 +148,7 @@ Request request_of(Verb verb, const Arguments& given) {
                   .repository_password_file = given.text("--password-file"),
                   .repository_ca_file = given.text("--ca-file"),
                   .plain_http = given.is_on("--plain-http"),
-                  .predicts_locally = given.text("--predict") == "local",
-                  .wants_diff = given.is_on("--diff") || given.text("--output") == "html" || given.has("--report-dir"),
                   .only_looks = verb == Verb::kPlan || verb == Verb::kKeep || verb == Verb::kAdopt};
-  for (const std::string& ids : given.all("--accept")) append(request.accepted, split(ids, ','));
   for (const std::string& name : request.expected) {
     const Strings parts = split(name, '/');
     if (parts.size() != 2 || is_listed("", parts)) throw Error("--expect " + name + " is not NAMESPACE/NAME");
@@ -162,12 +163,12 @@ void note_repeatable_flags(const Arguments& given, Scope& scope) {
     return value.empty() ? Strings() : Strings{flag, may_hold_token ? Redactor().scrub(value) : value};
   };
   Request& request = scope.request;
-  request.sign_in_flags =
+  request.words.sign_in_flags =
       repeated("--kubeconfig", scope.sign_in.kubeconfig) + repeated("--context", scope.sign_in.context);
   // A file in the pod is not on the machine where its suggestions are typed.
   const bool in_pod = !environment("KUBERNETES_SERVICE_HOST").empty();
   const auto repository = parse_url(request.repository);
-  request.plan_flags =
+  request.words.plan_flags =
       repeated("--repo", repository && !repository->user.empty() ? repository->text : request.repository) +
       repeated("--chart", request.chart) + repeated("--to", request.to) +
       repeated("--helm", request.line ? "" : request.helm) + repeated("--predict", given.text("--predict")) +

@@ -26,10 +26,10 @@ Json read_stored_report(const Json& config_map, std::string_view key) {
 int run_status(const Options& options) {
   Session session(options.scope, Deadline(options.scope.timeout));
   std::vector<Status> statuses;
-  for (const Settings& settings : session.releases()) {
-    Status& status = statuses.emplace_back(Status{.subject = settings.subject, .max_age = options.max_age});
+  for (const Task& task : session.releases()) {
+    Status& status = statuses.emplace_back(Status{.subject = task.subject, .max_age = options.max_age});
     try {
-      if (settings.release.empty()) throw Error(*settings.problem);
+      if (task.subject.name.empty()) throw Error(*task.problem);
       const Json config_map = read_state_config_map(session.api(), status.subject);
       status.state = state_of(status.subject, config_map, session.api().now());
       status.report = read_stored_report(config_map, kReportKey);

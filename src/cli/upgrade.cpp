@@ -1,9 +1,9 @@
 #include "base/log.hpp"
 #include "base/process.hpp"
 #include "cli/commands.hpp"
+#include "line/own_line.hpp"
 #include "plan/recheck.hpp"
 #include "plan/run.hpp"
-#include "upgrader/own_line.hpp"
 
 namespace driftgate {
 namespace {
@@ -15,14 +15,15 @@ std::vector<Planned> judge_until_settled(const Visit& first) {
   for (int judgements = 1;; ++judgements) {
     // What has changed may be the definition of a kind, so each round learns about the server anew.
     Cluster anew(first.cluster.api());
-    const Visit visit{judgements == 1 ? first.cluster : anew, first.downloads, first.given, first.releases};
+    const Visit visit{judgements == 1 ? first.cluster : anew, first.downloads, first.given, first.options,
+                      first.releases};
     std::vector<Planned> releases = plan_upgrader(visit);
     Planned& planned = releases.front();
     if (planned.plan.verdict != Verdict::kPermit) return releases;
     try {
       // Some fields never rest, and each has been judged with two values by now.
       const Counted counted = judgements == 1 ? Counted::kEveryField : Counted::kFieldsAtStake;
-      const auto changed = changed_since(visit.cluster, visit.releases.front(), planned, counted);
+      const auto changed = changed_since(visit.cluster, planned, counted);
       if (!changed) return releases;
       if (judgements == kMostJudgements) {
         throw Error("something changed during each of " + std::to_string(judgements) + " checks, last " + *changed,
@@ -43,13 +44,13 @@ std::vector<Planned> judge_until_settled(const Visit& first) {
 int run_upgrade(const Options& options) {
   const Deadline whole_run(options.scope.timeout);
   std::optional<Command> upgrade;
-  const Errand errand{[&](const Visit& visit) {
+  const RunHooks hooks{[&](const Visit& visit) {
     std::vector<Plan> plans = asked_plans(visit, judge_until_settled(visit));
     if (plans.front().verdict == Verdict::kPermit)
       upgrade = judged_upgrade(visit.releases.front(), visit.cluster.api().connection());
     return plans;
   }};
-  const Report report = plan_all(options.scope, whole_run, whole_run, errand).report;
+  const Report report = plan_all(options.scope, whole_run, whole_run, hooks).report;
   const bool written = show(report, options, whole_run);
   if (upgrade && written) become(*upgrade);
   log_progress("helm was not run");

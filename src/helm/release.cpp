@@ -141,4 +141,16 @@ void visit_earlier_records(ApiClient& api, const Release& release, const std::fu
   }
 }
 
+Release read_release_of(ApiClient& api, const Subject& subject) {
+  return read_release(api, subject.namespace_name, subject.name, subject.upgrade.stated_driver,
+                      subject.upgrade.flags.install);
+}
+
+std::string record_driver(const std::string& variable) {
+  std::string driver = lowercase(variable);
+  if (driver.ends_with('s')) driver.pop_back();
+  if (is_one_of(driver, {"", "secret", "configmap"})) return driver;
+  throw Error("HELM_DRIVER is " + lowercase(variable), "driftgate reads releases from Secrets and ConfigMaps only.");
+}
+
 }  // namespace driftgate

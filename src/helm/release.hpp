@@ -2,6 +2,7 @@
 
 #include "helm/record.hpp"
 #include "kube/client.hpp"
+#include "model/scenario.hpp"
 
 namespace driftgate {
 
@@ -46,5 +47,11 @@ std::optional<Record> read_replaced_record(ApiClient& api, const Release& releas
 /// Shows `visit` the revisions before the deployed one, without their manifests and the newest first, until it returns
 /// false.
 void visit_earlier_records(ApiClient& api, const Release& release, const std::function<bool(const Record&)>& visit);
+
+/// The release that an upgrade is about.
+Release read_release_of(ApiClient& api, const Subject& subject);
+
+/// From HELM_DRIVER: "secret", "configmap", or empty for either. Throws for any other.
+std::string record_driver(const std::string& variable);
 
 }  // namespace driftgate

@@ -25,7 +25,7 @@ Json stored_values(const RenderRequest& request) {
     case ValuesMode::kResetThenReuse:
       return record.overrides;
     case ValuesMode::kDefault:
-      return request.flags.values.empty() ? record.overrides : Json::object();
+      return request.values.empty() ? record.overrides : Json::object();
     case ValuesMode::kReset:
       break;
   }
@@ -60,7 +60,7 @@ Command render_command(const RenderRequest& request, bool as_template, const std
   add_if(flags.take_ownership, "--take-ownership");
   add_if(flags.skip_schema_validation, "--skip-schema-validation");
   add_if(flags.enable_dns, "--enable-dns");
-  add_values_arguments(flags.values, command);
+  add_values_arguments(request.values, command);
   // Without a discovery cache that it can write, helm asks the server again for every object.
   command.environment["KUBECACHEDIR"] = scratch / "cache";
   // Go's collector takes a third of the time of a small render, and lets a large one take twice the memory it needs.

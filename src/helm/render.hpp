@@ -2,6 +2,7 @@
 
 #include "helm/program.hpp"
 #include "helm/release.hpp"
+#include "helm/values_arguments.hpp"
 #include "model/scenario.hpp"
 
 namespace driftgate {
@@ -11,6 +12,7 @@ struct RenderRequest {
   const Connection& connection;
   const Release& release;
   const UpgradeFlags& flags;
+  const ValuesSources& values;
   std::string chart_path;  ///< A folder or an archive; empty where the archive is in memory.
   const std::string* chart_archive = nullptr;
   const std::map<std::string, std::string>& chart_files;

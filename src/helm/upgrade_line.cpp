@@ -13,7 +13,7 @@ std::string content_of_file(const std::string& flag, const std::string& path, co
   return std::move(*content);
 }
 
-void add_values(const HelmLine::Flag& flag, const FileLookup& files, std::vector<ValuesSource>& values) {
+void add_values(const HelmLine::Flag& flag, const FileLookup& files, ValuesSources& values) {
   if (!flag.value.is_known()) throw depends_on(flag.name, flag.value);
   if (flag.name != "--values" && flag.name != "--set-file") return values.push_back({flag.name, flag.value.text});
   for (const std::string& item : flag.value.text.empty() ? Strings() : split(flag.value.text, ',')) {
@@ -84,7 +84,7 @@ void require_predictable(const HelmLine& line) {
   }
 }
 
-void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeFlags& flags) {
+void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeFlags& flags, ValuesSources& values) {
   require_known_flags(line);
   // Of several modes, Helm takes the last here.
   for (const ValuesMode mode : {ValuesMode::kResetThenReuse, ValuesMode::kReuse, ValuesMode::kReset}) {
@@ -92,7 +92,7 @@ void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeF
   }
   for (const HelmLine::Flag& flag : line.flags) {
     if (is_one_of(flag.name, {"--values", "--set", "--set-string", "--set-json", "--set-file", "--set-literal"}))
-      add_values(flag, files, flags.values);
+      add_values(flag, files, values);
   }
   if (const auto method = line.flag("--server-side")) {
     flags.server_side = method == ShellWord{"auto"} ? std::nullopt : std::optional(line.has_switch("--server-side"));
@@ -137,13 +137,13 @@ std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm) {
   return "";
 }
 
-std::string why_flags_are_refused(const Upgrade& upgrade) {
-  const UpgradeFlags& flags = upgrade.flags;
-  const bool server_side = upgrade.apply == ApplyMethod::kServerSide;
-  if ((flags.server_side || flags.force_conflicts) && !has_trait(upgrade.helm, Trait::kServerSideApply)) {
+std::string why_flags_are_refused(const Subject& subject) {
+  const UpgradeFlags& flags = subject.upgrade.flags;
+  const bool server_side = subject.apply == ApplyMethod::kServerSide;
+  if ((flags.server_side || flags.force_conflicts) && !has_trait(subject.helm, Trait::kServerSideApply)) {
     return "Helm 3 has no --server-side or --force-conflicts";
   }
-  if (flags.take_ownership && !has_trait(upgrade.helm, Trait::kTakeOwnershipFlag)) {
+  if (flags.take_ownership && !has_trait(subject.helm, Trait::kTakeOwnershipFlag)) {
     return "Helm has --take-ownership only from 3.17 on";
   }
   if (flags.force_conflicts && !server_side) return "--force-conflicts needs server-side apply; add --server-side=true";

@@ -142,7 +142,7 @@ std::string last_name_in(const std::string& key) {
 
 }  // namespace
 
-std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources) {
+std::vector<Assignment> assignments_of(const ValuesSources& sources) {
   AssignmentReader reader;
   for (const std::string_view flag : {"--set-json", "--set", "--set-string", "--set-file", "--set-literal"}) {
     for (const ValuesSource& source : sources) {
@@ -152,8 +152,8 @@ std::vector<Assignment> assignments_of(const std::vector<ValuesSource>& sources)
   return reader.take();
 }
 
-std::vector<ValuesSource> without_assignments(const std::vector<ValuesSource>& sources, const Strings& keys) {
-  std::vector<ValuesSource> kept;
+ValuesSources without_assignments(const ValuesSources& sources, const Strings& keys) {
+  ValuesSources kept;
   for (const ValuesSource& source : sources) {
     std::vector<Assignment> assignments = assignments_of({source});
     if (std::erase_if(assignments, [&](const Assignment& one) { return is_listed(one.key, keys); }) == 0) {
@@ -175,7 +175,7 @@ Json read_values_file(std::string_view text, const std::string& name) {
   return values;
 }
 
-Json values_of(const std::vector<ValuesSource>& sources) {
+Json values_of(const ValuesSources& sources) {
   Json values = Json::object();
   for (const ValuesSource& source : sources) {
     if (source.flag == "--values") values = overlaid(values, read_values_file(source.text, source.name));
@@ -184,7 +184,7 @@ Json values_of(const std::vector<ValuesSource>& sources) {
   return values;
 }
 
-void learn_values_sources(const std::vector<ValuesSource>& sources, Redactor& redactor) {
+void learn_values_sources(const ValuesSources& sources, Redactor& redactor) {
   for (const ValuesSource& source : sources) {
     if (source.flag == "--values") redactor.learn_overrides(read_values_file(source.text, source.name));
   }
@@ -214,7 +214,7 @@ Strings with_loud_blanks(Strings words) {
   return words;
 }
 
-Strings keep_documents_that_count(std::vector<ValuesSource>& sources, const HelmSpan& helm) {
+Strings keep_documents_that_count(ValuesSources& sources, const HelmSpan& helm) {
   Strings cut_short;
   for (ValuesSource& source : sources) {
     if (source.flag != "--values") continue;
@@ -228,7 +228,7 @@ Strings keep_documents_that_count(std::vector<ValuesSource>& sources, const Helm
   return cut_short;
 }
 
-void add_values_arguments(const std::vector<ValuesSource>& sources, Command& command) {
+void add_values_arguments(const ValuesSources& sources, Command& command) {
   const auto add = [&](const std::string& flag, const std::string& argument) {
     command.arguments.push_back(flag + "=" + argument);
   };

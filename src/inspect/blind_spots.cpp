@@ -36,7 +36,8 @@ Commands grant_commands(const Subject& subject, const Grant& grant, const std::s
   const std::string kind = access.namespace_name.empty() ? "clusterrole" : "role";
   const std::string name = "driftgate-" + access.verb + "-" + sha256_hex(user + grant.text()).substr(0, 8);
   Strings where = access.namespace_name.empty() ? Strings() : Strings{"-n", access.namespace_name};
-  if (const auto flag = std::ranges::find(subject.sign_in_flags, "--context"); flag != subject.sign_in_flags.end())
+  if (const auto flag = std::ranges::find(subject.words.sign_in_flags, "--context");
+      flag != subject.words.sign_in_flags.end())
     where.insert(where.end(), flag, flag + 2);
   Strings role = {"kubectl", "create", kind, name, "--verb", access.verb, "--resource", join(grant.resources, ",")};
   if (!access.name.empty()) append(role, {"--resource-name", access.name});

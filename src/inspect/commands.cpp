@@ -7,29 +7,30 @@ namespace driftgate {
 namespace {
 
 Strings helm_on_release(const Subject& subject, const std::string& verb, const Strings& arguments) {
-  Strings sign_in = subject.sign_in_flags;
+  Strings sign_in = subject.words.sign_in_flags;
   std::ranges::replace(sign_in, "--context", "--kube-context");
-  return (subject.upgrade.driver == "configmap" ? Strings{"HELM_DRIVER=configmap"} : Strings()) +
+  return (subject.driver == "configmap" ? Strings{"HELM_DRIVER=configmap"} : Strings()) +
          Strings{"helm", verb, subject.name} + arguments + Strings{"-n", subject.namespace_name} + sign_in;
 }
 
 /// `extra` flags are Helm's, or --to.
 Invocation on_this_plan(const Subject& subject, const Strings& verb, Strings extra = {}) {
-  if (subject.line.empty()) return {Strings{"driftgate"} + verb + subject.release_flags + subject.plan_flags + extra};
+  if (subject.words.line.empty())
+    return {Strings{"driftgate"} + verb + subject.words.release_flags + subject.words.plan_flags + extra};
   std::ranges::replace(extra, "--to", "--version");
-  return {Strings{"driftgate"} + verb + subject.plan_flags + Strings{"--"} + subject.line + extra};
+  return {Strings{"driftgate"} + verb + subject.words.plan_flags + Strings{"--"} + subject.words.line + extra};
 }
 
 }  // namespace
 
 Commands accept_command(const Scenario& scenario, const Finding& finding) {
   const Subject& subject = scenario.subject;
-  if (subject.line.empty())
+  if (subject.words.line.empty())
     return {on_this_plan(subject, {"accept", finding.id}, {"--reason", std::string(kUsersWords)})};
-  if (!subject.is_guarded) return {on_this_plan(subject, {"--plan", "--accept", finding.id})};
-  const Strings helm = subject.line.front() == "helm" ? Strings() : Strings{"--helm", subject.line.front()};
-  return {{Strings{"driftgate", "upgrade", "--accept", finding.id} + subject.plan_flags + helm +
-           Strings(subject.line.begin() + 2, subject.line.end())}};
+  if (!subject.words.is_guarded) return {on_this_plan(subject, {"--plan", "--accept", finding.id})};
+  const Strings helm = subject.words.line.front() == "helm" ? Strings() : Strings{"--helm", subject.words.line.front()};
+  return {{Strings{"driftgate", "upgrade", "--accept", finding.id} + subject.words.plan_flags + helm +
+           Strings(subject.words.line.begin() + 2, subject.words.line.end())}};
 }
 
 Commands adopt_command(const Scenario& scenario, const Strings& flags) {
@@ -38,7 +39,7 @@ Commands adopt_command(const Scenario& scenario, const Strings& flags) {
 
 Commands keep_command(const Scenario& scenario) {
   return {on_this_plan(scenario.subject, {"keep"}),
-          {Strings{"kubectl", "apply"} + scenario.subject.sign_in_flags + Strings{"-f", "-"}, true}};
+          {Strings{"kubectl", "apply"} + scenario.subject.words.sign_in_flags + Strings{"-f", "-"}, true}};
 }
 
 Commands plan_command(const Scenario& scenario, const Strings& extra) {
@@ -57,11 +58,11 @@ Commands rollback_command(const Scenario& scenario, const Strings& extra) {
 
 void offer_a_value(const Scenario& scenario, const std::string& label, const std::string& lead, Finding& finding) {
   const Subject& subject = scenario.subject;
-  if (subject.upgrade.is_rollback) return finding.remedy.push_back(way(label, "upgrade in place of rolling back"));
+  if (subject.upgrade.is_rollback()) return finding.remedy.push_back(way(label, "upgrade in place of rolling back"));
   const Strings value = {"--set", "KEY=VALUE"};
   finding.remedy.push_back(
       way(label, lead + (lead.empty() ? "" : "; ") + "or try a value:", plan_command(scenario, value)));
-  if (!subject.line.empty()) return;
+  if (!subject.words.line.empty()) return;
   finding.remedy.push_back(
       scenario.subject.upgrade.discards_overrides
           ? way("", "and if that permits, add it to the upgrader's own values, since it discards all others")
@@ -72,17 +73,18 @@ Commands kubectl_on(const Scenario& scenario, const std::string& verb, const Obj
   Strings words = {"kubectl", verb,
                    lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group()) + "/" + ref.name};
   if (!ref.namespace_name.empty()) words = words + Strings{"-n", ref.namespace_name};
-  return {{words + scenario.subject.sign_in_flags + extra}};
+  return {{words + scenario.subject.words.sign_in_flags + extra}};
 }
 
 Strings chart_arguments(const Subject& subject) {
   const Upgrade& upgrade = subject.upgrade;
   const std::string& repository = upgrade.repository;
   // An alias brings its login with it.
-  if (!subject.line.empty() && subject.line[3] != upgrade.chart) return {subject.line[3], "--version", subject.target};
-  Strings words = {upgrade.settings.contains("chart") || !repository.empty() ? upgrade.chart : "CHART"};
+  if (!subject.words.line.empty() && subject.words.line[3] != subject.chart_argument())
+    return {subject.words.line[3], "--version", subject.target};
+  Strings words = {subject.settings.contains("chart") || !repository.empty() ? subject.chart_argument() : "CHART"};
   if (repository.starts_with("oci://")) {
-    words = {repository + (repository.ends_with('/') ? "" : "/") + upgrade.chart};
+    words = {repository + (repository.ends_with('/') ? "" : "/") + subject.chart_argument()};
   } else if (!repository.empty()) {
     append(words, {"--repo", repository});
   }
@@ -100,17 +102,18 @@ Commands upgrade_command(const Scenario& scenario, const FlagChange& change, con
   // Where the chart sets the upgrader's switch, upgrading by hand meets driftgate's pause.
   const ReleaseObject* upgrader = subject.upgrader ? scenario.find(subject.upgrader->ref) : nullptr;
   const bool unpauses = upgrader != nullptr && value_at(upgrader->target, subject.upgrader->path) == false;
-  flags.force_conflicts |= unpauses && upgrade.apply == ApplyMethod::kServerSide;
+  flags.force_conflicts |= unpauses && subject.apply == ApplyMethod::kServerSide;
   if (change != nullptr) change(flags);
 
-  Strings words = subject.line.empty() ? helm_on_release(subject, "upgrade", chart_arguments(subject)) : subject.line;
+  Strings words =
+      subject.words.line.empty() ? helm_on_release(subject, "upgrade", chart_arguments(subject)) : subject.words.line;
   const auto add = [&](const std::string& word) {
     if (!is_listed(word, words)) words.push_back(word);
   };
   if (flags.values_mode != upgrade.flags.values_mode) std::erase(words, "--" + to_string(upgrade.flags.values_mode));
   if (flags.values_mode != ValuesMode::kDefault) add("--" + to_string(flags.values_mode));
   if (flags.server_side) add(*flags.server_side ? "--server-side=true" : "--server-side=false");
-  const bool has_new_flags = agreed_on(upgrade.helm, Trait::kFlagsOfHelm4) == true;
+  const bool has_new_flags = agreed_on(subject.helm, Trait::kFlagsOfHelm4) == true;
   for (const auto& [is_set, flag] : {std::pair(flags.force_conflicts, "--force-conflicts"),
                                      {flags.force_replace, has_new_flags ? "--force-replace" : "--force"},
                                      {flags.take_ownership, "--take-ownership"},
@@ -120,10 +123,10 @@ Commands upgrade_command(const Scenario& scenario, const FlagChange& change, con
     if (is_set) add(flag);
   }
   Commands commands =
-      scenario.status == ReleaseStatus::kStuck && subject.line.empty() ? rollback_command(scenario) : Commands();
+      scenario.status == ReleaseStatus::kStuck && subject.words.line.empty() ? rollback_command(scenario) : Commands();
   commands.push_back(
-      {words + subject.helm_flags + blanks, false, blanks.empty() ? std::optional(flags) : std::nullopt});
-  if (unpauses) commands.push_back({Strings{"driftgate", "reconcile"} + subject.release_flags});
+      {words + subject.words.helm_flags + blanks, false, blanks.empty() ? std::optional(flags) : std::nullopt});
+  if (unpauses) commands.push_back({Strings{"driftgate", "reconcile"} + subject.words.release_flags});
   return commands;
 }
 

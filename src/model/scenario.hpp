@@ -118,24 +118,35 @@ enum class ReleaseStatus : uint8_t {
 
 /// What a report says about a release besides its findings.
 struct Subject {
+  // From the source.
   std::string namespace_name;
   std::string name;
+  Upgrade upgrade;
+  std::optional<SwitchState> upgrader;
+  CommandWords words;
+  std::map<std::string, Setting> settings;  ///< Where each part of the upgrade comes from.
+  std::string context;                      ///< Of the kubeconfig; empty in a pod.
+
+  // From the release's records.
   int64_t revision = 0;
   std::optional<Time> deployed_at;
   std::string installation;  ///< Tells it from an earlier release of that name. Empty where it was not read.
   std::string chart;
   std::string installed;  ///< The chart's version.
-  std::string target;     ///< The installed version where there is nothing newer.
-  Upgrade upgrade;
-  std::optional<Switch> upgrader;
-  /// The flags that make another driftgate command mean this release, and this very plan.
-  Strings release_flags;
-  Strings plan_flags;
-  Strings sign_in_flags;    ///< Those of `release_flags` that kubectl takes too.
-  Strings helm_flags;       ///< Those of `plan_flags` that helm takes too, and that are not in `upgrade`.
-  Strings line;             ///< Where the user gave a helm line: its words from `helm` on, with blanks for secrets.
-  bool is_guarded = false;  ///< A permit runs that line.
-  std::string context;      ///< Of the kubeconfig; empty in a pod.
+  std::string driver;     ///< Where Helm keeps them: "secret" or "configmap".
+
+  // From the prediction.
+  std::string target;  ///< The installed version where there is nothing newer.
+  HelmSpan helm;
+  std::string rendered_with;  ///< The version of the Helm that driftgate ran; empty where it ran none.
+  ApplyMethod apply = ApplyMethod::kClientSide;
+  bool switches_to_server_side = false;
+  bool is_local = false;  ///< It was made with no dry-run.
+
+  /// As helm takes it: a name in the upgrade's repository, a path or a URL.
+  const std::string& chart_argument() const { return upgrade.chart.empty() ? chart : upgrade.chart; }
+  /// Tells apart the places that versions come from.
+  std::string source() const { return (upgrade.repository.empty() ? "" : upgrade.repository + " ") + chart_argument(); }
 };
 
 /// One future of a release: what an upgrade to one target would do. It is made once, and never changed.

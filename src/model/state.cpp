@@ -30,7 +30,7 @@ State stored_state(Json stored) {
   return state;
 }
 
-std::string key_of_runs(const std::optional<Switch>& upgrader) { return upgrader ? upgrader->ref.name : ""; }
+std::string key_of_runs(const std::optional<SwitchState>& upgrader) { return upgrader ? upgrader->ref.name : ""; }
 
 }  // namespace
 
@@ -44,7 +44,7 @@ void State::enter_installation(const std::string& current) {
   installation = current;
 }
 
-void State::recover_hold(const std::optional<Switch>& upgrader, const std::string& release) {
+void State::recover_hold(const std::optional<SwitchState>& upgrader, const std::string& release) {
   if (hold || !upgrader) return;
   const Json& mark = at(upgrader->holds, {release});
   const auto since = parse_time(text_at(mark, {"at"}));
@@ -57,12 +57,12 @@ void State::end_hold_if_due(Time now) {
   hold.reset();
 }
 
-Runs State::runs_of(const std::optional<Switch>& upgrader) const {
+Runs State::runs_of(const std::optional<SwitchState>& upgrader) const {
   const auto found = runs.find(key_of_runs(upgrader));
   return found == runs.end() ? Runs{} : found->second;
 }
 
-Runs& State::edit_runs_of(const std::optional<Switch>& upgrader) { return runs[key_of_runs(upgrader)]; }
+Runs& State::edit_runs_of(const std::optional<SwitchState>& upgrader) { return runs[key_of_runs(upgrader)]; }
 
 std::string state_config_map_name(const std::string& release) { return "driftgate-" + release; }
 

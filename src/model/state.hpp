@@ -28,11 +28,11 @@ struct State {
 
   /// A hold by hand is also marked on the upgrader, so that it outlives the state. This takes it up from there, unless
   /// it is known to have been lifted since.
-  void recover_hold(const std::optional<Switch>& upgrader, const std::string& release);
+  void recover_hold(const std::optional<SwitchState>& upgrader, const std::string& release);
 
   void end_hold_if_due(Time now);
-  Runs runs_of(const std::optional<Switch>& upgrader) const;
-  Runs& edit_runs_of(const std::optional<Switch>& upgrader);
+  Runs runs_of(const std::optional<SwitchState>& upgrader) const;
+  Runs& edit_runs_of(const std::optional<SwitchState>& upgrader);
 };
 
 std::string state_config_map_name(const std::string& release);

@@ -8,8 +8,8 @@ namespace driftgate {
 
 enum class PausedBy : uint8_t { kNobody, kDriftgate, kOther };
 
-/// The field that pauses an upgrader, and how it stands. It is all that is known of an upgrader outside upgrader/.
-struct Switch {
+/// The field that pauses an upgrader, and how it stands. Other folders know no more of an upgrader.
+struct SwitchState {
   ObjectRef ref;  ///< The object that has the field.
   std::string uid;
   Path path;                       ///< The field is true while it is paused.

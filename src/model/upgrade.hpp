@@ -17,19 +17,9 @@ std::string to_string(ApplyMethod method);
 /// Whether an upgrade in this mode, with these values of its own, drops the release's overrides.
 bool discards_overrides(ValuesMode mode, const Json& given);
 
-/// One -f or --set of any kind. It may hold passwords.
-struct ValuesSource {
-  std::string flag;  ///< "--values", "--set", "--set-string", "--set-json", "--set-literal" or "--set-file".
-  std::string text;  ///< The file's content, or the flag's argument; for --set-file, KEY=content.
-  std::string name;  ///< The file's path.
-
-  bool operator==(const ValuesSource&) const = default;
-};
-
-/// The flags of a `helm upgrade` that bear on its result.
+/// The flags of a `helm upgrade` that bear on its result, but for its values, which may hold passwords.
 struct UpgradeFlags {
   ValuesMode values_mode = ValuesMode::kDefault;
-  std::vector<ValuesSource> values;
   std::optional<bool> server_side;  ///< Unset is Helm 4's `auto`.
   bool force_conflicts = false;
   bool force_replace = false;
@@ -44,7 +34,6 @@ struct UpgradeFlags {
   std::optional<int64_t> history_max;  ///< How many records Helm keeps: 0 for all, and unset where it is not known.
   bool no_openapi_validation = false;
   bool create_namespace = false;
-  bool replaces_values = false;  ///< Of a proposal: `values` stand in place of the upgrade's own, not over them.
 
   bool operator==(const UpgradeFlags&) const = default;
 };
@@ -65,25 +54,41 @@ struct HelmSpan {
   bool is_settled() const { return oldest != Version{}; }
 };
 
-/// The upgrade that is being predicted.
+/// An upgrade as its source tells it. It is made once and never changed; another way to upgrade is another value.
+/// What may be secret about it stays behind, in source/task.hpp.
 struct Upgrade {
-  HelmSpan helm;
-  std::string rendered_with;  ///< The version of the Helm that driftgate ran; empty where it ran none.
-  UpgradeFlags flags;
-  ApplyMethod apply = ApplyMethod::kClientSide;
-  bool switches_to_server_side = false;
-  std::string chart;       ///< A name in `repository`, a path, or an oci:// reference.
+  std::string chart;       ///< A name in `repository`, a path or a URL. Empty for the installed chart's name.
   std::string repository;  ///< Without credentials.
   bool plain_http = false;
-  std::string driver;               ///< Where Helm keeps the release: "secret" or "configmap".
-  bool discards_overrides = false;  ///< Only the upgrade's own --set and -f count.
-  bool skips_same_version = false;  ///< The upgrader compares versions first.
-  bool is_rollback = false;         ///< The line is `helm rollback`.
-  bool is_local = false;            ///< It is predicted with no dry-run.
-  std::map<std::string, Setting> settings;
+  std::string to;                      ///< A version or a range; empty for the newest.
+  std::optional<int64_t> rollback_to;  ///< For `helm rollback`: a revision, or 0 for the one before the last.
+  UpgradeFlags flags;
+  bool discards_overrides = false;  ///< Only its own --set and -f count.
+  bool skips_crds = false;
+  /// The upgrader does not upgrade where the published version is the installed one, or is older than that.
+  bool skips_same_version = false;
+  bool skips_older_version = false;
 
-  /// Tells apart the places that versions come from.
-  std::string source() const { return repository.empty() ? chart : repository + " " + chart; }
+  std::optional<HelmSpan> stated_helm;
+  std::string helm_program;   ///< Empty unless the user chose one.
+  std::string stated_driver;  ///< As record_driver() returns it.
+
+  bool is_rollback() const { return rollback_to.has_value(); }
+  Upgrade with(const UpgradeFlags& other) const {
+    Upgrade variant = *this;
+    variant.flags = other;
+    return variant;
+  }
+};
+
+/// What a suggested command repeats, so that it means the same cluster, release and upgrade. Secrets are blanks here.
+struct CommandWords {
+  Strings release_flags;    ///< Name the release to driftgate.
+  Strings plan_flags;       ///< Name this very plan.
+  Strings sign_in_flags;    ///< Those of `release_flags` that kubectl takes too.
+  Strings helm_flags;       ///< Those of `plan_flags` that helm takes too, and that are not in the Upgrade.
+  Strings line;             ///< Where the user gave a helm line: its words from `helm` on.
+  bool is_guarded = false;  ///< A permit runs that line.
 };
 
 }  // namespace driftgate

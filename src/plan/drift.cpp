@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <thread>
 
 #include "base/encoding.hpp"
 #include "base/files.hpp"
@@ -10,8 +9,10 @@
 #include "checks/patches/check.hpp"
 #include "inspect/commands.hpp"
 #include "inspect/patches.hpp"
-#include "plan/release.hpp"
+#include "plan/assemble.hpp"
+#include "plan/pipeline.hpp"
 #include "plan/settling.hpp"
+#include "plan/workers.hpp"
 #include "predict/objects.hpp"
 #include "predict/present.hpp"
 
@@ -81,12 +82,7 @@ class Survey {
     if (!home_.empty()) add_records_kept_elsewhere(report);
     log_progress("reading " + count_of(histories_.size(), "release") + " in " + place());
     plans_.resize(histories_.size());
-    {
-      std::vector<std::jthread> helpers;
-      while (helpers.size() + 1 < std::min(scope_.jobs, histories_.size()))
-        helpers.emplace_back([&] { work(api_.sibling()); });
-      work(api_);
-    }
+    for_each_in_parallel(api_, scope_.jobs, histories_.size(), std::bind_front(&Survey::work, this));
     for (std::optional<Plan>& plan : plans_) {
       if (plan) report.releases.push_back(std::move(*plan));
     }
@@ -116,29 +112,26 @@ class Survey {
       try {
         append(histories_, histories_in(api_, "", name));
       } catch (const Error& error) {
-        report.releases.push_back(
-            {.subject = {home_, name}, .errors = {{error.within("its records are not in " + place()), Redactor()}}});
+        report.releases.push_back(failed_plan({home_, name}, {error.within("its records are not in " + place())}));
       }
     }
   }
 
-  void work(ApiClient api) {
+  void work(ApiClient& api, size_t index) {
     Cluster cluster(api, cluster_);
-    for (size_t i = next_++; i < histories_.size(); i = next_++) {
-      plans_[i] = plan_for(cluster, histories_[i]);
-      const size_t done = ++done_;
-      if (const Time now = current_time(); last_told_.exchange(now) != now)
-        log_progress("[" + std::to_string(done) + "/" + std::to_string(histories_.size()) + "] releases read");
-    }
+    plans_[index] = plan_for(cluster, histories_[index]);
+    const size_t done = ++done_;
+    if (const Time now = current_time(); last_told_.exchange(now) != now)
+      log_progress("[" + std::to_string(done) + "/" + std::to_string(histories_.size()) + "] releases read");
   }
 
   /// Nothing for a release that only has the name of one in the namespace.
   std::optional<Plan> plan_for(Cluster& cluster, const History& history) {
     Scenario scenario{.subject = {.namespace_name = history.namespace_name,
                                   .name = history.name,
-                                  .upgrade = {.is_local = scope_.request.predicts_locally},
-                                  .sign_in_flags = scope_.request.sign_in_flags,
-                                  .context = api_.connection().context},
+                                  .words = scope_.request.words,
+                                  .context = api_.connection().context,
+                                  .is_local = scope_.planning.predict.is_local},
                       .taken_at = cluster.api().now()};
     Redactor redactor;
     Outcome outcome;
@@ -163,19 +156,14 @@ class Survey {
     });
     if (!is_meant()) return std::nullopt;
 
-    Plan plan{.subject = scenario.subject, .notes = scenario.remarks.notes};
     for (Finding& finding : outcome.findings) {
       settle_action(context, finding);
-      finding.remedy = {
-          way("Check your upgrade",
-              Commands{{Strings{"driftgate", "--plan"} + plan.subject.sign_in_flags +
-                        Strings{"--", "helm", "upgrade", history.name, "CHART", "-n", plan.subject.namespace_name}}})};
-      plan.findings.emplace_back(finding, redactor);
+      finding.remedy = {way(
+          "Check your upgrade",
+          Commands{{Strings{"driftgate", "--plan"} + scenario.subject.words.sign_in_flags +
+                    Strings{"--", "helm", "upgrade", history.name, "CHART", "-n", scenario.subject.namespace_name}}})};
     }
-    for (const Skipped& skipped : scenario.remarks.skipped) plan.skipped.emplace_back(skipped, redactor);
-    for (const Error& error : scenario.remarks.errors) plan.errors.emplace_back(error, redactor);
-    plan.settle_verdict();
-    return plan;
+    return assemble_plan(scenario.subject, outcome.findings, scenario.remarks, redactor);
   }
 
   const Scope& scope_;
@@ -186,7 +174,6 @@ class Survey {
   SharedLists lists_;
   std::vector<History> histories_;
   std::vector<std::optional<Plan>> plans_;
-  std::atomic<size_t> next_ = 0;
   std::atomic<size_t> done_ = 0;
   std::atomic<Time> last_told_ = current_time();
 };

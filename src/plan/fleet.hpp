@@ -20,19 +20,18 @@ class Fleet {
   void visit_all(const Visitor& visitor, Report& report);
 
   /// For another thread, when visit_all() does not end: each upgrader that it has not dealt with.
-  void for_unfinished(const std::function<void(ApiClient&, const Upgrader&)>& act) const;
+  void for_unfinished(const std::function<void(ApiClient&, const Switch&)>& act) const;
 
  private:
   struct Member {
-    const Listing* upgrader = nullptr;
+    std::shared_ptr<const Source> source;
     std::vector<Plan> plans;  ///< Empty where it is not gated.
     bool was_put_off = false;
     std::atomic<bool> finished = false;
   };
 
-  void work(const ApiClient& connection, const Visitor& visitor);
   void take_turn(Member& member, const ApiClient& connection, size_t turns, const Visitor& visitor);
-  ApiClient client_for(const Listing& upgrader, const ApiClient& connection) const;
+  ApiClient client_for(const Source& source, const ApiClient& connection) const;
   /// Returns false where the visitor has put it off.
   bool visit(Member& member, ApiClient api, int64_t turns, const Visitor& visitor) const;
 
@@ -42,7 +41,6 @@ class Fleet {
   Deadline planning_;
   Deadline whole_run_;
   std::vector<Member> members_;
-  std::atomic<size_t> next_ = 0;
   std::atomic<size_t> done_ = 0;
 };
 

@@ -8,7 +8,7 @@ namespace {
 
 using Case = GateDecision::Case;
 
-Case gate_case(const Switch& upgrader, Verdict verdict, OnUnknown on_unknown, bool observes) {
+Case gate_case(const SwitchState& upgrader, Verdict verdict, OnUnknown on_unknown, bool observes) {
   if (!upgrader.opt_in.empty()) return Case::kUnmarked;
   if (upgrader.paused_by() == PausedBy::kOther) return Case::kOthersPause;
   if (verdict == Verdict::kUnknown && on_unknown == OnUnknown::kLeave) return Case::kLeftOnUnknown;
@@ -57,9 +57,9 @@ void decide_gate(const std::vector<Vote>& votes, bool observes) {
       votes, {}, [](const Vote& vote) { return std::pair(-weight_of(vote), qualified_name(*vote.plan)); });
   const Plan& deciding = *gravest.plan;
   if (!deciding.subject.upgrader) return;
-  Switch upgrader = *deciding.subject.upgrader;
+  SwitchState upgrader = *deciding.subject.upgrader;
   for (const Vote& vote : votes) {
-    const Switch seen = vote.plan->subject.upgrader.value_or(upgrader);
+    const SwitchState seen = vote.plan->subject.upgrader.value_or(upgrader);
     upgrader.chart_pauses |= seen.chart_pauses;
     upgrader.pause_may_conflict |= seen.pause_may_conflict;
     if (upgrader.running.empty()) upgrader.running = seen.running;
@@ -77,11 +77,12 @@ void decide_gate(const std::vector<Vote>& votes, bool observes) {
   }
 }
 
-bool may_conflict_with_pause(const Scenario& scenario, const Switch& upgrader) {
+bool may_conflict_with_pause(const Scenario& scenario, const SwitchState& upgrader) {
   if (!scenario.is_predicted) return upgrader.pause_may_conflict;
-  const Upgrade& upgrade = scenario.subject.upgrade;
+  const Subject& subject = scenario.subject;
   const ReleaseObject* object = scenario.find(upgrader.ref);
-  if (object == nullptr || upgrade.apply != ApplyMethod::kServerSide || upgrade.flags.force_conflicts) return false;
+  if (object == nullptr || subject.apply != ApplyMethod::kServerSide || subject.upgrade.flags.force_conflicts)
+    return false;
   // Shipped counts too, since an upgrade that fails may roll back to it.
   return value_at(object->target, upgrader.path) == false || value_at(object->shipped, upgrader.path) == false;
 }
@@ -103,7 +104,7 @@ std::optional<Held> hold_so_far(const Plan& plan, const State& state, OnUnknown 
   if (state.hold) held->since = std::min(held->since, state.hold->at);
   // A plan with errors and no target may not have found out where the chart comes from.
   if (plan.errors.empty() || plan.subject.target != plan.subject.installed) {
-    const std::string source = digest_if_url(plan.subject.upgrade.source());
+    const std::string source = digest_if_url(plan.subject.source());
     if (!is_one_of(held->source, {"", source})) held->withheld.clear();
     held->source = source;
   }

@@ -15,8 +15,8 @@ struct Vote {
 /// switch as it stands, never from a past run. Where the run only `observes`, no pause begins.
 void decide_gate(const std::vector<Vote>& votes, bool observes = false);
 
-/// For Switch::pause_may_conflict: whether Helm would apply the switch server-side, and without force.
-bool may_conflict_with_pause(const Scenario& scenario, const Switch& upgrader);
+/// For SwitchState::pause_may_conflict: whether Helm would apply the switch server-side, and without force.
+bool may_conflict_with_pause(const Scenario& scenario, const SwitchState& upgrader);
 
 /// What holds, or what could not be checked, in one line; empty for a permit.
 std::string why_held(const Plan& plan);

@@ -2,16 +2,16 @@
 
 #include "inspect/blind_spots.hpp"
 #include "inspect/commands.hpp"
+#include "plan/assemble.hpp"
 #include "plan/gate.hpp"
 #include "plan/settling.hpp"
-#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
 
 Strings notes_on(const Scenario& scenario) {
   Strings notes;
-  if (scenario.subject.upgrade.is_rollback) return notes;
+  if (scenario.subject.upgrade.is_rollback()) return notes;
   const std::string last = "Revision " + std::to_string(scenario.last_revision);
   const std::string deployed = "revision " + std::to_string(scenario.subject.revision);
   if (scenario.status == ReleaseStatus::kFailed) {
@@ -22,7 +22,7 @@ Strings notes_on(const Scenario& scenario) {
                     " is pending with no Job running. Helm refuses to upgrade until it is rolled back, so this " +
                     "plan covers a rollback to " + deployed + " and then the upgrade.");
   }
-  const auto& settings = scenario.subject.upgrade.settings;
+  const auto& settings = scenario.subject.settings;
   if (scenario.subject.upgrader && settings.contains("to") && settings.at("to").source.starts_with("flag")) {
     notes.emplace_back("--to chose the version; this plan says nothing about another that the upgrader may pick.");
   }
@@ -45,7 +45,7 @@ Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
   finding.summary = "Held by hand: " + hold.reason;
   finding.detail = "By " + hold.by + ", " + describe_duration(now - hold.at) + " ago." +
                    (hold.until ? " It ends by itself at " + format_time(*hold.until) + "." : "");
-  finding.remedy = {way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.release_flags}})};
+  finding.remedy = {way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.words.release_flags}})};
   return finding;
 }
 
@@ -99,16 +99,14 @@ Judgement judge(const Context& context, const Evidence& evidence, const Foresigh
 
   Remarks remarks = scenario.remarks;
   remarks.add(outcome.remarks);
-  // A note may name a values file by its URL.
-  for (std::string& note : remarks.notes) note = with_urls_redacted(note, Reader::kAnyone);
-  Plan plan{.subject = scenario.subject, .notes = remarks.notes + notes_on(scenario), .history = state.memory.history};
-  if (plan.subject.upgrade.is_rollback) speak_of_rollback(outcome.findings, plan.notes);
-  if (state.hold && !plan.subject.upgrade.is_rollback)
-    plan.findings.emplace_back(held_by_hand(plan.subject, *state.hold, scenario.taken_at), redactor);
-  for (const Finding& finding : outcome.findings) plan.findings.emplace_back(finding, redactor);
-  for (const Skipped& skipped : remarks.skipped) plan.skipped.emplace_back(skipped, redactor);
-  for (const Error& error : remarks.errors) plan.errors.emplace_back(error, redactor);
-  plan.settle_verdict();
+  append(remarks.notes, notes_on(scenario));
+  if (scenario.subject.upgrade.is_rollback()) {
+    speak_of_rollback(outcome.findings, remarks.notes);
+  } else if (state.hold) {
+    outcome.findings.insert(outcome.findings.begin(), held_by_hand(scenario.subject, *state.hold, scenario.taken_at));
+  }
+  Plan plan = assemble_plan(scenario.subject, outcome.findings, remarks, redactor);
+  plan.history = state.memory.history;
   if (auto& upgrader = plan.subject.upgrader)
     upgrader->pause_may_conflict = may_conflict_with_pause(scenario, *upgrader);
   plan.held = hold_so_far(plan, state, policy.on_unknown, scenario.taken_at);

@@ -7,7 +7,7 @@ namespace {
 bool knows_target(const Scenario& scenario, const Inputs* inputs) {
   if (scenario.rendered) return true;
   return inputs != nullptr && inputs->charts && !inputs->charts->target &&
-         !(inputs->settings.repository.empty() && inputs->settings.chart.empty());
+         !(inputs->task.secrets.repository.empty() && inputs->task.secrets.chart.empty());
 }
 
 bool is_refused(const ReleaseObject& object) { return object.upgrade && object.upgrade->refusal; }

@@ -60,13 +60,12 @@ std::optional<std::string> changed_object(Cluster& cluster, const Scenario& scen
   return std::nullopt;
 }
 
-bool have_decisions_changed(ApiClient& api, const Settings& settings, const Planned& planned) {
+bool have_decisions_changed(ApiClient& api, const Planned& planned) {
   const Subject& subject = planned.scenario.subject;
   State state = state_of(subject, read_state_config_map(api, subject), api.now());
   state.enter_installation(subject.installation);
   State planned_on = planned.state;
-  // Those of --accept come last, and are not stored.
-  planned_on.acceptances.resize(planned_on.acceptances.size() - settings.accepted.size());
+  std::erase_if(planned_on.acceptances, [](const Acceptance& one) { return one.signature.by == kAcceptedForOneRun; });
   const Json now = as_json(state);
   const Json then = as_json(planned_on);
   // A hold that another run has stored can be about a version that this one never saw.
@@ -77,16 +76,14 @@ bool have_decisions_changed(ApiClient& api, const Settings& settings, const Plan
 
 }  // namespace
 
-std::optional<std::string> changed_since(Cluster& cluster, const Settings& settings, const Planned& planned,
-                                         Counted counted) {
+std::optional<std::string> changed_since(Cluster& cluster, const Planned& planned, Counted counted) {
   const Scenario& scenario = planned.scenario;
   if (auto name = changed_object(cluster, scenario, counted)) return name;
-  const Release release =
-      read_release(cluster.api(), settings.namespace_name, settings.release, settings.driver, settings.flags.install);
+  const Release release = read_release_of(cluster.api(), scenario.subject);
   if (release.last().revision != scenario.last_revision || release.deployed.revision != scenario.subject.revision ||
       release.installation() != scenario.subject.installation)
     return "the release";
-  if (have_decisions_changed(cluster.api(), settings, planned)) return "driftgate's state";
+  if (have_decisions_changed(cluster.api(), planned)) return "driftgate's state";
   return std::nullopt;
 }
 

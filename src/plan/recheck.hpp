@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/release.hpp"
+#include "plan/pipeline.hpp"
 
 namespace driftgate {
 
@@ -13,7 +13,7 @@ enum class Counted : uint8_t {
 
 /// Reads the release, its objects and people's decisions about it again, and names one that has changed since the plan
 /// was made. Throws where it cannot read them.
-std::optional<std::string> changed_since(Cluster& cluster, const Settings& settings, const Planned& planned,
+std::optional<std::string> changed_since(Cluster& cluster, const Planned& planned,
                                          Counted counted = Counted::kEveryField);
 
 }  // namespace driftgate

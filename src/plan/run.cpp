@@ -1,10 +1,11 @@
 #include "plan/run.hpp"
 
 #include "base/log.hpp"
+#include "plan/assemble.hpp"
 
 namespace driftgate {
 
-Run plan_all(const Scope& scope, const Deadline& planning, const Deadline& whole_run, const Errand& errand) {
+Run plan_all(const Scope& scope, const Deadline& planning, const Deadline& whole_run, const RunHooks& hooks) {
   std::optional<Watchdog> setting_up(whole_run);
   Run run{{.generated_at = current_time()}, load_policy(scope.policy_file)};
   if (run.given.mistake) log_error(run.given.mistake->sentence());
@@ -14,15 +15,13 @@ Run plan_all(const Scope& scope, const Deadline& planning, const Deadline& whole
     Fleet fleet(session, scope, run.given, whole_run);
     setting_up.reset();
     const Watchdog watchdog(whole_run, [&] {
-      if (errand.last_resort && run.given.policy.on_unknown == OnUnknown::kHold)
-        fleet.for_unfinished(errand.last_resort);
+      if (hooks.last_resort && run.given.policy.on_unknown == OnUnknown::kHold) fleet.for_unfinished(hooks.last_resort);
     });
-    fleet.visit_all(errand.visit, run.report);
+    fleet.visit_all(hooks.visit, run.report);
   } catch (const Error& error) {
-    Plan& failed = run.report.releases.emplace_back(
-        Plan{.subject = {.namespace_name = scope.request.namespace_name, .name = scope.request.release},
-             .errors = {{error, Redactor()}}});
-    if (run.given.mistake) failed.errors.emplace_back(*run.given.mistake, Redactor());
+    std::vector<Error> errors = {error};
+    if (run.given.mistake) errors.push_back(*run.given.mistake);
+    run.report.releases.push_back(failed_plan({scope.request.namespace_name, scope.request.release}, errors));
   }
   return run;
 }

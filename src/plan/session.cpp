@@ -1,48 +1,61 @@
 #include "plan/session.hpp"
 
-#include "plan/release.hpp"
+#include "cronjob/cronjob.hpp"
+#include "line/own_line.hpp"
+#include "plan/pipeline.hpp"
 
 namespace driftgate {
+
+namespace {
+
+/// A new kind of source takes one more line here.
+FoundSources find_sources(ApiClient& api, const Request& request) {
+  if (request.line) return find_own_line();
+  return find_cron_jobs(api, request);
+}
+
+}  // namespace
 
 Session::Session(const Scope& scope, const Deadline& deadline)
     : api_(sign_in(scope.sign_in, deadline), deadline),
       cluster_(api_),
       request_(scope.request),
-      policy_file_(scope.policy_file) {
+      policy_file_(scope.policy_file),
+      planning_(scope.planning) {
   if (!scope.all_namespaces && request_.namespace_name.empty()) {
     request_.namespace_name = api_.connection().default_namespace;
   }
-  upgraders_ = find_upgraders(api_, request_);
+  sources_ = find_sources(api_, request_);
 }
 
-std::vector<Settings> Session::releases() {
-  std::vector<Settings> all;
-  for (const Listing& upgrader : upgraders()) {
-    for (Settings& settings : settings_of(api_, request_, upgrader)) {
-      if (settings.is_asked) all.push_back(std::move(settings));
+std::vector<Task> Session::releases() {
+  std::vector<Task> all;
+  for (const auto& source : sources_.meant) {
+    for (Task& task : source->tasks(api_, request_)) {
+      if (task.is_asked) all.push_back(std::move(task));
     }
   }
   return all;
 }
 
-std::vector<Settings> Session::releases_of_only_upgrader() {
-  std::vector<Settings> all = releases();
-  if (upgraders().size() > 1) {
+std::vector<Task> Session::releases_of_only_upgrader() {
+  std::vector<Task> all = releases();
+  if (sources_.meant.size() > 1) {
     const Strings names =
-        mapped(all, [&](const Settings& settings) { return settings.namespace_name + "/" + settings.release; });
+        mapped(all, [&](const Task& task) { return task.subject.namespace_name + "/" + task.subject.name; });
     throw Error("there are several upgraders: " + join_some(names, 10),
                 "Choose one with -n and --release or --cronjob.");
   }
-  const auto is_nameless = [](const Settings& settings) { return settings.release.empty(); };
+  const auto is_nameless = [](const Task& task) { return task.subject.name.empty(); };
   if (std::ranges::all_of(all, is_nameless)) throw Error(*all.front().problem);
   std::erase_if(all, is_nameless);
   return all;
 }
 
-Plan Session::plan(const Settings& release, const Experiment& experiment) {
+Pipeline Session::pipeline_for(const Task& task) {
   const GivenPolicy given = load_policy(policy_file_);
   if (given.mistake) throw Error(*given.mistake);
-  return plan_release(cluster_, downloads_, release, given, experiment).plan;
+  return {cluster_, downloads_, task, given, planning_};
 }
 
 }  // namespace driftgate

@@ -3,8 +3,8 @@
 #include "chart/repository.hpp"
 #include "kube/cluster.hpp"
 #include "model/plan.hpp"
-#include "plan/release.hpp"
-#include "upgrader/listing.hpp"
+#include "plan/pipeline.hpp"
+#include "source/source.hpp"
 
 namespace driftgate {
 
@@ -12,6 +12,7 @@ namespace driftgate {
 struct Scope {
   SignInOptions sign_in;
   Request request;
+  PlanOptions planning;
   bool all_namespaces = false;
   bool as_upgrader = false;
   bool observes = false;      ///< `reconcile` begins no pause.
@@ -32,15 +33,14 @@ class Session {
   Cluster& cluster() { return cluster_; }
   Downloads& downloads() { return downloads_; }
   const Request& request() const { return request_; }
-  const std::vector<Listing>& upgraders() const { return upgraders_.meant; }
-  const std::vector<Listing>& unmarked() const { return upgraders_.unmarked; }
+  const FoundSources& sources() const { return sources_; }
   /// Those that were asked about, of every upgrader.
-  std::vector<Settings> releases();
+  std::vector<Task> releases();
   /// The same. Throws where the scope means several upgraders, or no release whose name is known.
-  std::vector<Settings> releases_of_only_upgrader();
+  std::vector<Task> releases_of_only_upgrader();
 
-  /// Leaves out the gate. Throws for a mistake in the policy.
-  Plan plan(const Settings& release, const Experiment& experiment = {});
+  /// For a release that is planned by itself, with no gate. Throws for a mistake in the policy.
+  Pipeline pipeline_for(const Task& task);
 
  private:
   ApiClient api_;
@@ -48,7 +48,8 @@ class Session {
   Downloads downloads_;
   Request request_;
   std::string policy_file_;
-  Upgraders upgraders_;
+  PlanOptions planning_;
+  FoundSources sources_;
 };
 
 }  // namespace driftgate

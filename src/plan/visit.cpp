@@ -5,9 +5,11 @@
 namespace driftgate {
 
 std::vector<Planned> plan_upgrader(const Visit& visit, bool observes) {
-  std::vector<Planned> releases = mapped(visit.releases, [&](const Settings& settings) {
+  std::vector<Planned> releases = mapped(visit.releases, [&](const Task& task) {
     // A policy that was given for one release says nothing about another.
-    return plan_release(visit.cluster, visit.downloads, settings, settings.is_asked ? visit.given : GivenPolicy{});
+    return std::move(
+        Pipeline(visit.cluster, visit.downloads, task, task.is_asked ? visit.given : GivenPolicy{}, visit.options)
+            .run());
   });
   decide_gate(releases, observes);
   return releases;

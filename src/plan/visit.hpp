@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/release.hpp"
+#include "plan/pipeline.hpp"
 
 namespace driftgate {
 
@@ -9,8 +9,9 @@ struct Visit {
   Cluster& cluster;
   Downloads& downloads;
   const GivenPolicy& given;
-  std::vector<Settings> releases;  ///< All that it upgrades, and those that were asked about first.
-  int64_t turns = 1;               ///< How many upgraders, this one included, each thread has yet to visit.
+  const PlanOptions& options;
+  std::vector<Task> releases;  ///< All that it upgrades, and those that were asked about first.
+  int64_t turns = 1;           ///< How many upgraders, this one included, each thread has yet to visit.
   bool was_put_off = false;
 };
 

@@ -20,7 +20,7 @@ class AgendaWriter {
   AgendaWriter(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs)
       : cluster_(cluster), scenario_(scenario), dry_runs_(std::move(dry_runs)) {}
 
-  Agenda write(const Runner& runner) && {
+  Agenda write() && {
     const std::vector<ReleaseObject>& objects = scenario_.objects;
     if (dry_runs_.empty() && scenario_.subject.target == scenario_.subject.installed &&
         std::ranges::none_of(objects, &ReleaseObject::is_removed)) {
@@ -31,7 +31,7 @@ class AgendaWriter {
     for (const ReleaseObject& object : objects) {
       if (is_applied(object) && object.shipped.is_null() && !object.ref.name.empty()) add(object.ref, "get");
     }
-    add_pruning(runner.history_max);
+    add_pruning(scenario_.subject.upgrade.flags.history_max);
     add(next_record(scenario_), "create");
     add_hooks(true);
     for (size_t index = 0; index < objects.size(); ++index) {
@@ -103,7 +103,7 @@ class AgendaWriter {
       if (run.before != before || !cluster_.serves(hook.ref)) continue;
       const bool is_deletable = hook.ref.kind != "CustomResourceDefinition" && !hook.ref.name.empty();
       if (is_deletable && hook.hook->replaces) add(hook.ref, "delete");
-      if (scenario_.subject.upgrade.apply == ApplyMethod::kServerSide && !hook.ref.name.empty()) add(hook.ref, "patch");
+      if (scenario_.subject.apply == ApplyMethod::kServerSide && !hook.ref.name.empty()) add(hook.ref, "patch");
       add_write(run.index);
       if (is_deletable && is_deleted_on_success(hook)) to_delete.insert(to_delete.begin(), &hook);
     }
@@ -121,8 +121,8 @@ class AgendaWriter {
 
 }  // namespace
 
-Agenda agenda_of(Cluster& cluster, const Scenario& scenario, const Runner& runner, DryRuns dry_runs) {
-  return AgendaWriter(cluster, scenario, std::move(dry_runs)).write(runner);
+Agenda agenda_of(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs) {
+  return AgendaWriter(cluster, scenario, std::move(dry_runs)).write();
 }
 
 RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb) {
@@ -132,7 +132,7 @@ RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& 
 
 ObjectRef next_record(const Scenario& scenario) {
   const Subject& subject = scenario.subject;
-  return {"v1", subject.upgrade.driver == "configmap" ? "ConfigMap" : "Secret", subject.namespace_name,
+  return {"v1", subject.driver == "configmap" ? "ConfigMap" : "Secret", subject.namespace_name,
           "sh.helm.release.v1." + subject.name + ".v" + std::to_string(scenario.last_revision + 1)};
 }
 

@@ -16,7 +16,7 @@ struct Agenda {
 };
 
 /// Empty where there is no other version and nothing to write.
-Agenda agenda_of(Cluster& cluster, const Scenario& scenario, const Runner& runner, DryRuns dry_runs);
+Agenda agenda_of(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs);
 
 /// For an object of a served kind. A create and a list have no name.
 RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb);

@@ -78,8 +78,8 @@ class DryRunner {
   }
 
   bool is_upgrade() const { return operation_.result == &ReleaseObject::upgrade; }
-  bool is_local() const { return scenario_.subject.upgrade.is_local; }
-  const HelmSpan& helm() const { return scenario_.subject.upgrade.helm; }
+  bool is_local() const { return scenario_.subject.is_local; }
+  const HelmSpan& helm() const { return scenario_.subject.helm; }
 
   static std::string name_without_group(const ObjectRef& ref) {
     return ref.kind + "/" + ref.namespace_name + "/" + ref.name;
@@ -109,7 +109,7 @@ class DryRunner {
     const Json& to = object.*operation_.to;
     if (object.is_settled) return Prediction{object.hook ? object.target : object.live};
     if (object.hook && !is_upgrade()) return Prediction{object.live};
-    if (const auto reason = is_upgrade() ? failure_of_turns(object, scenario_.subject.upgrade) : std::nullopt) {
+    if (const auto reason = is_upgrade() ? failure_of_turns(object, scenario_.subject) : std::nullopt) {
       return refused(object, *reason);
     }
     if (object.hook) return predict_or_ask_hook(index);
@@ -126,7 +126,7 @@ class DryRunner {
       return Prediction{from.is_null() || kept || !matched(object, operation_.to).is_null() ? object.live
                                                                                             : SharedJson()};
     }
-    if (from.is_null() && !object.live.is_null() && scenario_.subject.upgrade.is_rollback &&
+    if (from.is_null() && !object.live.is_null() && scenario_.subject.upgrade.is_rollback() &&
         !has_trait(helm(), Trait::kAdoptsWhatAppears)) {
       return refused(object, "it exists and the last revision does not have it, so Helm cannot roll back to it");
     }
@@ -337,13 +337,14 @@ class DryRunner {
 }  // namespace
 
 DryRuns predict_upgrade(Cluster& cluster, Scenario& scenario, Redactor& redactor) {
-  const Upgrade& upgrade = scenario.subject.upgrade;
+  const Subject& subject = scenario.subject;
+  const Upgrade& upgrade = subject.upgrade;
   Operation operation{&ReleaseObject::shipped,         &ReleaseObject::target,
-                      &ReleaseObject::upgrade,         upgrade.apply == ApplyMethod::kServerSide,
-                      upgrade.switches_to_server_side, upgrade.flags};
+                      &ReleaseObject::upgrade,         subject.apply == ApplyMethod::kServerSide,
+                      subject.switches_to_server_side, upgrade.flags};
   // A rollback starts from the last revision, even one that failed, and does not ask whose an object is.
-  if (upgrade.is_rollback && scenario.status != ReleaseStatus::kDeployed) operation.from = &ReleaseObject::attempted;
-  operation.flags.take_ownership |= upgrade.is_rollback;
+  if (upgrade.is_rollback() && scenario.status != ReleaseStatus::kDeployed) operation.from = &ReleaseObject::attempted;
+  operation.flags.take_ownership |= upgrade.is_rollback();
   return DryRunner(cluster, scenario, redactor, std::move(operation)).run();
 }
 

@@ -5,26 +5,26 @@
 
 namespace driftgate {
 
-HelmChoice choose_helm(const Settings& settings, const Release& release,
+HelmChoice choose_helm(const Task& task, const Release& release,
                        const std::function<HelmSpan(const std::string&)>& identify) {
-  const bool is_given = !settings.helm_program.empty();
+  const bool is_given = !task.subject.upgrade.helm_program.empty();
   const bool has_choice = !is_given && !find_program("helm") && find_program("helm3") && find_program("helm4");
   const HelmSpan last_used = *helm_span(std::to_string(release.last().helm_major));
-  HelmChoice choice{settings.helm.value_or(any_helm())};
+  HelmChoice choice{task.subject.upgrade.stated_helm.value_or(any_helm())};
   HelmSpan& span = choice.upgraders;
   // A floating tag only moves forward: it is no older than the Helm that last upgraded, or one that the user supplies.
   const auto start_at = [&](const Version& version) {
     if (span.oldest < version && version <= span.newest) span.oldest = version;
   };
-  if (settings.helm) start_at(last_used.oldest);
+  if (task.subject.upgrade.stated_helm) start_at(last_used.oldest);
   int64_t major = has_choice ? last_used.oldest.major : 0;
-  if (settings.helm) major = span.oldest.major;
-  choice.program = find_helm(settings.helm_program, major);
-  if (settings.helm) {
+  if (task.subject.upgrade.stated_helm) major = span.oldest.major;
+  choice.program = find_helm(task.subject.upgrade.helm_program, major);
+  if (task.subject.upgrade.stated_helm) {
     if (is_given && span.oldest != span.newest) start_at(identify(choice.program).oldest);
     return choice;
   }
-  if (has_choice && settings.subject.upgrader) return choice;
+  if (has_choice && task.subject.upgrader) return choice;
 
   const HelmSpan local = identify(choice.program);
   if (!is_given && release.last().apply == ApplyMethod::kServerSide && !has_trait(local, Trait::kServerSideApply)) {
@@ -32,7 +32,7 @@ HelmChoice choose_helm(const Settings& settings, const Release& release,
                 "Pass --helm PATH with the Helm that upgrades it.");
   }
   // A person upgrades with this very program. Of a CronJob's Helm, it tells the major at best.
-  span = is_given || !settings.subject.upgrader ? local : *helm_span(std::to_string(local.oldest.major));
+  span = is_given || !task.subject.upgrader ? local : *helm_span(std::to_string(local.oldest.major));
   choice.setting = {span.name, is_given ? "flag --helm" : "default: " + choice.program};
   return choice;
 }

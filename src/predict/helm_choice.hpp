@@ -1,7 +1,7 @@
 #pragma once
 
 #include "helm/release.hpp"
-#include "upgrader/settings.hpp"
+#include "source/task.hpp"
 
 namespace driftgate {
 
@@ -13,7 +13,7 @@ struct HelmChoice {
 };
 
 /// `identify` starts a program, so it is called only where the settings leave the version open.
-HelmChoice choose_helm(const Settings& settings, const Release& release,
+HelmChoice choose_helm(const Task& task, const Release& release,
                        const std::function<HelmSpan(const std::string&)>& identify);
 
 /// Says so where the two are not the same release; else empty.

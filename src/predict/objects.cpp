@@ -172,7 +172,7 @@ Json with_helm_metadata(Json object, const Subject& subject) {
     Json entries = map_at(metadata, {map});
     const auto nulls = static_cast<size_t>(std::count(entries.begin(), entries.end(), nullptr));
     // Where all are null, little hangs on whether they are absent or empty.
-    const HelmSpan& helm = subject.upgrade.helm;
+    const HelmSpan& helm = subject.helm;
     if (nulls > 0 && !(nulls == entries.size() ? agreed_on(helm, Trait::kNullLabelIsEmpty).value_or(true)
                                                : has_trait(helm, Trait::kNullLabelIsEmpty))) {
       entries.clear();

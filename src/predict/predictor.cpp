@@ -15,14 +15,14 @@
 namespace driftgate {
 namespace {
 
-void settle_apply_method(const Release& release, const std::optional<Record>& restored, Upgrade& upgrade) {
+void settle_apply_method(const Release& release, const std::optional<Record>& restored, Subject& subject) {
   // Helm takes the method from the last revision, even a failed one; a stuck one is rolled back first.
   const Record& previous = restored ? *restored : release.last().is_pending() ? release.deployed : release.last();
   const bool by_default = release.is_new() || previous.apply == ApplyMethod::kServerSide;
   const bool server_side =
-      upgrade.flags.server_side.value_or(by_default) && has_trait(upgrade.helm, Trait::kServerSideApply);
-  upgrade.apply = server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide;
-  upgrade.switches_to_server_side =
+      subject.upgrade.flags.server_side.value_or(by_default) && has_trait(subject.helm, Trait::kServerSideApply);
+  subject.apply = server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide;
+  subject.switches_to_server_side =
       server_side && !release.is_new() && release.deployed.apply == ApplyMethod::kClientSide;
 }
 
@@ -35,8 +35,7 @@ void note_release(const Release& release, Scenario& scenario, Redactor& redactor
   subject.installation = release.installation();
   subject.chart = release.deployed.chart_name();
   subject.installed = subject.target = release.deployed.chart_version();
-  if (subject.upgrade.chart.empty()) subject.upgrade.chart = subject.chart;
-  subject.upgrade.driver = release.driver;
+  subject.driver = release.driver;
   for (const std::string& name : {subject.namespace_name, subject.name, subject.chart}) redactor.learn_name(name);
   scenario.last_revision = release.last().revision;
   if (release.later) scenario.status = release.later->is_pending() ? ReleaseStatus::kStuck : ReleaseStatus::kFailed;
@@ -44,11 +43,11 @@ void note_release(const Release& release, Scenario& scenario, Redactor& redactor
     redactor.learn_overrides(record->overrides);
     redactor.learn_defaults(at(record->chart, {"values"}));
   }
-  if (!subject.line.empty() && !subject.upgrade.is_rollback && release.last().is_pending()) {
+  if (!subject.words.line.empty() && !subject.upgrade.is_rollback() && release.last().is_pending()) {
     throw Error("revision " + std::to_string(scenario.last_revision) + " is " + release.last().status +
                     ", so Helm would refuse this upgrade",
                 "Wait for it to end. If it is stuck, plan the way back: " +
-                    typed(Strings{"driftgate", "--plan"} + subject.sign_in_flags +
+                    typed(Strings{"driftgate", "--plan"} + subject.words.sign_in_flags +
                           Strings{"--", "helm", "rollback", subject.name, std::to_string(subject.revision), "-n",
                                   subject.namespace_name}));
   }
@@ -62,7 +61,7 @@ void note_release(const Release& release, Scenario& scenario, Redactor& redactor
   }
 }
 
-bool is_paused_by_chart(const Switch& upgrader, const Release& release) {
+bool is_paused_by_chart(const SwitchState& upgrader, const Release& release) {
   const auto pauses = [&](const Json& object) {
     ObjectRef ref = reference_to(object);
     if (ref.namespace_name.empty()) ref.namespace_name = release.namespace_name;
@@ -73,45 +72,48 @@ bool is_paused_by_chart(const Switch& upgrader, const Release& release) {
          std::ranges::any_of(release.last().manifest.objects, pauses);
 }
 
-Predictor::Predictor(Cluster& cluster, Downloads& downloads, const Settings& settings, const Json& ledger,
-                     Remarks remarks, Redactor& redactor)
+Predictor::Predictor(Cluster& cluster, Downloads& downloads, const Task& task, const PredictOptions& options,
+                     const Json& ledger, Remarks remarks, Redactor& redactor)
     : cluster_(cluster),
       redactor_(redactor),
       accounts_(cluster.api()),
-      inputs_{settings, ledger},
-      base_{.subject = settings.subject, .taken_at = cluster.api().now(), .remarks = std::move(remarks)} {
-  if (auto& upgrader = base_.subject.upgrader)
-    upgrader->running = settings.upgrader->running(cluster.api(), base_.remarks);
-  if (base_.subject.upgrade.is_local) add_blind_spots(base_.remarks);
-  if (!settings.release.empty()) base_.remarks.attempt([&] { read(downloads); });
+      inputs_{.task = task,
+              .ledger = ledger,
+              .options = options,
+              .values = task.secrets.values,
+              .upgraders_values = task.secrets.upgraders_values},
+      base_{.subject = task.subject, .taken_at = cluster.api().now(), .remarks = std::move(remarks)} {
+  if (auto& upgrader = base_.subject.upgrader) upgrader->running = task.upgrader->running(cluster.api(), base_.remarks);
+  base_.subject.is_local = options.is_local;
+  if (options.is_local) add_blind_spots(base_.remarks);
+  if (!task.subject.name.empty()) base_.remarks.attempt([&] { read(downloads); });
 }
 
 void Predictor::read(Downloads& downloads) {
-  Settings& settings = inputs_.settings;
-  inputs_.release =
-      read_release(cluster_.api(), settings.namespace_name, settings.release, settings.driver, settings.flags.install);
+  const Task& task = inputs_.task;
+  inputs_.release = read_release_of(cluster_.api(), task.subject);
   note_release(inputs_.release, base_, redactor_);
-  if (settings.problem) return;
+  if (task.problem) return;
 
-  renderer_.emplace(cluster_, downloads, inputs_, base_.subject.upgrade);
-  const HelmSpan& helm = base_.subject.upgrade.helm;
+  renderer_.emplace(cluster_, downloads, inputs_, base_.subject);
+  const HelmSpan& helm = base_.subject.helm;
   if (std::string note = note_on_support(helm); !note.empty()) base_.remarks.notes.push_back(std::move(note));
-  keep_documents_that_count(settings.upgraders_values, helm);
-  for (const std::string& file : keep_documents_that_count(settings.flags.values, helm)) {
+  keep_documents_that_count(inputs_.upgraders_values, helm);
+  for (const std::string& file : keep_documents_that_count(inputs_.values, helm)) {
     base_.remarks.notes.push_back("Helm 3 ignores the values in " + file + " that come after its first YAML document.");
   }
-  if (settings.flags.recreate_pods)
+  if (task.subject.upgrade.flags.recreate_pods)
     base_.remarks.notes.emplace_back("Under --recreate-pods, Helm deletes all the pods of the release at once.");
   if (inputs_.release.is_new())
     base_.remarks.notes.emplace_back("The release is not installed, so --install installs it.");
-  inputs_.given = values_of(settings.flags.values);
-  const bool discards = discards_overrides(settings.flags.values_mode, inputs_.given);
+  inputs_.given = values_of(inputs_.values);
+  const bool discards = discards_overrides(task.subject.upgrade.flags.values_mode, inputs_.given);
   inputs_.overrides = discards ? inputs_.given : overlaid(inputs_.release.deployed.overrides, inputs_.given);
 
   Remarks fetching;
   std::future<Charts> pending;
-  if (settings.rollback_to) {
-    read_restored(*settings.rollback_to);
+  if (task.subject.upgrade.rollback_to) {
+    read_restored(*task.subject.upgrade.rollback_to);
   } else {
     pending = std::async(std::launch::async, [&] { return renderer_->fetch(fetching.skipped); });
   }
@@ -150,7 +152,7 @@ void Predictor::look_up_patched_objects() {
   const Content recorded = recordable_content_of(read_recorded_chart(deployed.chart));
   if (!compare_content(recorded, outline.recordable).working.empty()) return;
   try {
-    const auto rendering = renderer_->render(as_target(published), base_.subject.upgrade.flags, false);
+    const auto rendering = renderer_->render(as_target(published), {base_.subject.upgrade.flags}, false);
     const auto place_of = [&](const SharedJson& object) {
       return reference_to(cluster_.placed(object, inputs_.release.namespace_name));
     };
@@ -172,7 +174,7 @@ void Predictor::take_charts(std::future<Charts>& pending) {
   Charts charts;
   try {
     charts = pending.get();
-    if (charts.target) renderer_->render(*charts.target, inputs_.settings.subject.upgrade.flags, false);
+    if (charts.target) renderer_->render(*charts.target, {inputs_.task.subject.upgrade.flags}, false);
   } catch (const DeniedRead& denied) {
     denied_read_ = denied;
     throw;
@@ -181,7 +183,7 @@ void Predictor::take_charts(std::future<Charts>& pending) {
     base_.subject.target = chart->version;
     if (inputs_.release.is_new()) {
       base_.subject.chart = text_at(chart->files.metadata(), {"name"});
-      if (!inputs_.settings.skips_crds) base_.kinds_to_come = kinds_defined_by(chart->files);
+      if (!inputs_.task.subject.upgrade.skips_crds) base_.kinds_to_come = kinds_defined_by(chart->files);
     }
     base_.target_fingerprint = chart->content.fingerprint();
     inputs_.defaults = defaults_of(chart->files);
@@ -190,8 +192,8 @@ void Predictor::take_charts(std::future<Charts>& pending) {
   inputs_.charts = std::move(charts);
 }
 
-std::shared_ptr<const Rendering> Predictor::render(const UpgradeFlags& flags, bool anew) {
-  const std::shared_ptr<Rendering> rendering = renderer_->render(*inputs_.charts->target, flags, anew);
+std::shared_ptr<const Rendering> Predictor::render(const Variant& variant, bool anew) {
+  const std::shared_ptr<Rendering> rendering = renderer_->render(*inputs_.charts->target, variant, anew);
   place_objects(cluster_, inputs_.release.namespace_name, rendering->manifest);
   // Most objects are rendered as they were shipped, and need not be in memory twice.
   for (SharedJson& object : rendering->manifest.objects) {
@@ -200,17 +202,17 @@ std::shared_ptr<const Rendering> Predictor::render(const UpgradeFlags& flags, bo
   return rendering;
 }
 
-Target Predictor::next(const UpgradeFlags& flags) {
+Target Predictor::next(const Variant& variant) {
+  const UpgradeFlags& flags = variant.flags;
   if (restored_) return {&restored_->manifest, flags};
   if (!inputs_.defaults) return {.manifest = looked_up_ ? &*looked_up_ : nullptr, .flags = flags, .is_shipped = true};
-  const Rendering& rendering = *render(flags, false);
+  const Rendering& rendering = *render(variant, false);
   return {rendering.refusal ? nullptr : &rendering.manifest, flags, rendering.refusal, rendering.record_bytes};
 }
 
 Scenario Predictor::predict(const Target& target) {
   Scenario scenario = base_;
-  Upgrade& upgrade = scenario.subject.upgrade;
-  upgrade.flags = target.flags;
+  scenario.subject.upgrade = base_.subject.upgrade.with(target.flags);
   scenario.rendered = target.manifest != nullptr && !target.is_shipped;
   scenario.record_bytes = target.record_bytes;
   scenario.render_refusal = target.refusal;
@@ -219,27 +221,26 @@ Scenario Predictor::predict(const Target& target) {
   scenario.is_predicted = is_read_ && knows_flags && scenario.remarks.attempt([&] { fill(manifest, scenario); });
   if (!scenario.is_predicted) scenario.objects.clear();
   for (ReleaseObject& object : scenario.objects) seal(object);
-  upgrade.flags.values.clear();
   return scenario;
 }
 
 void Predictor::settle_flags(Scenario& scenario) const {
-  Upgrade& upgrade = scenario.subject.upgrade;
+  Subject& subject = scenario.subject;
   const Release& release = inputs_.release;
-  settle_apply_method(release, restored_, upgrade);
-  std::string& why = scenario.flags_refusal = why_flags_are_refused(upgrade);
-  for (const HelmLine& line : inputs_.settings.lines) {
-    if (why.empty()) why = why_line_is_refused(line, upgrade.helm);
+  settle_apply_method(release, restored_, subject);
+  std::string& why = scenario.flags_refusal = why_flags_are_refused(subject);
+  for (const HelmLine& line : inputs_.task.secrets.lines) {
+    if (why.empty()) why = why_line_is_refused(line, subject.helm);
   }
   if (why.empty() && inputs_.charts && inputs_.charts->lacks_provenance)
     why = "--verify needs a provenance file, and the chart has none";
   if (why.empty() && release.is_new() && release.deployed.revision > 0 &&
-      !has_trait(upgrade.helm, Trait::kInstallAfterUninstall)) {
+      !has_trait(subject.helm, Trait::kInstallAfterUninstall)) {
     why = "before Helm 3.15, --install cannot follow `helm uninstall --keep-history`";
   }
   if (const auto& rendering = renderer_->rendered_with()) {
-    upgrade.rendered_with = rendering->name;
-    if (std::string note = note_on_helms(upgrade.helm, *rendering); !note.empty())
+    subject.rendered_with = rendering->name;
+    if (std::string note = note_on_helms(subject.helm, *rendering); !note.empty())
       scenario.remarks.notes.push_back(std::move(note));
   }
 }
@@ -250,15 +251,14 @@ void Predictor::fill(const Manifest& manifest, Scenario& scenario) {
   find_unpatched(cluster_, scenario, redactor_);
   DryRuns dry_runs = predict_upgrade(cluster_, scenario, redactor_);
   if (scenario.status == ReleaseStatus::kStuck && !restored_) {
-    const bool server_side = release.deployed.apply == ApplyMethod::kServerSide &&
-                             has_trait(scenario.subject.upgrade.helm, Trait::kServerSideApply);
+    const bool server_side =
+        release.deployed.apply == ApplyMethod::kServerSide && has_trait(scenario.subject.helm, Trait::kServerSideApply);
     predict_rollback(cluster_, scenario, redactor_, server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide);
   }
-  Runner runner = inputs_.settings.upgrader->runner(scenario.objects);
-  runner.history_max = scenario.subject.upgrade.flags.history_max;
+  const Runner runner = inputs_.task.find_runner ? inputs_.task.find_runner(scenario.objects) : Runner{};
   scenario.upgrader_account = runner.account;
   if (denied_read_ && denied_read_->user == user_of_account(runner.account)) scenario.denials = {denied_read_->denial};
-  if (!scenario.subject.upgrade.is_local)
+  if (!scenario.subject.is_local)
     scenario.remarks.attempt([&] { predict_rights(cluster_, accounts_, runner, std::move(dry_runs), scenario); });
   if (std::string note = note_on_hooks(scenario); !note.empty()) scenario.remarks.notes.push_back(std::move(note));
 }

@@ -22,8 +22,8 @@ class Predictor {
  public:
   /// Reads the release and its objects, while another thread fetches and renders the next chart. What goes wrong is
   /// among the errors of each Scenario, after the `remarks` so far.
-  Predictor(Cluster& cluster, Downloads& downloads, const Settings& settings, const Json& ledger, Remarks remarks,
-            Redactor& redactor);
+  Predictor(Cluster& cluster, Downloads& downloads, const Task& task, const PredictOptions& options, const Json& ledger,
+            Remarks remarks, Redactor& redactor);
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
 
@@ -31,12 +31,12 @@ class Predictor {
   const Inputs* inputs() const { return is_read_ ? &inputs_ : nullptr; }
   Accounts& accounts() { return accounts_; }
 
-  /// The next chart with these flags; see Renderer::render. There must be such a chart.
-  std::shared_ptr<const Rendering> render(const UpgradeFlags& flags, bool anew);
+  /// The next chart in this variant; see Renderer::render. There must be such a chart.
+  std::shared_ptr<const Rendering> render(const Variant& variant, bool anew);
 
   /// The render of the next chart. The next version may appear at any moment, so with none to render it is shipped
   /// itself: a patch at risk holds already.
-  Target next(const UpgradeFlags& flags);
+  Target next(const Variant& variant);
 
   Scenario predict(const Target& target);
 
@@ -63,7 +63,7 @@ class Predictor {
 /// Takes into the Scenario what the release's records say. Throws where another upgrade is in this one's way.
 void note_release(const Release& release, Scenario& scenario, Redactor& redactor);
 
-/// For Switch::chart_pauses.
-bool is_paused_by_chart(const Switch& upgrader, const Release& release);
+/// For SwitchState::chart_pauses.
+bool is_paused_by_chart(const SwitchState& upgrader, const Release& release);
 
 }  // namespace driftgate

@@ -16,14 +16,15 @@ constexpr size_t kMostListedBytes = size_t{24} << 20U;
 
 /// The last Helm of the record's major, or Flux, which always forces.
 void assume_same_upgrader(const Release& release, Scenario& scenario) {
-  Upgrade& upgrade = scenario.subject.upgrade;
-  upgrade.helm = *helm_span(std::to_string(release.deployed.helm_major));
-  upgrade.helm.oldest = upgrade.helm.newest;
-  upgrade.apply = release.deployed.apply;
-  upgrade.flags.force_conflicts =
-      upgrade.apply == ApplyMethod::kServerSide && std::ranges::any_of(scenario.objects, [](const ReleaseObject& one) {
+  Subject& subject = scenario.subject;
+  subject.helm = *helm_span(std::to_string(release.deployed.helm_major));
+  subject.helm.oldest = subject.helm.newest;
+  subject.apply = release.deployed.apply;
+  const bool is_forced =
+      subject.apply == ApplyMethod::kServerSide && std::ranges::any_of(scenario.objects, [](const ReleaseObject& one) {
         return std::ranges::count(owners_of(one.live, {}), kFluxManager, &Owner::manager) > 0;
       });
+  subject.upgrade = subject.upgrade.with({.force_conflicts = is_forced});
 }
 
 }  // namespace
@@ -69,7 +70,7 @@ void predict_present(Cluster& cluster, const Release& release, const LiveObjects
   gatherer.add_shipped();
   gatherer.add_target(release.deployed.manifest);
   assume_same_upgrader(release, scenario);
-  bool& is_local = scenario.subject.upgrade.is_local;
+  bool& is_local = scenario.subject.is_local;
   is_local |= !find_unpatched(cluster, scenario, redactor, true);
   for (ReleaseObject& object : scenario.objects) object.is_settled = !is_patched(object);
 

@@ -18,17 +18,17 @@ Deadline sooner(const Deadline& deadline) {
 
 }  // namespace
 
-Renderer::Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Upgrade& upgrade)
+Renderer::Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Subject& subject)
     : downloads_(downloads),
       inputs_(inputs),
       connection_(cluster.api().connection()),
       deadline_(sooner(cluster.api().deadline())),
       server_version_(cluster.server_version()) {
-  const HelmChoice choice = choose_helm(inputs.settings, inputs.release,
-                                        [&](const std::string& program) { return identify(program).version; });
+  const HelmChoice choice =
+      choose_helm(inputs.task, inputs.release, [&](const std::string& program) { return identify(program).version; });
   helm_path_ = choice.program;
-  upgrade.helm = upgraders_helm_ = choice.upgraders;
-  if (choice.setting) upgrade.settings["helm"] = *choice.setting;
+  subject.helm = upgraders_helm_ = choice.upgraders;
+  if (choice.setting) subject.settings["helm"] = *choice.setting;
 }
 
 HelmProgram Renderer::identify(const std::string& program) const {
@@ -36,17 +36,17 @@ HelmProgram Renderer::identify(const std::string& program) const {
 }
 
 ChartSource Renderer::source() const {
-  const Settings& settings = inputs_.settings;
-  ChartSource source{settings.repository,
-                     settings.chart.empty() ? inputs_.release.deployed.chart_name() : settings.chart, settings.access,
-                     helm_path_, upgraders_helm_};
+  const Task& task = inputs_.task;
+  ChartSource source{task.secrets.repository,
+                     task.secrets.chart.empty() ? inputs_.release.deployed.chart_name() : task.secrets.chart,
+                     task.secrets.access, helm_path_, upgraders_helm_};
   fold_registry_into_chart(source.repository, source.chart);
   return source;
 }
 
 Charts Renderer::fetch(std::vector<Skipped>& skipped) {
-  const Settings& settings = inputs_.settings;
-  if (settings.repository.empty() && settings.chart.empty()) {
+  const Task& task = inputs_.task;
+  if (task.secrets.repository.empty() && task.secrets.chart.empty()) {
     skipped.push_back({"the next chart version", "no repository is known; pass --repo URL or --chart PATH"});
     return {};
   }
@@ -54,20 +54,20 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) {
   if (inputs_.release.is_new() && source().chart.empty())
     throw Error("the release is not installed, and its chart is not known", "Pass --chart NAME.");
   const bool values_change =
-      inputs_.overrides != deployed.overrides && !(settings.skips_same_version && inputs_.given.empty());
+      inputs_.overrides != deployed.overrides && !(task.subject.upgrade.skips_same_version && inputs_.given.empty());
   std::future<HelmProgram> helm;
   Charts charts = fetch_charts(
       {.source = source(),
-       .copy = settings.chart_copy,
-       .wanted = settings.to,
+       .copy = task.secrets.chart_copy,
+       .wanted = task.subject.upgrade.to,
        .installed = deployed.chart_version(),
-       .takes_older = !settings.skips_older_version,
+       .takes_older = !task.subject.upgrade.skips_older_version,
        .takes_installed =
            [&](const Published& published) {
-             return values_change || settings.always_renders ||
-                    (!settings.skips_same_version && !is_installed_chart(published.outline(), inputs_));
+             return values_change || inputs_.options.always_renders ||
+                    (!task.subject.upgrade.skips_same_version && !is_installed_chart(published.outline(), inputs_));
            },
-       .verifies = settings.flags.verify,
+       .verifies = task.subject.upgrade.flags.verify,
        .on_target_chosen = [&] { helm = std::async(std::launch::async, [&] { return identify(helm_path_); }); },
        .on_target_read =
            [&](const TargetChart& chart) {
@@ -76,7 +76,7 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) {
              start_first_renders(chart);
            }},
       downloads_, deadline_);
-  if (settings.flags.verify && charts.target && !charts.lacks_provenance && !settings.chart_copy) {
+  if (task.subject.upgrade.flags.verify && charts.target && !charts.lacks_provenance && !task.secrets.chart_copy) {
     skipped.push_back(
         {"the chart's signature", "under --verify, the upgrade stops before it changes anything if that is wrong"});
   }
@@ -85,35 +85,35 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) {
 
 /// Where --reuse-values hides a default, a check will ask for the render with the new defaults too.
 void Renderer::start_first_renders(const TargetChart& chart) {
-  UpgradeFlags flags = inputs_.settings.subject.upgrade.flags;
-  start(chart, flags, false);
+  UpgradeFlags flags = inputs_.task.subject.upgrade.flags;
+  start(chart, {flags}, false);
   if (flags.values_mode != ValuesMode::kReuse || !is_small_render(inputs_.release, chart.files.by_path)) return;
   const Json& stored = at(inputs_.release.deployed.chart, {"values"});
   if (hidden_defaults(stored, inputs_.overrides, defaults_of(chart.files)).empty()) return;
   if (!downloads_.spare_helm.try_acquire()) return;
   flags.values_mode = ValuesMode::kResetThenReuse;
-  start(chart, flags, false, {&downloads_.spare_helm, [](std::binary_semaphore* spare) { spare->release(); }});
+  start(chart, {flags}, false, {&downloads_.spare_helm, [](std::binary_semaphore* spare) { spare->release(); }});
 }
 
-std::shared_ptr<Rendering> Renderer::render(const TargetChart& chart, const UpgradeFlags& flags, bool anew) {
-  std::shared_ptr<Rendering> rendering = start(chart, flags, anew).rendering.get();
+std::shared_ptr<Rendering> Renderer::render(const TargetChart& chart, const Variant& variant, bool anew) {
+  std::shared_ptr<Rendering> rendering = start(chart, variant, anew).rendering.get();
   rendered_with_ = identify(helm_path_).version;
   return rendering;
 }
 
 /// `slot` is let go when helm has ended.
-const Renderer::Started& Renderer::start(const TargetChart& chart, const UpgradeFlags& flags, bool anew,
+const Renderer::Started& Renderer::start(const TargetChart& chart, const Variant& variant, bool anew,
                                          std::shared_ptr<void> slot) {
   // How the objects are applied makes no difference to what is rendered.
-  const UpgradeFlags bearing{.values_mode = flags.values_mode,
-                             .values = flags.values,
-                             .take_ownership = flags.take_ownership,
-                             .skip_schema_validation = flags.skip_schema_validation,
-                             .enable_dns = flags.enable_dns,
-                             .no_openapi_validation = flags.no_openapi_validation,
-                             .replaces_values = flags.replaces_values};
+  const UpgradeFlags& flags = variant.flags;
+  const Variant bearing{{.values_mode = flags.values_mode,
+                         .take_ownership = flags.take_ownership,
+                         .skip_schema_validation = flags.skip_schema_validation,
+                         .enable_dns = flags.enable_dns,
+                         .no_openapi_validation = flags.no_openapi_validation},
+                        variant.values};
   for (const Started& earlier : started_) {
-    if (earlier.flags == bearing && earlier.anew == anew) return earlier;
+    if (earlier.variant == bearing && earlier.anew == anew) return earlier;
   }
   const auto run = [this, bearing](TargetChart own, std::shared_ptr<void> /*slot*/) {  // NOLINT(performance-*)
     return std::make_shared<Rendering>(run_helm(own, bearing));
@@ -121,8 +121,8 @@ const Renderer::Started& Renderer::start(const TargetChart& chart, const Upgrade
   return started_.emplace_back(Started{bearing, anew, std::async(std::launch::async, run, chart, std::move(slot))});
 }
 
-Rendering Renderer::run_helm(const TargetChart& chart, UpgradeFlags flags) const {
-  if (!flags.replaces_values) flags.values = inputs_.settings.flags.values + flags.values;
+Rendering Renderer::run_helm(const TargetChart& chart, Variant variant) const {
+  UpgradeFlags& flags = variant.flags;
   const HelmProgram helm = identify(helm_path_);
   require_same_render(upgraders_helm_, helm.version, chart.files, inputs_.overrides);
   // These flags only let more through, so a Helm that lacks them renders the same, if it renders at all.
@@ -134,9 +134,10 @@ Rendering Renderer::run_helm(const TargetChart& chart, UpgradeFlags flags) const
     if (has_trait(upgraders_helm_, trait)) left_out = name;
   }
   Rendering rendering =
-      render_upgrade({helm, connection_, inputs_.release, flags, chart.path, chart.archive.get(), chart.files.by_path,
-                      chart.files.yaml("values.yaml"), parse_version(server_version_) >= parse_version("1.25.0-0"),
-                      server_version_, inputs_.settings.post_renderer},
+      render_upgrade({helm, connection_, inputs_.release, flags, variant.values ? *variant.values : inputs_.values,
+                      chart.path, chart.archive.get(), chart.files.by_path, chart.files.yaml("values.yaml"),
+                      parse_version(server_version_) >= parse_version("1.25.0-0"), server_version_,
+                      inputs_.task.secrets.post_renderer},
                      deadline_);
   if (rendering.refusal && !left_out.empty()) {
     throw Error("the upgrader's Helm " + upgraders_helm_.name + " has " + left_out + ", which matters here, but " +

@@ -7,15 +7,32 @@
 #include "helm/render.hpp"
 #include "helm/values.hpp"
 #include "kube/cluster.hpp"
-#include "upgrader/settings.hpp"
+#include "source/task.hpp"
 
 namespace driftgate {
 
+struct PredictOptions {
+  bool is_local = false;        ///< No dry-run is sent.
+  bool always_renders = false;  ///< Even the chart that is installed.
+};
+
+/// A way to run the upgrade: its own, or one that a remedy or `adopt` proposes.
+struct Variant {
+  UpgradeFlags flags;
+  std::optional<ValuesSources> values;  ///< In place of the upgrade's own.
+
+  bool operator==(const Variant&) const = default;
+};
+
 /// What a release's Scenarios are made from. Unlike a Scenario, it holds secrets.
 struct Inputs {
-  Settings settings;
+  Task task;
   Json ledger;  ///< Of chart versions, from the state.
   Release release;
+  PredictOptions options;
+  /// The task's, without the YAML documents that this Helm ignores.
+  ValuesSources values;
+  ValuesSources upgraders_values;
   Json given;                        ///< The upgrade's own values.
   Json overrides;                    ///< The operator's values that the upgrade would go by.
   std::optional<Charts> charts;      ///< Unset where they could not be fetched or rendered.
@@ -26,30 +43,29 @@ struct Inputs {
 /// was made from, so it may run on another thread.
 class Renderer {
  public:
-  /// Settles in `upgrade` which Helm upgrades.
-  Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Upgrade& upgrade);
+  /// Settles in `subject` which Helm upgrades.
+  Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Subject& subject);
 
   /// There is no target among them where the upgrade would bring nothing new. A target's render is started.
   Charts fetch(std::vector<Skipped>& skipped);
 
-  /// Each set of flags is rendered once, and once more for all who ask `anew`. Their values are laid over the
-  /// upgrade's own.
-  std::shared_ptr<Rendering> render(const TargetChart& chart, const UpgradeFlags& flags, bool anew);
+  /// Each variant is rendered once, and once more for all who ask `anew`.
+  std::shared_ptr<Rendering> render(const TargetChart& chart, const Variant& variant, bool anew);
 
   /// Unset until something is rendered.
   const std::optional<HelmSpan>& rendered_with() const { return rendered_with_; }
 
  private:
   struct Started {
-    UpgradeFlags flags;
+    Variant variant;
     bool anew = false;
     std::shared_future<std::shared_ptr<Rendering>> rendering;
   };
 
   ChartSource source() const;
-  const Started& start(const TargetChart& chart, const UpgradeFlags& flags, bool anew, std::shared_ptr<void> slot = {});
+  const Started& start(const TargetChart& chart, const Variant& variant, bool anew, std::shared_ptr<void> slot = {});
   void start_first_renders(const TargetChart& chart);
-  Rendering run_helm(const TargetChart& chart, UpgradeFlags flags) const;
+  Rendering run_helm(const TargetChart& chart, Variant variant) const;
 
   /// Starts helm, so it waits until that is needed.
   HelmProgram identify(const std::string& program) const;

@@ -80,7 +80,7 @@ class RightsTracer {
     answer_by_reviews();
     NeedsOutcome lenient = trace_needs(agenda_.needs, *rights_, false);
     const bool is_removal_denied = !std::ranges::all_of(lenient.denials, &Denial::fails_upgrade);
-    if (!is_removal_denied || !has_trait(scenario_.subject.upgrade.helm, Trait::kDeniedRemovalFails)) return lenient;
+    if (!is_removal_denied || !has_trait(scenario_.subject.helm, Trait::kDeniedRemovalFails)) return lenient;
     return trace_needs(agenda_.needs, *rights_, true);
   }
 
@@ -194,7 +194,7 @@ class RightsTracer {
 }  // namespace
 
 void predict_rights(Cluster& cluster, Accounts& accounts, const Runner& runner, DryRuns dry_runs, Scenario& scenario) {
-  RightsTracer(accounts, runner, agenda_of(cluster, scenario, runner, std::move(dry_runs)), scenario).run();
+  RightsTracer(accounts, runner, agenda_of(cluster, scenario, std::move(dry_runs)), scenario).run();
 }
 
 }  // namespace driftgate

@@ -23,7 +23,7 @@ bool is_installed_chart(const Outline& published, const Inputs& inputs) {
   const Record& record = inputs.release.deployed;
   const Content recorded = recordable_content_of(read_recorded_chart(record.chart));
   if (!compare_content(recorded, published.recordable).working.empty()) return false;
-  if (inputs.settings.flags.values_mode != ValuesMode::kReuse &&
+  if (inputs.task.subject.upgrade.flags.values_mode != ValuesMode::kReuse &&
       !has_same_defaults(at(record.chart, {"values"}), published)) {
     return false;
   }

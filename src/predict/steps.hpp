@@ -2,7 +2,7 @@
 
 #include "kube/cluster.hpp"
 #include "predict/account.hpp"
-#include "upgrader/upgrader.hpp"
+#include "source/task.hpp"
 
 namespace driftgate {
 

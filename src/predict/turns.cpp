@@ -9,29 +9,29 @@ namespace {
 using Phase = Turn::Phase;
 
 /// Helm can only post an object that has a generateName in place of a name.
-std::optional<std::string> failure_without_name(const Turn& turn, const Upgrade& upgrade) {
+std::optional<std::string> failure_without_name(const Turn& turn, const Subject& subject) {
   if (turn.phase == Phase::kManifest) return "it has no name, and Helm takes generateName only in a hook";
-  if (upgrade.apply == ApplyMethod::kServerSide) return "this hook has no name, which server-side apply needs";
+  if (subject.apply == ApplyMethod::kServerSide) return "this hook has no name, which server-side apply needs";
   if (!turn.deletes_before && !turn.deletes_after) return std::nullopt;
   return "this hook has no name, so Helm cannot delete it as its helm.sh/hook-delete-policy asks";
 }
 
 std::optional<std::string> failure_of_turn(const ReleaseObject& object, const Turn& turn, bool exists,
-                                           const Upgrade& upgrade) {
-  if (object.ref.name.empty()) return failure_without_name(turn, upgrade);
+                                           const Subject& subject) {
+  if (object.ref.name.empty()) return failure_without_name(turn, subject);
   if (turn.phase != Phase::kManifest) {
-    if (!exists || turn.deletes_before || upgrade.apply == ApplyMethod::kServerSide) return std::nullopt;
+    if (!exists || turn.deletes_before || subject.apply == ApplyMethod::kServerSide) return std::nullopt;
     return object.ref.kind == "CustomResourceDefinition"
                ? "this hook exists already, and Helm never deletes a definition to make room"
                : "this hook exists already, and its helm.sh/hook-delete-policy lacks before-hook-creation";
   }
   if (!object.shipped.is_null()) return std::nullopt;
   if (!text_at(object.target, {"metadata", "generateName"}).empty() &&
-      has_trait(upgrade.helm, Trait::kRefusesNameWithPrefix)) {
+      has_trait(subject.helm, Trait::kRefusesNameWithPrefix)) {
     return "it has both a name and a generateName";
   }
   // Helm looks for the objects to adopt before it writes any.
-  if (!exists || !object.live.is_null() || has_trait(upgrade.helm, Trait::kAdoptsWhatAppears)) return std::nullopt;
+  if (!exists || !object.live.is_null() || has_trait(subject.helm, Trait::kAdoptsWhatAppears)) return std::nullopt;
   return std::string("the chart renders this new object ") + (is_also_a_hook(object) ? "as a hook too" : "twice") +
          ", and Helm fails when it finds that it exists";
 }
@@ -54,13 +54,13 @@ bool is_also_a_hook(const ReleaseObject& object) {
          std::ranges::any_of(object.turns, [](const Turn& turn) { return turn.phase != Phase::kManifest; });
 }
 
-std::optional<std::string> failure_of_turns(const ReleaseObject& object, const Upgrade& upgrade) {
+std::optional<std::string> failure_of_turns(const ReleaseObject& object, const Subject& subject) {
   bool exists = !object.live.is_null();
   for (const Phase phase : {Phase::kPreUpgrade, Phase::kManifest, Phase::kPostUpgrade}) {
     bool goes = phase == Phase::kManifest && object.target.is_null() && !object.shipped.is_null();
     for (const Turn& turn : object.turns) {
       if (turn.phase != phase) continue;
-      if (auto failure = failure_of_turn(object, turn, exists, upgrade)) return failure;
+      if (auto failure = failure_of_turn(object, turn, exists, subject)) return failure;
       exists = true;
       goes |= turn.deletes_after;
     }
@@ -90,7 +90,7 @@ void settle_deletions(ReleaseObject& object, Scenario& scenario) {
   const bool moves =
       !object.shipped.is_null() && at(object.shipped, {"apiVersion"}) != at(object.target, {"apiVersion"});
   if (moves && text_at(after, {"metadata", "annotations", "helm.sh/resource-policy"}) != "keep" &&
-      has_trait(scenario.subject.upgrade.helm, Trait::kMatchesByApiVersion)) {
+      has_trait(scenario.subject.helm, Trait::kMatchesByApiVersion)) {
     after = Json();
   }
 }

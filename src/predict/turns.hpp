@@ -13,7 +13,7 @@ void add_turns(const Hook& hook, const Json& copy, ReleaseObject& object);
 bool is_also_a_hook(const ReleaseObject& object);
 
 /// Why Helm would fail to write the object at one of its turns, if it would.
-std::optional<std::string> failure_of_turns(const ReleaseObject& object, const Upgrade& upgrade);
+std::optional<std::string> failure_of_turns(const ReleaseObject& object, const Subject& subject);
 
 /// Amends the prediction for an object that Helm deletes although the chart has it.
 void settle_deletions(ReleaseObject& object, Scenario& scenario);

@@ -63,7 +63,7 @@ bool find_unpatched(Cluster& cluster, Scenario& scenario, Redactor& redactor, bo
     if (object.live == restored) continue;
     object.unpatched = likely_stored(restored, object.live, manifest, object.schema);
     object.unpatched.share_with(object.live);
-    if (scenario.subject.upgrade.is_local || (asks_sparingly && object.unpatched == object.live)) continue;
+    if (scenario.subject.is_local || (asks_sparingly && object.unpatched == object.live)) continue;
     asked.push_back(&object);
     requests.push_back(dry_run_edit(cluster, object, restored));
   }

@@ -2,7 +2,7 @@
 #include "model/version.hpp"
 #include "query/chart_collisions.hpp"
 #include "query/query.hpp"
-#include "upgrader/access.hpp"
+#include "source/access.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,3 +1,4 @@
+#include "plan/assemble.hpp"
 #include "plan/judge.hpp"
 #include "plan/stored.hpp"
 #include "predict/predictor.hpp"
@@ -27,7 +28,7 @@ void record_signed(ApiClient& api, const Subject& subject, Event event, const Si
 
 /// A release in which findings are to be accepted.
 struct Candidate {
-  const Settings* settings = nullptr;
+  const Task* task = nullptr;
   Subject subject;
   Json report;                ///< The stored one, or else that of `fresh`.
   std::optional<Plan> fresh;  ///< Made only where no stored report has a finding.
@@ -41,7 +42,7 @@ struct Candidate {
         if (text_at(finding, {"id"}) != id) continue;
         if (text_at(finding, {"rule"}) == kHeldByHand.name) {
           throw Error("a hold by hand cannot be accepted",
-                      "Lift it with: driftgate resume " + typed(subject.release_flags));
+                      "Lift it with: driftgate resume " + typed(subject.words.release_flags));
         }
         accepted.push_back(finding);
         return true;
@@ -51,13 +52,12 @@ struct Candidate {
   }
 };
 
-Candidate candidate_of(ApiClient& api, const Settings& settings) {
-  Candidate candidate{&settings, settings.subject};
-  const Release release =
-      read_release(api, settings.namespace_name, settings.release, settings.driver, settings.flags.install);
+Candidate candidate_of(ApiClient& api, const Task& task) {
+  Candidate candidate{&task, task.subject};
+  const Release release = read_release_of(api, task.subject);
   candidate.subject.revision = release.deployed.revision;
   candidate.subject.installation = release.installation();
-  candidate.report = parse_json_or_null(text_at(read_state_config_map(api, settings.subject), {"data", kReportKey}));
+  candidate.report = parse_json_or_null(text_at(read_state_config_map(api, task.subject), {"data", kReportKey}));
   return candidate;
 }
 
@@ -67,7 +67,7 @@ void find_finding(Session& session, const std::string& id, std::vector<Candidate
   };
   if (search()) return;
   for (Candidate& candidate : candidates) {
-    if (!candidate.fresh) candidate.fresh = session.plan(*candidate.settings);
+    if (!candidate.fresh) candidate.fresh = session.pipeline_for(*candidate.task).run().plan;
     candidate.report = report_json({.releases = {*candidate.fresh}});
   }
   if (search()) return;
@@ -108,11 +108,10 @@ void store_acceptances(ApiClient& api, const Candidate& candidate, Acceptance ac
 
 void accept_findings(Session& session, const Strings& ids, const std::string& reason, HowLong how_long,
                      const Say& say) {
-  const std::vector<Settings> releases = session.releases_of_only_upgrader();
+  const std::vector<Task> releases = session.releases_of_only_upgrader();
   std::vector<Candidate> candidates;
   Remarks unread;
-  for (const Settings& settings : releases)
-    unread.attempt([&] { candidates.push_back(candidate_of(session.api(), settings)); });
+  for (const Task& task : releases) unread.attempt([&] { candidates.push_back(candidate_of(session.api(), task)); });
   if (candidates.empty()) throw Error(unread.errors.front());
   for (const std::string& id : ids) find_finding(session, id, candidates);
 
@@ -122,11 +121,11 @@ void accept_findings(Session& session, const Strings& ids, const std::string& re
 }
 
 void withdraw_acceptances(Session& session, const Strings& ids, const std::string& reason, const Say& say) {
-  const std::vector<Settings> releases = session.releases_of_only_upgrader();
+  const std::vector<Task> releases = session.releases_of_only_upgrader();
   ApiClient& api = session.api();
   Strings accepted;
-  for (const Settings& settings : releases) {
-    const State state = read_state(read_state_config_map(api, settings.subject));
+  for (const Task& task : releases) {
+    const State state = read_state(read_state_config_map(api, task.subject));
     append(accepted, mapped(state.acceptances, &Acceptance::finding));
   }
   for (const std::string& id : ids) {
@@ -135,9 +134,9 @@ void withdraw_acceptances(Session& session, const Strings& ids, const std::strin
                 accepted.empty() ? "Nothing is." : "These are: " + join_some(accepted, 10) + ".");
   }
   const Signature signature = sign(session, reason);
-  for (const Settings& settings : releases) {
+  for (const Task& task : releases) {
     Strings withdrawn;
-    update_state(api, settings.subject, [&](State& state) {
+    update_state(api, task.subject, [&](State& state) {
       withdrawn = ids;
       std::erase_if(withdrawn, [&](const std::string& id) {
         return std::erase_if(state.acceptances, [&](const Acceptance& one) { return one.finding == id; }) == 0;
@@ -145,39 +144,37 @@ void withdraw_acceptances(Session& session, const Strings& ids, const std::strin
       return !withdrawn.empty();
     });
     for (const std::string& id : withdrawn) {
-      record_signed(api, settings.subject, {"AcceptanceWithdrawn", "The acceptance of " + id + " was withdrawn"},
+      record_signed(api, task.subject, {"AcceptanceWithdrawn", "The acceptance of " + id + " was withdrawn"},
                     signature);
       say("Withdrew the acceptance of " + id + ".");
     }
   }
   if (const Subject& subject = releases.front().subject; subject.upgrader && !subject.upgrader->paused)
     say("The upgrader runs until the next reconcile. To pause it now: driftgate reconcile " +
-        typed(subject.release_flags));
+        typed(subject.words.release_flags));
 }
 
 void hold_by_hand(Session& session, const std::string& reason, HowLong how_long, const Say& say) {
-  const std::vector<Settings> releases = session.releases_of_only_upgrader();
-  const Settings& first = releases.front();
-  Plan plan{.subject = first.subject, .verdict = Verdict::kHold};
-  const auto& upgrader = plan.subject.upgrader;
-  if (!upgrader) read_release(session.api(), first.namespace_name, first.release, first.driver);
+  const std::vector<Task> releases = session.releases_of_only_upgrader();
+  const Task& first = releases.front();
+  if (!first.upgrader) read_release_of(session.api(), first.subject);
 
   const Signature hold = sign(session, reason, how_long);
-  for (const Settings& settings : releases) {
-    const Subject& subject = settings.subject;
+  for (const Task& task : releases) {
+    const Subject& subject = task.subject;
     update_state(session.api(), subject, [&](State& state) {
       state.hold = hold;
       return true;
     });
     record_signed(session.api(), subject, {"HeldByHand", "The upgrade is held"}, hold);
     say("Holding " + release_name(subject) + until_note(hold) + (hold.until ? ", or" : "") +
-        " until: driftgate resume " + typed(subject.release_flags));
-    mirror_hold(session.api(), *settings.upgrader, subject, hold);
+        " until: driftgate resume " + typed(subject.words.release_flags));
+    mirror_hold(session.api(), task.upgrader.get(), subject, hold);
   }
-  if (!upgrader) return;
-
-  plan.findings = {{held_by_hand(plan.subject, hold, hold.at), Redactor()}};
-  pause_at_once(session.api(), *first.upgrader, {&plan});
+  if (!first.upgrader) return;
+  Plan plan = assemble_plan(first.subject, {held_by_hand(first.subject, hold, hold.at)}, {}, Redactor());
+  const auto& upgrader = plan.subject.upgrader;
+  pause_at_once(session.api(), first.upgrader.get(), {&plan});
   if (plan.gate.situation == GateDecision::Case::kDeferred) {
     throw Error("the hold is recorded, but " + upgrader->running + " is running, so the upgrader is not paused yet",
                 "The next `driftgate reconcile` after that Job pauses it.");
@@ -186,10 +183,10 @@ void hold_by_hand(Session& session, const std::string& reason, HowLong how_long,
 }
 
 void lift_hold(Session& session, const std::string& reason, const Say& say) {
-  const std::vector<Settings> releases = session.releases_of_only_upgrader();
+  const std::vector<Task> releases = session.releases_of_only_upgrader();
   std::optional<Signature> signature;
-  for (const Settings& settings : releases) {
-    const Subject& subject = settings.subject;
+  for (const Task& task : releases) {
+    const Subject& subject = task.subject;
     const bool was_held = update_state(session.api(), subject, [&](State& state) {
       if (!state.hold) return false;
       state.resumed = signature = sign(session, reason);
@@ -203,10 +200,10 @@ void lift_hold(Session& session, const std::string& reason, const Say& say) {
       say("Lifted the hold by hand on " + release_name(subject) + ".");
     } else {
       say(release_name(subject) + " is not held by hand. To see what else holds it: driftgate --plan " +
-          typed(subject.release_flags));
+          typed(subject.words.release_flags));
     }
     Remarks tidying;  // Left on, the copy has no effect, and `reconcile` takes it off.
-    tidying.attempt([&] { mirror_hold(session.api(), *settings.upgrader, subject, std::nullopt); });
+    tidying.attempt([&] { mirror_hold(session.api(), task.upgrader.get(), subject, std::nullopt); });
   }
   const Subject& subject = releases.front().subject;
   if (subject.upgrader && subject.upgrader->paused_by() == PausedBy::kOther) {
@@ -217,20 +214,19 @@ void lift_hold(Session& session, const std::string& reason, const Say& say) {
 }
 
 void take_over_pause(Session& session, const std::string& reason, const Say& say) {
-  const Settings settings = session.releases_of_only_upgrader().front();
-  const auto& found = settings.subject.upgrader;
-  if (!found) throw Error(release_name(settings.subject) + " has no upgrader, so there is no pause to take over");
+  const Task task = session.releases_of_only_upgrader().front();
+  const auto& found = task.subject.upgrader;
+  if (!found) throw Error(release_name(task.subject) + " has no upgrader, so there is no pause to take over");
   const std::string name = found->ref.describe("");
   if (!found->paused) throw Error(name + " is not paused", "To pause it: driftgate hold --reason TEXT");
-  if (is_paused_by_chart(*found, read_release(session.api(), settings.namespace_name, settings.release, settings.driver,
-                                              settings.flags.install))) {
+  if (is_paused_by_chart(*found, read_release_of(session.api(), task.subject))) {
     throw Error("the chart itself pauses " + name + ", so each upgrade would pause it again",
                 "Unset the value that does so, with `helm upgrade`.");
   }
   if (found->paused_by() == PausedBy::kOther) {
     const Signature signature = sign(session, reason);
-    settings.upgrader->take_over(session.api(), "Handed over to driftgate by " + signature.by + ". " + found->advice);
-    record_signed(session.api(), settings.subject, {"PauseTakenOver", "The pause was handed over"}, signature);
+    task.upgrader->take_over(session.api(), "Handed over to driftgate by " + signature.by + ". " + found->advice);
+    record_signed(session.api(), task.subject, {"PauseTakenOver", "The pause was handed over"}, signature);
   }
   say(name + " is paused by driftgate. The next `driftgate reconcile` resumes it if nothing holds.");
 }

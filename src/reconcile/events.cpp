@@ -8,7 +8,7 @@ namespace {
 constexpr size_t kLongestEventMessage = 1000;
 constexpr std::chrono::milliseconds kLongestEventWrite{5000};
 
-Json event_object(const Switch& upgrader, const Event& event, Time time) {
+Json event_object(const SwitchState& upgrader, const Event& event, Time time) {
   const std::string now = format_time(time);
   // Named here and not by the server, so that a request that is retried makes no second Event.
   const std::string name =

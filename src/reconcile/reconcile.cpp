@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/log.hpp"
+#include "plan/assemble.hpp"
 #include "plan/run.hpp"
 #include "plan/stored.hpp"
 #include "reconcile/start.hpp"
@@ -26,7 +27,7 @@ struct Reconciliation {
 class Reconciler {
  public:
   Reconciler(Reconciliation& run, const Visit& visit)
-      : run_(run), visit_(visit), api_(visit.cluster.api()), upgrader_(*visit.releases.front().upgrader) {}
+      : run_(run), visit_(visit), api_(visit.cluster.api()), upgrader_(visit.releases.front().upgrader.get()) {}
 
   /// As a Visitor.
   std::vector<Plan> reconcile() {
@@ -46,11 +47,10 @@ class Reconciler {
   bool start() {
     const StartOptions options{run_.scope.is_scheduled, visit_.was_put_off,
                                api_.now() + std::chrono::ceil<std::chrono::seconds>(run_.whole_run.left())};
-    for (const Settings& settings : visit_.releases) {
-      if (!settings.is_asked) break;
-      const Start& begun = starts_.emplace_back(start_run(api_, settings.subject, options));
-      if (begun.unfinished)
-        make_up_for(plan_of_unfinished_run(api_, settings.subject, *begun.unfinished, visit_.given));
+    for (const Task& task : visit_.releases) {
+      if (!task.is_asked) break;
+      const Start& begun = starts_.emplace_back(start_run(api_, task.subject, options));
+      if (begun.unfinished) make_up_for(plan_of_unfinished_run(api_, task.subject, *begun.unfinished, visit_.given));
     }
     return std::ranges::none_of(starts_, [](const Start& one) { return one.unfinished.has_value(); });
   }
@@ -128,7 +128,7 @@ class Reconciler {
   /// A resume can start a missed run at once, so each plan must still be true.
   void confirm_resume() {
     if (is_overtaken()) return set_situation(Situation::kOvertaken);
-    for (size_t i = 0; i < releases_.size(); ++i) require_unchanged(visit_.cluster, visit_.releases[i], releases_[i]);
+    for (const Planned& planned : releases_) require_unchanged(visit_.cluster, planned);
     if (is_overtaken()) set_situation(Situation::kOvertaken);  // That took time.
   }
 
@@ -164,7 +164,7 @@ class Reconciler {
   Reconciliation& run_;
   const Visit& visit_;
   ApiClient& api_;
-  const Upgrader& upgrader_;
+  const Switch* upgrader_;
   std::vector<Start> starts_;      ///< Of the releases that were asked about.
   std::vector<Planned> releases_;  ///< In the order of the visit's.
 };
@@ -175,12 +175,12 @@ Reconciled reconcile(const Scope& scope, const Audience& audience, const Deadlin
   Reconciliation shared{scope, whole_run, Publisher(audience)};
   // A plan that runs out of time is unknown, and there must be time left to pause for it.
   const Deadline planning(scope.timeout - std::min(scope.timeout / 5, std::chrono::milliseconds(10000)));
-  const Errand errand{[&](const Visit& visit) { return Reconciler(shared, visit).reconcile(); },
-                      [&](ApiClient& api, const Upgrader& upgrader) {
-                        Plan plan{.errors = {{Error("the run did not end in time"), Redactor()}}};
-                        pause_at_once(api, upgrader, {&plan}, scope.observes);
-                      }};
-  Run run = plan_all(scope, planning, whole_run, errand);
+  const RunHooks hooks{[&](const Visit& visit) { return Reconciler(shared, visit).reconcile(); },
+                       [&](ApiClient& api, const Switch& upgrader) {
+                         Plan plan = failed_plan({}, {Error("the run did not end in time")});
+                         pause_at_once(api, &upgrader, {&plan}, scope.observes);
+                       }};
+  Run run = plan_all(scope, planning, whole_run, hooks);
   run.report.carried_out = true;
   const Watchdog watchdog(whole_run);
   shared.publisher.push_metrics(run.report, whole_run);

@@ -1,5 +1,5 @@
 #include "plan/gate.hpp"
-#include "plan/release.hpp"
+#include "plan/pipeline.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,6 +1,7 @@
 #include "reconcile/start.hpp"
 
 #include "base/log.hpp"
+#include "plan/assemble.hpp"
 #include "plan/gate.hpp"
 #include "reconcile/store.hpp"
 
@@ -41,10 +42,11 @@ Start start_run(ApiClient& api, const Subject& subject, const StartOptions& opti
 Planned plan_of_unfinished_run(const ApiClient& api, const Subject& subject, State state, const GivenPolicy& given) {
   const Error error("the last scheduled run did not finish",
                     "It may have been killed for want of memory or time; see the Jobs of driftgate's CronJob.");
-  Planned planned{.plan = {.subject = subject, .errors = {{error, Redactor()}}, .history = state.memory.history},
+  Planned planned{.plan = failed_plan(subject, {error}),
                   .scenario = {.taken_at = api.now()},
                   .state = std::move(state),
                   .policy = given.policy};
+  planned.plan.history = planned.state.memory.history;
   // In a pod, the stored policy can only add to what holds.
   Remarks().attempt([&] {
     const auto stored = given.gives_way_to(planned.state, api.now());

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "plan/release.hpp"
+#include "plan/pipeline.hpp"
 
 namespace driftgate {
 

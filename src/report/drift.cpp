@@ -59,7 +59,7 @@ Strings drift_summary(const Report& report) {
     patches += plan.findings.size();
     patched += plan.findings.empty() ? 0U : 1U;
     unread += plan.errors.empty() ? 0U : 1U;
-    local += plan.subject.upgrade.is_local ? 1U : 0U;
+    local += plan.subject.is_local ? 1U : 0U;
   }
   if (report.releases.empty()) return {"There is no Helm release here."};
   const std::string of_all = count_of(report.releases.size(), "release") + ".";

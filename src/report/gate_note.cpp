@@ -3,6 +3,8 @@
 namespace driftgate {
 namespace {
 
+using Case = GateDecision::Case;
+
 std::string until_when(const Plan& plan) {
   if (!plan.gate.other_release.empty())
     return "It also upgrades " + plan.gate.other_release + ", and resumes when that has a permit too;";
@@ -20,12 +22,12 @@ std::string until_when(const Plan& plan) {
   return "It resumes by itself when the upgrade no longer does this harm;";
 }
 
-std::string whose_pause(const Switch& upgrader) {
+std::string whose_pause(const SwitchState& upgrader) {
   if (upgrader.chart_pauses) return "the chart";
   return upgrader.other_owner.empty() ? "someone else" : upgrader.other_owner;
 }
 
-Strings others_pause_note(const Plan& plan, const Switch& upgrader) {
+Strings others_pause_note(const Plan& plan, const SwitchState& upgrader) {
   Strings lines = {"paused by " + whose_pause(upgrader) + "; driftgate never lifts another's pause."};
   if (!plan.gate.is_clear && !plan.gate.observes)
     lines.emplace_back(
@@ -38,11 +40,10 @@ Strings others_pause_note(const Plan& plan, const Switch& upgrader) {
 
 std::string take_over_note(const Subject& subject) {
   return "To let driftgate lift it once nothing holds: " +
-         typed(Strings{"driftgate", "resume", "--take-over"} + subject.release_flags);
+         typed(Strings{"driftgate", "resume", "--take-over"} + subject.words.release_flags);
 }
 
 Strings gate_note(const Plan& plan, bool carried_out) {
-  using Case = GateDecision::Case;
   if (plan.stored_at) return plan.gate.note;
   const auto& upgrader = plan.subject.upgrader;
   const std::string would_be = carried_out ? "" : "would be ";

@@ -5,7 +5,7 @@ namespace driftgate {
 Commands add_guard_command(const Subject& subject) {
   if (!subject.upgrader || subject.upgrader->has_guard || !subject.upgrader->opt_in.empty()) return {};
   const ObjectRef& ref = subject.upgrader->ref;
-  const Strings where = Strings{"-n", ref.namespace_name} + subject.sign_in_flags;
+  const Strings where = Strings{"-n", ref.namespace_name} + subject.words.sign_in_flags;
   // The chart puts that label on the ConfigMap in which it prepares the patch.
   return {{Strings{"kubectl", "get", "configmap"} + where +
            Strings{"-l", "driftgate/guard-for=" + ref.name, "-o", R"(jsonpath={.items[0].data.guard-patch\.yaml})"}},

@@ -92,11 +92,11 @@ Markup html_next_step(const Plan& plan) {
 Markup html_banner(const Plan& plan, const Report& report) {
   Markup banner("h1", Markup("span.verdict", verdict_label(plan.verdict)) +
                           Markup(" " + replace_all(release_and_versions(plan.subject), " -> ", " → ")));
-  if (plan.subject.line.empty())
+  if (plan.subject.words.line.empty())
     banner += Markup("p", Markup("b", "Auto-upgrade: ") + html_prose(join(gate_note(plan, report.carried_out), " ")));
   if (plan.held) banner += Markup("p", hold_note(*plan.held, report.time_of(plan)));
   for (const std::string& note : plan.notes) banner += Markup("p", note);
-  const std::string how = how_it_upgrades(plan.subject.upgrade);
+  const std::string how = how_it_upgrades(plan.subject);
   banner += Markup("p.aside", "Checked at " + format_time(report.time_of(plan)) +
                                   (plan.subject.context.empty() ? "" : " in " + plan.subject.context) +
                                   (how.empty() ? "" : " for " + how));
@@ -176,7 +176,7 @@ Markup html_plan(const Plan& plan, const Report& report) {
                          html_section("Changes", html_changes(plan)) +
                          html_section("Not checked", html_not_checked(plan) + html_guard(plan.subject)) +
                          html_section("History", html_card(html_table(history_table(plan.history)))) +
-                         html_section("Settings", html_card(html_table(settings_table(plan.subject.upgrade))))};
+                         html_section("Settings", html_card(html_table(settings_table(plan.subject))))};
 }
 
 Markup html_drift(const Report& report) {

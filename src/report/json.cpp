@@ -57,15 +57,15 @@ Json release_json(const Plan& plan, const Report& report, bool with_values) {
                {"gate", gate_json(plan, report.carried_out)},
                {"guard", guard_json(subject)},
                {"held", held_json(plan.held, report.generated_at)},
-               {"renderedWith", text_or_null(upgrade.rendered_with)},
-               {"predict", upgrade.is_local ? "local" : "server"},
+               {"renderedWith", text_or_null(subject.rendered_with)},
+               {"predict", subject.is_local ? "local" : "server"},
                {"notes", plan.notes},
                {"settings", Json::object()}};
   json["upgrade"] = {
-      {"helm", text_or_null(upgrade.helm.name)},
-      {"values", upgrade.settings.contains("values") ? Json(to_string(upgrade.flags.values_mode)) : Json()},
-      {"apply", upgrade.helm.is_settled() ? Json(to_string(upgrade.apply)) : Json()}};
-  for (const auto& [name, setting] : upgrade.settings) {
+      {"helm", text_or_null(subject.helm.name)},
+      {"values", subject.settings.contains("values") ? Json(to_string(upgrade.flags.values_mode)) : Json()},
+      {"apply", subject.helm.is_settled() ? Json(to_string(subject.apply)) : Json()}};
+  for (const auto& [name, setting] : subject.settings) {
     json["settings"][name] = {{"value", setting.value}, {"source", setting.source}};
   }
   for (const char* list : {"findings", "skipped", "errors", "history"}) json[list] = Json::array();
@@ -129,7 +129,7 @@ Json held_json(const std::optional<Held>& held, Time now) {
           {"withheld", held->withheld}};
 }
 
-Json paused_by_json(const std::optional<Switch>& upgrader) {
+Json paused_by_json(const std::optional<SwitchState>& upgrader) {
   if (!upgrader || !upgrader->paused) return nullptr;
   return upgrader->paused_by() == PausedBy::kDriftgate ? "driftgate" : "other";
 }

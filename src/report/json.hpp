@@ -12,7 +12,7 @@ Json chart_json(const Subject& subject);
 /// Null where nothing is held.
 Json held_json(const std::optional<Held>& held, Time now);
 /// Null, "driftgate" or "other".
-Json paused_by_json(const std::optional<Switch>& upgrader);
+Json paused_by_json(const std::optional<SwitchState>& upgrader);
 
 /// A report's JSON as text of at most `limit` bytes. Connections and facts go first, then the mildest
 /// findings; `shortened` says so.

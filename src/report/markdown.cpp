@@ -74,7 +74,7 @@ class MarkdownWriter {
 
   void write_plan(const Plan& plan) {
     heading(1, verdict_label(plan.verdict) + ": " + release_and_versions(plan.subject));
-    if (plan.subject.line.empty()) paragraph("Auto-upgrade: " + join(gate_note(plan, report_.carried_out), " "));
+    if (plan.subject.words.line.empty()) paragraph("Auto-upgrade: " + join(gate_note(plan, report_.carried_out), " "));
     if (plan.held) paragraph(hold_note(*plan.held, report_.time_of(plan)));
     for (const std::string& note : plan.notes) paragraph(note);
     if (!plan.errors.empty()) heading(2, "Errors");
@@ -85,7 +85,7 @@ class MarkdownWriter {
     paragraph(guard_note(plan.subject));
     if (const Commands command = add_guard_command(plan.subject); !command.empty()) code("sh", {typed(command)});
     section("History", history_table(plan.history));
-    section("Settings", settings_table(plan.subject.upgrade));
+    section("Settings", settings_table(plan.subject));
   }
 
   void write_finding(const Finding& finding) {

@@ -77,7 +77,7 @@ Json notice_json(const Plan& plan, const Occasion& occasion, Time now) {
   if (!is_loss) lines.push_back("Auto-upgrade: " + notice_line(join(gate_note(plan, true), " ")));
   if (plan.held && !is_loss) lines.push_back(notice_line(hold_note(*plan.held, now)));
   if (is_loss || plan.verdict != Verdict::kPermit) {
-    lines.push_back("What to do: driftgate --plan " + notice_line(typed(subject.release_flags)));
+    lines.push_back("What to do: driftgate --plan " + notice_line(typed(subject.words.release_flags)));
   }
   notice["text"] = join(lines, "\n");
   notice["id"] = sha256_hex(to_text(notice)).substr(0, 16);

@@ -8,10 +8,11 @@ Report for_person(Report report) {
     for (auto& finding : plan.findings) finding.reveal();
     for (auto& skipped : plan.skipped) skipped.reveal();
     for (auto& error : plan.errors) error.reveal();
-    Upgrade& upgrade = plan.subject.upgrade;
-    for (const auto& [name, place] : {std::pair("repo", upgrade.repository), {"chart", upgrade.chart}}) {
-      if (!place.empty() && upgrade.settings.contains(name) && contains(upgrade.settings[name].value, kRedacted))
-        upgrade.settings[name].value = with_urls_redacted(place, Reader::kPerson);
+    Subject& subject = plan.subject;
+    const Upgrade& upgrade = subject.upgrade;
+    for (const auto& [name, place] : {std::pair("repo", upgrade.repository), {"chart", subject.chart_argument()}}) {
+      if (!place.empty() && subject.settings.contains(name) && contains(subject.settings[name].value, kRedacted))
+        subject.settings[name].value = with_urls_redacted(place, Reader::kPerson);
     }
     if (!plan.changes) continue;
     for (Change& change : *plan.changes) change.diff = change.diff_for_person;

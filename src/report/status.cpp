@@ -18,7 +18,7 @@ std::optional<std::chrono::seconds> age_of(const Status& status, Time now) {
   return made ? std::optional(now - *made) : std::nullopt;
 }
 
-std::string switch_now(const std::optional<Switch>& upgrader, Time now) {
+std::string switch_now(const std::optional<SwitchState>& upgrader, Time now) {
   if (!upgrader) return "no upgrader is known";
   if (!upgrader->paused) return "runs as scheduled";
   if (upgrader->paused_by() == PausedBy::kOther) {
@@ -38,7 +38,8 @@ Strings status_lines(const Status& status, const Rules& rules, Time now) {
   if (status.error) {
     lines.push_back(status.error->sentence());
   } else if (!age) {
-    lines.push_back("No report is stored yet. Make one with: driftgate reconcile " + typed(subject.release_flags));
+    lines.push_back("No report is stored yet. Make one with: driftgate reconcile " +
+                    typed(subject.words.release_flags));
   }
   if (const auto& hold = status.state.hold) {
     lines.push_back("Held by hand by " + hold->by + until_note(*hold) + ", " + describe_duration(now - hold->at) +
@@ -90,7 +91,7 @@ Strings status_lines(const Status& status, const Rules& rules, Time now) {
     lines.emplace_back("The verdict is from before the hold by hand was lifted; the next run renews it.");
   }
   if (age && (status.verdict() != Verdict::kPermit || has_loss)) {
-    lines.push_back("What to do: driftgate --plan " + typed(subject.release_flags));
+    lines.push_back("What to do: driftgate --plan " + typed(subject.words.release_flags));
   }
   return lines;
 }
@@ -114,7 +115,7 @@ Report stored_report(const std::vector<Status>& statuses, const Rules& rules, Ti
       if (status.error) throw Error(*status.error);
       if (status.report.is_null())
         throw Error("no report is stored yet",
-                    "Make one with: driftgate reconcile " + typed(status.subject.release_flags));
+                    "Make one with: driftgate reconcile " + typed(status.subject.words.release_flags));
       plan = read_stored_plan(status.report, rules);
       const std::string present = "Auto-upgrade now: " + switch_now(status.subject.upgrader, now) + ".";
       if (status.is_past) {
@@ -127,7 +128,7 @@ Report stored_report(const std::vector<Status>& statuses, const Rules& rules, Ti
     }
     // The guard is told of as it is now, since the command is for now.
     plan.subject.upgrader = status.subject.upgrader;
-    plan.subject.sign_in_flags = status.subject.sign_in_flags;
+    plan.subject.words.sign_in_flags = status.subject.words.sign_in_flags;
     report.generated_at = std::min(report.generated_at, report.time_of(plan));
   }
   return report;

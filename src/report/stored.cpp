@@ -59,15 +59,15 @@ Subject stored_subject(const Json& release) {
                   .installed = text_at(release, {"chart", "installed"}),
                   .target = text_at(release, {"chart", "target"})};
   Upgrade& upgrade = subject.upgrade;
-  upgrade.helm.name = text_at(release, {"upgrade", "helm"});
-  if (!at(release, {"upgrade", "apply"}).is_null()) upgrade.helm.oldest = {.major = 3};
-  upgrade.apply = named(text_at(release, {"upgrade", "apply"}), {ApplyMethod::kServerSide, ApplyMethod::kClientSide});
+  subject.helm.name = text_at(release, {"upgrade", "helm"});
+  if (!at(release, {"upgrade", "apply"}).is_null()) subject.helm.oldest = {.major = 3};
+  subject.apply = named(text_at(release, {"upgrade", "apply"}), {ApplyMethod::kServerSide, ApplyMethod::kClientSide});
   upgrade.flags.values_mode =
       named(text_at(release, {"upgrade", "values"}),
             {ValuesMode::kReuse, ValuesMode::kResetThenReuse, ValuesMode::kReset, ValuesMode::kDefault});
   for (const auto& [name, setting] : map_at(release, {"settings"}))
-    upgrade.settings[name] = {text_at(setting, {"value"}), text_at(setting, {"source"})};
-  subject.upgrade.is_local = text_at(release, {"predict"}) == "local";
+    subject.settings[name] = {text_at(setting, {"value"}), text_at(setting, {"source"})};
+  subject.is_local = text_at(release, {"predict"}) == "local";
   return subject;
 }
 

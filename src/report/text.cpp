@@ -16,7 +16,7 @@ constexpr size_t kMostShownErrors = 5;
 constexpr size_t kMostShownWarnings = 10;
 
 std::string headline(const Subject& subject) {
-  const std::string how = subject.target.empty() ? "" : how_it_upgrades(subject.upgrade);
+  const std::string how = subject.target.empty() ? "" : how_it_upgrades(subject);
   return (subject.context.empty() ? "" : subject.context + "  ") + release_and_versions(subject) +
          (how.empty() ? "" : "  (" + how + ")");
 }
@@ -236,7 +236,7 @@ class TextWriter {
   }
 
   void write_closing(const Plan& plan, const std::vector<Finding>& hidden) {
-    const Strings gate = plan.subject.line.empty() ? gate_note(plan, report_.carried_out) : Strings();
+    const Strings gate = plan.subject.words.line.empty() ? gate_note(plan, report_.carried_out) : Strings();
     for (size_t i = 0; i < gate.size(); ++i) line((i == 0 ? "Auto-upgrade: " : "") + gate[i]);
     // Of a hold that only begins, the headline has told all.
     if (plan.held && plan.held->since < report_.generated_at) line(hold_note(*plan.held, report_.time_of(plan)));
@@ -248,7 +248,7 @@ class TextWriter {
     }
     if (style_.verbose) {
       for (const Skipped& skipped : plan.skipped) line("Not checked: " + skipped.check + ": " + skipped.cause);
-      for (const auto& [name, setting] : plan.subject.upgrade.settings) {
+      for (const auto& [name, setting] : plan.subject.settings) {
         line("Setting " + name + ": " + setting.value + "  (" + setting.source + ")");
       }
       return;

@@ -52,17 +52,18 @@ std::string release_and_versions(const Subject& subject) {
          (subject.target == subject.installed ? "" : " -> " + subject.target);
 }
 
-std::string how_it_upgrades(const Upgrade& upgrade) {
-  if (!upgrade.helm.is_settled()) return "";
-  Strings numbers = split(upgrade.helm.name.empty() ? "of any version" : upgrade.helm.name, '.');
+std::string how_it_upgrades(const Subject& subject) {
+  if (!subject.helm.is_settled()) return "";
+  Strings numbers = split(subject.helm.name.empty() ? "of any version" : subject.helm.name, '.');
   numbers.resize(std::min<size_t>(numbers.size(), 2));
   Strings how = {"Helm " + join(numbers, ".")};
-  if (upgrade.is_rollback) how.emplace_back("rollback");
-  if (upgrade.flags.values_mode != ValuesMode::kDefault) how.push_back("--" + to_string(upgrade.flags.values_mode));
-  if (upgrade.apply == ApplyMethod::kServerSide) how.emplace_back("server-side");
-  if (upgrade.flags.force_conflicts) how.emplace_back("--force-conflicts");
-  if (upgrade.flags.force_replace) how.emplace_back("--force");
-  if (upgrade.is_local) how.emplace_back("predicted locally");
+  if (subject.upgrade.is_rollback()) how.emplace_back("rollback");
+  if (subject.upgrade.flags.values_mode != ValuesMode::kDefault)
+    how.push_back("--" + to_string(subject.upgrade.flags.values_mode));
+  if (subject.apply == ApplyMethod::kServerSide) how.emplace_back("server-side");
+  if (subject.upgrade.flags.force_conflicts) how.emplace_back("--force-conflicts");
+  if (subject.upgrade.flags.force_replace) how.emplace_back("--force");
+  if (subject.is_local) how.emplace_back("predicted locally");
   return join(how, ", ");
 }
 
@@ -135,9 +136,9 @@ Table skipped_table(const std::vector<Screened<Skipped>>& skipped) {
   return table;
 }
 
-Table settings_table(const Upgrade& upgrade) {
+Table settings_table(const Subject& subject) {
   Table table{"", {"setting", "value", "source"}};
-  for (const auto& [name, setting] : upgrade.settings) table.rows.push_back({name, setting.value, setting.source});
+  for (const auto& [name, setting] : subject.settings) table.rows.push_back({name, setting.value, setting.source});
   return table;
 }
 

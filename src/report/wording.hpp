@@ -18,7 +18,7 @@ std::string release_name(const Subject& subject);
 /// "lab/trainer 1.4.3 -> 1.4.4".
 std::string release_and_versions(const Subject& subject);
 /// "Helm 3.16, --reuse-values"; empty where it is not known.
-std::string how_it_upgrades(const Upgrade& upgrade);
+std::string how_it_upgrades(const Subject& subject);
 /// "1 to create, 4 to update", or else what was not predicted; empty where the plan has no list of changes.
 std::string count_changes(const Plan& plan);
 
@@ -44,7 +44,7 @@ Strings value_lines(const Json& value);
 std::vector<Table> fact_tables(const Json& facts);
 Table history_table(const std::vector<VerdictChange>& history);
 Table skipped_table(const std::vector<Screened<Skipped>>& skipped);
-Table settings_table(const Upgrade& upgrade);
+Table settings_table(const Subject& subject);
 
 /// What happened, or would happen, to the upgrader and what comes next, in a few lines.
 Strings gate_note(const Plan& plan, bool carried_out);

@@ -94,21 +94,20 @@ TEST_CASE("without the right to try a pod, limits and warnings tell, and what th
         .with(answering("GET /api/v1/namespaces/lab", no_right()))
         .with([&](Case& it) { it.scenario.objects[0].upgrade->warnings = warnings; });
   };
-  check_rows({{"too large", changing(small, large).beside(range), kHolds},
-              {"small enough", changing(large, small).beside(range), "permit"},
-              {"too large today too", changing(large, sized("limits: {memory: 5Gi}")).beside(range),
-               "permit pods-refused:warn"},
-              {"limits unseen", changing(small, large).with(no_limits), kBlind},
-              {"limits unseen, and a new image",
-               changing(small, workload_with("", "image: b, resources: {limits: {memory: 1024Mi}}")).with(no_limits),
-               "permit"},
-              {"limits unseen, and predicted locally", changing(small, large).with(no_limits).with([](Case& it) {
-                 it.scenario.subject.upgrade.is_local = true;
-               }),
-               "permit"},
-              {"no warning", on_host({}), "permit"},
-              {"a warning, and a namespace that is unseen",
-               on_host({R"(would violate PodSecurity "baseline:latest": x)"}), kBlind}});
+  check_rows(
+      {{"too large", changing(small, large).beside(range), kHolds},
+       {"small enough", changing(large, small).beside(range), "permit"},
+       {"too large today too", changing(large, sized("limits: {memory: 5Gi}")).beside(range),
+        "permit pods-refused:warn"},
+       {"limits unseen", changing(small, large).with(no_limits), kBlind},
+       {"limits unseen, and a new image",
+        changing(small, workload_with("", "image: b, resources: {limits: {memory: 1024Mi}}")).with(no_limits),
+        "permit"},
+       {"limits unseen, and predicted locally",
+        changing(small, large).with(no_limits).with([](Case& it) { it.scenario.subject.is_local = true; }), "permit"},
+       {"no warning", on_host({}), "permit"},
+       {"a warning, and a namespace that is unseen", on_host({R"(would violate PodSecurity "baseline:latest": x)"}),
+        kBlind}});
 }
 
 TEST_CASE("no words of a policy excuse its refusal of the new pods") {

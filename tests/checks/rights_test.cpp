@@ -1,13 +1,13 @@
+#include "source/task.hpp"
 #include "support/case.hpp"
 #include "support/catch.hpp"
-#include "upgrader/upgrader.hpp"
 
 namespace driftgate {
 namespace {
 
 Case with_upgrader() {
   Case upgrade;
-  upgrade.scenario.subject.upgrader = cron_job_upgrader(object_of_kind("CronJob", "upgrade"))->find_switch();
+  upgrade.scenario.subject.upgrader = cron_job_switch(object_of_kind("CronJob", "upgrade"))->find_switch();
   upgrade.scenario.upgrader_account = reference_to(object_of_kind("ServiceAccount", "upgrader"));
   return upgrade;
 }

@@ -11,7 +11,7 @@ Case overriding(const std::string& overrides, ValuesMode mode = ValuesMode::kReu
   Case upgrade = Case().defaults("size: 1", "size: 1");
   upgrade.scenario.subject.upgrade.flags.values_mode = mode;
   upgrade.inputs.release.deployed.overrides = yaml(overrides);
-  upgrade.inputs.settings.upgraders_values = {{"--values", own}};
+  upgrade.inputs.upgraders_values = {{"--values", own}};
   upgrade.inputs.given = yaml(own);
   upgrade.inputs.overrides = overlaid(yaml(overrides), yaml(own));
   return upgrade;
@@ -70,7 +70,7 @@ TEST_CASE("values-lost holds for an override that the upgrade discards") {
 
 TEST_CASE("values-replaced, values-unknown and values-differ warn about overrides") {
   const auto intending = [](const char* values) {
-    return [=](Case& it) { it.inputs.settings.intended_values = yaml(values); };
+    return [=](Case& it) { it.inputs.task.secrets.intended_values = yaml(values); };
   };
   check_rows({{"the upgrader has another value", overriding("size: 5", ValuesMode::kReuse, "size: 6"),
                "permit values-replaced:warn"},

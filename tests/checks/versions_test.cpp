@@ -38,12 +38,13 @@ Case lost_version(std::chrono::minutes how_long) {
 TEST_CASE("version-withdrawn holds for an hour where a held version has left the repository") {
   using namespace std::chrono_literals;
   const auto of_another_source = [](Case& it) { it.state.memory.held = Held{.withheld = {"1.2.0"}, .source = "b"}; };
-  check_rows({{"just now", lost_version(0min), "hold version-withdrawn:hold"},
-              {"not long", lost_version(59min), "hold version-withdrawn:hold"},
-              {"for good", lost_version(60min), "permit"},
-              {"not wanted", lost_version(0min).with([](Case& it) { it.inputs.settings.to = "~1.1"; }), "permit"},
-              {"another repository", lost_version(0min).with(of_another_source), "permit"},
-              {"never held", lost_version(0min).with([](Case& it) { it.state.memory.held.reset(); }), "permit"}});
+  check_rows(
+      {{"just now", lost_version(0min), "hold version-withdrawn:hold"},
+       {"not long", lost_version(59min), "hold version-withdrawn:hold"},
+       {"for good", lost_version(60min), "permit"},
+       {"not wanted", lost_version(0min).with([](Case& it) { it.inputs.task.subject.upgrade.to = "~1.1"; }), "permit"},
+       {"another repository", lost_version(0min).with(of_another_source), "permit"},
+       {"never held", lost_version(0min).with([](Case& it) { it.state.memory.held.reset(); }), "permit"}});
 }
 
 TEST_CASE("version-ships-dark warns where the installed version was published again with another effect") {

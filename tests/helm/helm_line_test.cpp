@@ -14,14 +14,18 @@ HelmLine last_helm_line(const std::string& script) {
   return parse_helm_line(find_helm_runs({"sh", "-c", script}, {variable, no_file}).back());
 }
 
-UpgradeFlags upgrade_flags_in(const std::string& words) {
+struct FlagsWithValues : UpgradeFlags {
+  ValuesSources values;
+};
+
+FlagsWithValues upgrade_flags_in(const std::string& words) {
   const auto files = [](const std::string& path) {
     return path == "/mounted" ? std::optional<std::string>("a: 1") : std::nullopt;
   };
-  UpgradeFlags flags;
+  FlagsWithValues flags;
   const HelmLine line = last_helm_line("helm upgrade " + words);
   require_predictable(line);
-  apply_upgrade_flags(line, files, flags);
+  apply_upgrade_flags(line, files, flags, flags.values);
   return flags;
 }
 
@@ -47,8 +51,7 @@ TEST_CASE("the flags of an upgrade are read with Helm's precedence") {
   CHECK(upgrade_flags_in("a b --server-side false").server_side == false);
   CHECK_FALSE(upgrade_flags_in("a b --server-side=auto").server_side.has_value());
   CHECK(upgrade_flags_in("a b -if /mounted --set a=$NAME --set-file b=/mounted").values ==
-        std::vector<ValuesSource>{
-            {"--values", "a: 1", "/mounted"}, {"--set", "a=web"}, {"--set-file", "b=a: 1", "/mounted"}});
+        ValuesSources{{"--values", "a: 1", "/mounted"}, {"--set", "a=web"}, {"--set-file", "b=a: 1", "/mounted"}});
 }
 
 TEST_CASE("a line whose effect cannot be known is refused") {

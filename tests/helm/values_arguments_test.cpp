@@ -6,7 +6,7 @@
 namespace driftgate {
 
 TEST_CASE("--set flags come to the assignments that Helm makes") {
-  const std::vector<std::pair<std::vector<ValuesSource>, const char*>> cases = {
+  const std::vector<std::pair<ValuesSources, const char*>> cases = {
       {{{"--set", "a=1,b=TRUE,c=null,d=007,e=1.5,f=,g=+5"}}, R"(a=1 b=true c=null d="007" e="1.5" f="" g=5)"},
       {{{"--set", R"(a\.b=c\,d=e)"}}, R"(a\.b="c,d=e")"},
       {{{"--set", "a={b,2},c=3"}}, R"(a=[] a[0]="b" a[1]=2 c=3)"},
@@ -24,7 +24,7 @@ TEST_CASE("--set flags come to the assignments that Helm makes") {
 }
 
 TEST_CASE("a malformed --set is refused without its value being quoted") {
-  for (const ValuesSource& source : std::vector<ValuesSource>{
+  for (const ValuesSource& source : ValuesSources{
            {"--set", "hunter2"}, {"--set", "a=b,hunter2"}, {"--set", "a={hunter2"}, {"--set-json", "a=hunter2"}}) {
     CHECK_THROWS_AS(assignments_of({source}), Error);
     CHECK_FALSE(contains(error_of([&] { assignments_of({source}); }).cause(), "hunter2"));

@@ -63,7 +63,7 @@ TEST_CASE("the upgrader's copy of a hold by hand counts, unless it was lifted si
   const auto is_held = [](const std::string& mark, const std::string& lifted_at) {
     State state;
     if (const auto time = parse_time(lifted_at)) state.resumed = Signature{.at = *time};
-    state.recover_hold(Switch{.holds = yaml(mark)}, "web");
+    state.recover_hold(SwitchState{.holds = yaml(mark)}, "web");
     return state.hold.has_value();
   };
   const std::string mark = R"(web: {by: ana, at: "2026-01-02T00:00:00Z", reason: audit})";

@@ -7,11 +7,11 @@ namespace driftgate {
 TEST_CASE("the switch follows from the verdict and from how it stands") {
   using Gate = GateDecision::Case;
   using enum Verdict;
-  const Switch running;
-  const Switch ours{.paused = true, .owned_by_us = true};
+  const SwitchState running;
+  const SwitchState ours{.paused = true, .owned_by_us = true};
   struct GateRow {
     const char* story;
-    Switch upgrader;
+    SwitchState upgrader;
     Verdict verdict;
     Gate expected;
     OnUnknown on_unknown = OnUnknown::kHold;
@@ -59,7 +59,7 @@ TEST_CASE("the gravest of an upgrader's releases decides its switch") {
   using Gate = GateDecision::Case;
   using enum Verdict;
   const auto decided = [](Verdict first, OnUnknown on_unknown, Verdict second) {
-    const Switch ours{.paused = true, .owned_by_us = true};
+    const SwitchState ours{.paused = true, .owned_by_us = true};
     Plan web{.subject = {.namespace_name = "lab", .name = "web", .upgrader = ours}, .verdict = first};
     Plan db{.subject = {.namespace_name = "lab", .name = "db", .upgrader = ours}, .verdict = second};
     decide_gate({{&web, on_unknown}, {&db}});

@@ -2,10 +2,10 @@
 
 #include "base/encoding.hpp"
 #include "predict/objects.hpp"
+#include "source/task.hpp"
 #include "support/catch.hpp"
 #include "support/server.hpp"
 #include "support/values.hpp"
-#include "upgrader/upgrader.hpp"
 
 namespace driftgate {
 namespace {
@@ -23,13 +23,13 @@ struct WidgetRelease {
                          {"manifest", to_text(widget_of_size(1))}};
     server->put(object_of_kind("Secret", "sh.helm.release.v1.app.v1",
                                "data: {release: " + base64_encode(base64_encode(to_text(record))) + "}"));
-    Json live = with_helm_metadata(widget_of_size(1), settings.subject);
+    Json live = with_helm_metadata(widget_of_size(1), task.subject);
     live["spec"]["colour"] = "red";
     live["metadata"]["managedFields"] = yaml(R"([{manager: kubectl, fieldsV1: {"f:spec": {"f:colour": {}}}}])");
     server->put(live);
   }
 
-  Predictor predictor() { return {cluster, downloads, settings, nullptr, {}, redactor}; }
+  Predictor predictor() { return {cluster, downloads, task, {}, nullptr, {}, redactor}; }
 
   std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
   ApiClient api{{}, Deadline(std::chrono::minutes(1)), server};
@@ -37,12 +37,7 @@ struct WidgetRelease {
   Downloads downloads;
   Redactor redactor;
   // No repository is named, so that program is never run.
-  Settings settings{.upgrader = manual_upgrader(),
-                    .subject = {.namespace_name = "lab", .name = "app"},
-                    .release = "app",
-                    .namespace_name = "lab",
-                    .helm_program = "true",
-                    .helm = helm_span("3.16.4")};
+  Task task{.subject = {"lab", "app", {.stated_helm = helm_span("3.16.4"), .helm_program = "true"}}};
 };
 
 }  // namespace

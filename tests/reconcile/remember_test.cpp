@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 struct Announcing {
   State state;
   Policy policy = default_policy();
-  Subject subject{.installed = "1.0.0", .target = "1.1.0", .upgrader = Switch{}};
+  Subject subject{.upgrader = SwitchState{}, .installed = "1.0.0", .target = "1.1.0"};
 
   /// What is announced: "changed", "reminder" or nothing.
   std::string at(std::chrono::hours hour, Verdict verdict) {
@@ -94,7 +94,7 @@ TEST_CASE("an unknown that leaves the upgrader running is no hold") {
 
 TEST_CASE("a hold whose state was deleted takes its age from the pause") {
   Announcing runs;
-  runs.subject.upgrader = Switch{.paused = true, .owned_by_us = true, .paused_at = Time(3h)};
+  runs.subject.upgrader = SwitchState{.paused = true, .owned_by_us = true, .paused_at = Time(3h)};
   runs.at(50h, Verdict::kHold);
   CHECK(runs.state.memory.held.value_or(Held{}).since == Time(3h));
 }

@@ -5,7 +5,7 @@
 #include <zlib.h>
 
 #include "base/encoding.hpp"
-#include "upgrader/cron_job.hpp"
+#include "cronjob/cron_job.hpp"
 
 namespace driftgate::histories {
 namespace {

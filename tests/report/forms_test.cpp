@@ -18,7 +18,7 @@ Report report_full_of(const std::string& text) {
             .errors = {{Error(text, text), Redactor()}},
             .held = Held{.withheld = {text}},
             .history = {{.why = text}}};
-  plan.subject.upgrade.settings[text] = {text, text};
+  plan.subject.settings[text] = {text, text};
   Json flow = {{"text", text}};
   flow["from"]["text"] = flow["to"]["text"] = flow["ports"][0]["port"] = text;
   Json facts;

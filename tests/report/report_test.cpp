@@ -8,9 +8,9 @@ namespace {
 Report report_of_a_hold() {
   Plan plan{.subject = {.namespace_name = "lab", .name = "web", .installed = "1.0.0", .target = "1.1.0"},
             .verdict = Verdict::kHold};
-  plan.subject.upgrade.helm = {"3.16.4", {3, 16, 4}, {3, 16, 4}};
+  plan.subject.helm = {"3.16.4", {3, 16, 4}, {3, 16, 4}};
   plan.subject.upgrade.flags.values_mode = ValuesMode::kReuse;
-  plan.subject.upgrader = Switch{.ref = {"batch/v1", "CronJob", "lab", "upgrade"}};
+  plan.subject.upgrader = SwitchState{.ref = {"batch/v1", "CronJob", "lab", "upgrade"}};
   plan.gate.situation = GateDecision::Case::kPause;
   const Findings findings = {{.rule = {"patch-reverted"},
                               .id = "4be1a09c",

@@ -24,7 +24,7 @@ Commands hand_over_replicas(const Scenario& scenario, const ReleaseObject& objec
                       {"spec", {{"replicas", at(object.live, {"spec", "replicas"})}}}};
   return {{Strings{"echo", to_text(claim)}},
           {Strings{"kubectl", "apply", "--server-side", "--field-manager=replicas-handover"} +
-               scenario.subject.sign_in_flags + Strings{"-f", "-"},
+               scenario.subject.words.sign_in_flags + Strings{"-f", "-"},
            true}};
 }
 
@@ -42,7 +42,7 @@ void judge_capacity(const Scenario& scenario, Findings& findings) {
                      " no longer states the number, so it returns to the default. An autoscaler raises it only after "
                      "those pods are gone.";
     finding.facts = {{"replicas", now}, {"after", after}};
-    if (scenario.subject.upgrade.apply == ApplyMethod::kServerSide)
+    if (scenario.subject.apply == ApplyMethod::kServerSide)
       finding.remedy = {way("Keep them", hand_over_replicas(scenario, object))};
     offer_a_value(scenario, "Fix it", "have the chart go on stating it", finding);
     finding.remedy.push_back(way("Let it fall", accept_command(scenario, finding)));

@@ -23,7 +23,7 @@ bool defines_the_same(const Json& file, const Json& live) {
 /// `helm show crds` runs files together unless each starts a document, so of several, only `paths` are unpacked.
 Commands apply_command(const Scenario& scenario, const TargetChart& chart, const Files& files, const Strings& paths) {
   const Subject& subject = scenario.subject;
-  Strings apply = Strings{"kubectl", "apply", "--server-side", "--force-conflicts"} + subject.sign_in_flags;
+  Strings apply = Strings{"kubectl", "apply", "--server-side", "--force-conflicts"} + subject.words.sign_in_flags;
   if (files.size() == 1)
     return {{Strings{"helm", "show", "crds"} + chart_arguments(subject)}, {apply + Strings{"-f", "-"}, true}};
   const std::string name = text_at(chart.files.metadata(), {"name"});
@@ -31,10 +31,10 @@ Commands apply_command(const Scenario& scenario, const TargetChart& chart, const
   Commands commands;
   if (chart.is_published) {
     commands = {{Strings{"helm", "pull"} + chart_arguments(subject) + Strings{"--untar", "--untardir", folder}}};
-  } else if (!std::filesystem::is_directory(subject.upgrade.chart)) {
-    commands = {{Strings{"mkdir", "-p", folder}}, {Strings{"tar", "-xzf", subject.upgrade.chart, "-C", folder}}};
+  } else if (!std::filesystem::is_directory(subject.chart_argument())) {
+    commands = {{Strings{"mkdir", "-p", folder}}, {Strings{"tar", "-xzf", subject.chart_argument(), "-C", folder}}};
   }
-  folder = commands.empty() ? subject.upgrade.chart : folder + "/" + name;
+  folder = commands.empty() ? subject.chart_argument() : folder + "/" + name;
   for (const std::string& path : paths) append(apply, {"-f", folder + "/" + path});
   return commands + Commands{{apply}};
 }

@@ -88,7 +88,7 @@ bool gets_new_definition(const Scenario& scenario, const ObjectRef& ref) {
 void word_merged_away(const Scenario& scenario, Finding& finding) {
   finding.detail =
       "Helm's client-side patch tells the entries of that list apart by one field, which two of them share.";
-  if (agreed_on(scenario.subject.upgrade.helm, Trait::kServerSideApply) == true) {
+  if (agreed_on(scenario.subject.helm, Trait::kServerSideApply) == true) {
     finding.remedy.push_back(
         {.label = "Apply it whole",
          .commands = upgrade_command(scenario, [](UpgradeFlags& flags) { flags.server_side = true; }),

@@ -82,7 +82,7 @@ class PatchDescriber {
   void offer_to_keep() {
     if (finding_.keep.is_complete()) return finding_.remedy.push_back(way("Keep it for good", keep_command(scenario_)));
     if (fate_.by_rollback) return;
-    if (scenario_.subject.upgrade.is_rollback || stays_without_effect())
+    if (scenario_.subject.upgrade.is_rollback() || stays_without_effect())
       return offer_a_value(scenario_, "Keep it for good", "have the chart keep its effect", finding_);
     finding_.remedy.push_back(way("Keep it for good", adopt_command(scenario_)));
   }

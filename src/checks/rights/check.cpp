@@ -37,8 +37,8 @@ Commands grant_command(const Scenario& scenario, const Denial& denial, const std
   const ObjectRef& account = scenario.upgrader_account;
   const std::string kind = first.namespace_name.empty() ? "clusterrole" : "role";
   const std::string name = "upgrader-" + id;
-  const Strings flags =
-      (first.namespace_name.empty() ? Strings() : Strings{"-n", first.namespace_name}) + scenario.subject.sign_in_flags;
+  const Strings flags = (first.namespace_name.empty() ? Strings() : Strings{"-n", first.namespace_name}) +
+                        scenario.subject.words.sign_in_flags;
   const Strings role = {"kubectl", "create", kind, name, "--verb", join({verbs.begin(), verbs.end()}, ",")};
   const std::string resource = first.resource + (first.group.empty() ? "" : "." + first.group);
   return {

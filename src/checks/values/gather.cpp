@@ -115,7 +115,7 @@ ValuesFacts gather_values(const Scenario& scenario, Sources& sources, Remarks& r
     for (const ValueKey& key : lost_overrides(record.overrides, given, next ? next->all : earlier))
       facts.lost.push_back(key_text(key));
   }
-  for (const ValueKey& key : replaced_overrides(record.overrides, values_of(inputs.settings.upgraders_values))) {
+  for (const ValueKey& key : replaced_overrides(record.overrides, values_of(inputs.upgraders_values))) {
     if (value_under(given, key) != value_under(record.overrides, key)) facts.replaced.push_back(key_text(key));
   }
   if (const auto& chart = inputs.charts->target)
@@ -127,7 +127,7 @@ ValuesFacts gather_values(const Scenario& scenario, Sources& sources, Remarks& r
     if (!app_version.is_null()) installed.app_versions[{}] = plain_text(app_version);
     facts.pins = pins_among(inputs.overrides, installed, *inputs.defaults);
   }
-  if (const auto& intended = inputs.settings.intended_values)
+  if (const auto& intended = inputs.task.secrets.intended_values)
     facts.departures = departures_from(*intended, stored, record.overrides, earlier);
   return facts;
 }

@@ -130,7 +130,7 @@ VersionFacts gather_versions(const Scenario& scenario, Sources& sources, Remarks
   // The installed version is version-ships-dark's business, unless it was asked for.
   const auto& target = sources.inputs.charts->target;
   if (target && target->is_published &&
-      (target->version != subject.installed || sources.inputs.settings.to == target->version)) {
+      (target->version != subject.installed || sources.inputs.task.subject.upgrade.to == target->version)) {
     compare_with_first_sighting(*target, sources.state.ledger, scenario.taken_at, facts);
   }
   return facts;

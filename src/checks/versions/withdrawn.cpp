@@ -15,8 +15,8 @@ std::optional<Strings> find_missing_versions(const Scenario& scenario, const Sou
   const auto& held = sources.state.memory.held;
   const auto& target = sources.inputs.charts->target;
   if (target && !target->is_published) return std::nullopt;
-  if (!held || !is_one_of(held->source, {"", digest_if_url(subject.upgrade.source())})) return Strings();
-  const std::string& wanted = sources.inputs.settings.to;
+  if (!held || !is_one_of(held->source, {"", digest_if_url(subject.source())})) return Strings();
+  const std::string& wanted = sources.inputs.task.subject.upgrade.to;
   const auto range = VersionRange::parse(wanted.empty() ? "*" : wanted);
   const auto newest_known = std::max(parse_version(subject.target), parse_version(subject.installed));
   Strings missing = held->withheld;

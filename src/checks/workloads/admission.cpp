@@ -31,7 +31,7 @@ class AdmissionReader {
       const bool makes_pods = will_run_pods(object) && is_one_of(object.ref.group(), {"apps", "batch"}) &&
                               object.upgrade && !object.upgrade->refusal;
       if (!makes_pods || pod_template(running_version(object)) == pod_template(object.expected())) continue;
-      if (scenario_.subject.upgrade.is_local || lacks_account(object)) {
+      if (scenario_.subject.is_local || lacks_account(object)) {
         judge_without_pod(object, nullptr);
       } else {
         to_try.push_back(&object);

@@ -80,7 +80,7 @@ std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Sources& 
     if (changes.empty() || missing.empty()) continue;
     const std::string change = describe_change(scenario, object, changes);
     const bool is_namespace = object.ref.is("", "Namespace");
-    const bool can_try = !is_namespace && !scenario.subject.upgrade.is_local && !changes_webhooks(scenario);
+    const bool can_try = !is_namespace && !scenario.subject.is_local && !changes_webhooks(scenario);
     if (const auto lost = can_try ? lost_mutations(inventory, object, sources.cluster.api()) : std::nullopt) {
       if (!lost->empty()) found.push_back({object.ref, change, *lost});
     } else if (is_namespace || !changes.lost.empty()) {

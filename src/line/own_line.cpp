@@ -1,0 +1,263 @@
+#include "line/own_line.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/encoding.hpp"
+#include "base/lists.hpp"
+#include "base/yaml.hpp"
+#include "helm/flags.hpp"
+#include "helm/program.hpp"
+#include "helm/release.hpp"
+#include "helm/upgrade_line.hpp"
+#include "helm/values_arguments.hpp"
+#include "net/http.hpp"
+#include "net/url.hpp"
+#include "source/access.hpp"
+
+namespace driftgate {
+namespace {
+
+std::string text_of_flag(const HelmLine& line, std::string_view name) {
+  return line.flag(name).value_or(ShellWord{}).text;
+}
+
+/// Helm takes values from a path, from standard input, or from a URL.
+std::string read_named_file(const std::string& name, const Deadline& deadline) {
+  if (!contains(name, "://")) return read_file(name);
+  constexpr int kMostHops = 10;
+  std::string why = "only http:// and https:// can be read";
+  auto url = name.starts_with("http") ? parse_url(name) : std::nullopt;
+  for (int hop = 0; url && hop < kMostHops; ++hop) {
+    HttpRequest request{.url = url->text};
+    if (!url->user.empty())
+      request.headers.push_back("Authorization: Basic " + base64_encode(url->user + ":" + url->password));
+    HttpResponse response = HttpClient({}).send(request, deadline);
+    if (response.ok()) return std::move(response.body);
+    why = response.status == 0 ? response.failure : "HTTP status " + std::to_string(response.status);
+    url = response.status / 100 == 3 ? resolve_url(url->text, response.headers["location"]) : std::nullopt;
+  }
+  throw Error("cannot fetch " + name.substr(0, name.find('?')) + ": " + why,
+              "Fetch it yourself, and give it as a file or on standard input.");
+}
+
+/// The entry that `helm repo add` has made; null where there is none.
+Json added_repository_named(const HelmLine& line, const std::string& alias) {
+  const auto under = [](const char* variable, const char* rest) {
+    return environment(variable).empty() ? "" : environment(variable) + rest;
+  };
+  Strings files = {text_of_flag(line, "--repository-config"), environment("HELM_REPOSITORY_CONFIG"),
+                   under("HELM_CONFIG_HOME", "/repositories.yaml"), under("XDG_CONFIG_HOME", "/helm/repositories.yaml"),
+                   under("HOME", "/.config/helm/repositories.yaml")};
+  std::erase(files, "");
+  if (files.empty() || !std::filesystem::exists(files.front())) return nullptr;
+  const Json added = parse_yaml(read_file(files.front()), files.front());
+  for (const Json& entry : list_at(added, {"repositories"})) {
+    if (text_at(entry, {"name"}) == alias) return entry;
+  }
+  return nullptr;
+}
+
+/// Helm gets the chart. This is for the report, and for what only the repository's index shows.
+void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
+  task.secrets.chart = line.arguments[2].text;
+  task.secrets.repository = text_of_flag(line, "--repo");
+  task.subject.upgrade.to = text_of_flag(line, "--version");
+  Access& access = task.secrets.access;
+  const Strings parts = split(task.secrets.chart, '/');
+  std::error_code ignored;
+  const bool has_alias =
+      parts.size() == 2 && task.secrets.repository.empty() && !std::filesystem::exists(task.secrets.chart, ignored);
+  if (const Json added = has_alias ? added_repository_named(line, parts[0]) : Json(); !added.is_null()) {
+    const auto content = [&](std::string_view key) {
+      return text_at(added, {key}).empty() ? "" : read_file(text_at(added, {key}));
+    };
+    task.secrets.repository = text_at(added, {"url"});
+    task.secrets.chart = parts[1];
+    access = {.username = text_at(added, {"username"}),
+              .password = text_at(added, {"password"}),
+              .tls = {.ca_pem = content("caFile"),
+                      .client_certificate_pem = content("certFile"),
+                      .client_key_pem = content("keyFile"),
+                      .verify = !flag_at(added, {"insecure_skip_tls_verify"})},
+              .pass_credentials = flag_at(added, {"pass_credentials_all"})};
+  }
+  add_access_of_line(line, files, access);
+  std::string& location = task.secrets.repository.empty() ? task.secrets.chart : task.secrets.repository;
+  take_access_of_url(location, access);
+  if (contains(location, "?")) task.secrets.redactor.learn(location.substr(location.find('?') + 1));
+  if (!access.password.empty()) task.secrets.redactor.learn(access.password);
+  for (const auto& [name, value] :
+       {std::pair("chart", task.secrets.chart), {"repo", task.secrets.repository}, {"to", task.subject.upgrade.to}}) {
+    if (!value.empty()) task.subject.settings[name] = {task.secrets.redactor.scrub(value), "the helm line"};
+  }
+}
+
+void resolve_own_line(const Request& request, const Deadline& deadline, Task& task) {
+  const HelmLine& line = *request.line;
+  // Standard input and pipes can be read only once.
+  std::map<std::string, std::string> read;
+  const FileLookup files = [&](const std::string& name) {
+    if (!read.contains(name)) read[name] = read_named_file(name, deadline);
+    return read[name];
+  };
+  task.subject.upgrade.stated_driver =
+      record_driver(environment("HELM_DRIVER").empty() ? "secret" : environment("HELM_DRIVER"));
+  task.subject.upgrade.helm_program = find_helm(request.helm, 0);
+  task.subject.upgrade.flags.history_max = kHelmsHistoryMax;
+  apply_upgrade_flags(line, files, task.subject.upgrade.flags, task.secrets.values);
+  learn_values_sources(task.secrets.values, task.secrets.redactor);
+  values_of(task.secrets.values);
+  if (task.subject.upgrade.rollback_to) return;
+
+  task.subject.settings["values"] = {to_string(task.subject.upgrade.flags.values_mode), "the helm line"};
+  task.subject.upgrade.skips_crds = line.has_switch("--skip-crds");
+  for (const HelmLine::Flag& flag : line.flags) {
+    if (flag.name.starts_with("--post-renderer"))
+      task.secrets.post_renderer.push_back(flag.name + "=" + flag.value.text);
+  }
+  if (!request.intended_values.empty())
+    task.secrets.intended_values = read_values_file(read_file(request.intended_values), request.intended_values);
+  locate_chart(line, files, task);
+  task.secrets.chart_copy = copy_chart_of(line, task.subject.upgrade.helm_program, deadline);
+}
+
+/// Without a login or a signature.
+std::string repeatable_location(std::string location) {
+  Access ignored;
+  take_access_of_url(location, ignored);
+  return contains(location, "://") && contains(location, "?") ? "URL" : location;
+}
+
+/// For CommandWords::line. `helm` is the program, if the user has named one.
+Strings repeatable_line(const HelmLine& line, const std::string& helm) {
+  Strings words = {helm.empty() ? "helm" : helm};
+  for (const ShellWord& argument : line.arguments) words.push_back(repeatable_location(argument.text));
+  for (const auto& [name, value, variable] : line.flags) {
+    const HelmFlag* known = find_helm_flag(name);
+    // Helm hands a plugin these two in variables, which the user's shell does not have.
+    if (!variable.empty() && (!is_one_of(name, {"--namespace", "--kube-context"}) || line.flag(name) != value))
+      continue;
+    if (name.starts_with("--set") && name != "--set-file") {
+      Remarks malformed;  // The plan says so.
+      malformed.attempt([&words, source = ValuesSource{name, value.text}] {
+        append(words, with_loud_blanks(repeatable_words(source)));
+      });
+    } else if (is_one_of(name, {"--password", "--kube-token"})) {
+      append(words, {name, "VALUE"});
+    } else if (known != nullptr && known->needs_value() && name != "--server-side") {
+      append(words, {known->letter == 0 ? name : std::string{'-', known->letter}, repeatable_location(value.text)});
+    } else {
+      words.push_back(value.text == "true" && name != "--server-side" ? name : name + "=" + value.text);
+    }
+  }
+  return words;
+}
+
+class OwnLine : public Source {
+ public:
+  std::vector<Task> tasks(ApiClient& api, const Request& request) const override {
+    const HelmLine& line = *request.line;
+    Task task{.subject = {request.namespace_name, request.release}, .secrets = {.lines = {line}}};
+    if (line.starts_with({"rollback"}))
+      task.subject.upgrade.rollback_to = parse_integer(line.argument(2).value_or(ShellWord{"0"}).text).value_or(-1);
+    task.subject.settings["release"] = {request.release, "the helm line"};
+    try {
+      resolve_own_line(request, api.deadline(), task);
+    } catch (const Error& error) {
+      task.problem = error;
+    }
+    complete_task(task, request, {"-n", request.namespace_name, "--release", request.release}, api.connection());
+    task.subject.words.line = repeatable_line(line, request.helm);
+    return {std::move(task)};
+  }
+};
+
+}  // namespace
+
+HelmLine parse_own_line(const Strings& words) {
+  HelmRun run{mapped(words, [](const std::string& word) { return ShellWord{word}; })};
+  for (const HelmFlag& flag : helm_flags()) {
+    const std::string variable(flag.variable);
+    if (!variable.empty()) run.environment[variable] = {environment(variable)};
+  }
+  return parse_helm_line(std::move(run));
+}
+
+void require_plannable(const HelmLine& line) {
+  const bool is_rollback = line.starts_with({"rollback"});
+  if (!is_rollback && !line.starts_with({"upgrade"})) {
+    throw Error("the line is neither `helm upgrade` nor `helm rollback`",
+                "To plan a first install, write it as: helm upgrade --install RELEASE CHART");
+  }
+  if (line.has_switch("--help")) throw Error("the helm line only asks for help", "Leave out --help.");
+  if (!line.lacks_value.empty()) throw Error(line.lacks_value + " needs a value", "Correct the helm line.");
+  const size_t count = line.arguments.size() - 1;
+  if (count == 2 ? !is_rollback || is_digits(line.arguments[2].text) : count == 1 && is_rollback) return;
+  const auto unknown =
+      std::ranges::find_if(line.flags, [](const HelmLine::Flag& flag) { return find_helm_flag(flag.name) == nullptr; });
+  if (unknown != line.flags.end()) throw Error("helm has no flag " + unknown->name, "Correct the helm line.");
+  throw Error(is_rollback
+                  ? "`helm rollback` takes a release and the number of a revision"
+                  : "`helm upgrade` takes a release and a chart, and the line has " + count_of(count, "argument"),
+              "Write the line as you would give it to helm.");
+}
+
+SignInOptions sign_in_of(const HelmLine& line) {
+  SignInOptions options{.kubeconfig = text_of_flag(line, "--kubeconfig"),
+                        .context = text_of_flag(line, "--kube-context"),
+                        .impersonate = text_of_flag(line, "--kube-as-user"),
+                        .server = text_of_flag(line, "--kube-apiserver"),
+                        .token = text_of_flag(line, "--kube-token"),
+                        .ca_file = text_of_flag(line, "--kube-ca-file"),
+                        .server_name = text_of_flag(line, "--kube-tls-server-name"),
+                        .skips_verifying = line.has_switch("--kube-insecure-skip-tls-verify")};
+  Strings by_default;
+  for (const HelmLine::Flag& flag : line.flags) {
+    if (flag.name != "--kube-as-group") continue;
+    if (flag.variable.empty()) {
+      options.groups.push_back(flag.value.text);
+    } else {
+      by_default = split(flag.value.text, ',');
+    }
+  }
+  if (options.groups.empty()) options.groups = by_default;
+  return options;
+}
+
+FoundSources find_own_line() { return {{std::make_shared<OwnLine>()}}; }
+
+Command judged_upgrade(const Task& task, const Connection& connection) {
+  Command command{.program = task.subject.upgrade.helm_program};
+  // Helm will have this process's id. With that in the path, whatever a post-renderer starts can read the file too.
+  const std::string kubeconfig = replace_all(command.attach(as_lasting_kubeconfig(connection)), "self",
+                                             std::filesystem::read_symlink("/proc/self").string());
+  drop_cluster_variables(command);
+  command.environment["KUBECONFIG"] = kubeconfig;
+  command.arguments = {"upgrade",
+                       task.subject.name,
+                       command.attach(task.secrets.chart_copy->archive),
+                       "--namespace=" + task.subject.namespace_name,
+                       "--kubeconfig=" + kubeconfig,
+                       "--kube-context=" + context_name_of(connection)};
+  for (const ValuesSource& source : task.secrets.values) {
+    std::string argument = source.text;
+    if (source.flag == "--values") argument = command.attach(source.text);
+    if (const size_t content = source.text.find('=') + 1; source.flag == "--set-file")
+      argument = source.text.substr(0, content) + command.attach(source.text.substr(content));
+    command.arguments.push_back(source.flag + "=" + argument);
+  }
+  for (const auto& [name, value, variable] : task.secrets.lines.front().flags) {
+    // The chart is found and verified already, and the kubeconfig holds what the --kube flags say.
+    if (!variable.empty() || name.starts_with("--set") || name.starts_with("--kube") ||
+        is_one_of(name, {"--namespace", "--values", "--repo", "--version", "--devel", "--verify", "--dependency-update",
+                         "--username", "--password"}))
+      continue;
+    // Releases of Helm differ on what such a flag means with a value.
+    const bool is_bare = value.text == "true" && is_one_of(name, {"--wait", "--dry-run"});
+    command.arguments.push_back(is_bare ? name : name + "=" + value.text);
+  }
+  return command;
+}
+
+}  // namespace driftgate

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "source/task.hpp"
+
+namespace driftgate {
+
+/// Whoever upgrades releases: a person's helm line, or a CronJob.
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// One for each release that it upgrades, with those that are asked for first. Never empty.
+  virtual std::vector<Task> tasks(ApiClient& api, const Request& request) const = 0;
+
+  // The rest concerns a source that is an object in the cluster.
+
+  virtual ObjectRef ref() const { return {}; }
+  /// The user that it upgrades as.
+  virtual std::string user() const { return ""; }
+  virtual std::shared_ptr<const Switch> find_switch() const { return nullptr; }
+  /// The source as it is by now, since a list may be minutes old. Null where there is nothing to read.
+  virtual std::shared_ptr<const Source> read_again(ApiClient& /*api*/) const { return nullptr; }
+  /// Why it cannot be gated; empty where it can.
+  virtual std::string obstacle() const { return ""; }
+};
+
+struct FoundSources {
+  /// One that upgrades releases, and that nobody has asked driftgate to gate.
+  struct Unmarked {
+    ObjectRef ref;
+    Strings opt_in;  ///< The command that marks it.
+  };
+
+  std::vector<std::shared_ptr<const Source>> meant;
+  std::vector<Unmarked> unmarked;
+};
+
+}  // namespace driftgate

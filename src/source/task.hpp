@@ -1,0 +1,52 @@
+#pragma once
+
+#include "chart/access.hpp"
+#include "chart/copy.hpp"
+#include "helm/helm_line.hpp"
+#include "helm/values_arguments.hpp"
+#include "redact/redactor.hpp"
+#include "source/request.hpp"
+#include "source/switch.hpp"
+
+namespace driftgate {
+
+/// The parts of an upgrade that may hold a password or a token. They never reach a Scenario or a Plan.
+struct UpgradeSecrets {
+  std::string repository;  ///< These two as in the Upgrade, but with any token that their URLs carry.
+  std::string chart;
+  Access access;
+  std::shared_ptr<const ChartCopy> chart_copy;  ///< Where the source has the chart at hand.
+
+  ValuesSources values;
+  ValuesSources upgraders_values;  ///< Those of `values` that are not from driftgate's command line.
+  std::optional<Json> intended_values;
+  std::vector<HelmLine> lines;  ///< That the flags come from.
+  Strings post_renderer;        ///< Its flags.
+
+  Redactor redactor;  ///< Knows the secrets that the source has met.
+};
+
+/// The account that helm signs in as.
+struct Runner {
+  ObjectRef account;  ///< A ServiceAccount; without a name where it is not known.
+  std::string doubt;  ///< Why it is not known, if there should be one.
+};
+
+/// What a source yields: one upgrade of one release, to be planned.
+struct Task {
+  Subject subject;  ///< With only what the source tells.
+  UpgradeSecrets secrets;
+  /// The first thing that the source could not work out. It does not throw, since the upgrader may have to be paused.
+  std::optional<Error> problem;
+  bool is_asked = true;  ///< False for the upgrader's other releases, where --release names one.
+
+  std::shared_ptr<const Switch> upgrader;  ///< Null where nothing can be paused.
+  /// From the release's objects, among which the upgrader's scripts may be. Empty where the caller runs helm.
+  std::function<Runner(const std::vector<ReleaseObject>&)> find_runner;
+};
+
+/// A source's last step: fills in what follows from the rest. `selectors` are the flags that make another command of
+/// driftgate mean this release.
+void complete_task(Task& task, const Request& request, const Strings& selectors, const Connection& connection);
+
+}  // namespace driftgate
