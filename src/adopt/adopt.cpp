@@ -8,8 +8,8 @@
 #include "adopt/values_file.hpp"
 #include "base/log.hpp"
 #include "helm/values_arguments.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

@@ -54,10 +54,10 @@ Json typed_like(const Json& present, const Json& value) {
   return plain_text(plain) == plain_text(value) && plain_text(value).size() < 7 ? plain : value;
 }
 
-/// The text with the sight's lines replaced, in its own indentation. Null where it has neither those nor the one above.
-Json with_lines(const std::string& text, const Sight& sight) {
-  const Json::array_t& gone = list_at(sight.from, {});
-  Json::array_t above = sight.above;
+/// The text with the view's lines replaced, in its own indentation. Null where it has neither those nor the one above.
+Json with_lines(const std::string& text, const EditView& view) {
+  const Json::array_t& gone = list_at(view.from, {});
+  Json::array_t above = view.above;
   std::erase_if(above, [](const Json& line) { return trim(plain_text(line)).empty(); });
   if (gone.empty() && above.empty()) return nullptr;
   const std::string anchor = plain_text(gone.empty() ? above.back() : gone.front());
@@ -77,7 +77,7 @@ Json with_lines(const std::string& text, const Sight& sight) {
   const size_t depth = anchor.find_first_not_of(' ');
   const size_t indented = depth - std::min(depth, place->find_first_not_of(' '));
   place = gone.empty() ? place + 1 : lines.erase(place, place + std::min(std::ssize(gone), lines.end() - place));
-  for (const Json& line : list_at(sight.to, {})) {
+  for (const Json& line : list_at(view.to, {})) {
     const std::string added = plain_text(line);
     place = lines.insert(place, added.substr(std::min({indented, added.find_first_not_of(' '), added.size()}))) + 1;
   }
@@ -86,8 +86,8 @@ Json with_lines(const std::string& text, const Sight& sight) {
 
 class Guesser {
  public:
-  Guesser(const Sight& sight, const Scene& scene, std::vector<Guess>& guesses)
-      : sight_(sight), scene_(scene), words_(mapped(sight.names, words_of_field)), guesses_(guesses) {
+  Guesser(const EditView& view, const Scene& scene, std::vector<Guess>& guesses)
+      : view_(view), scene_(scene), words_(mapped(view.names, words_of_field)), guesses_(guesses) {
     all_words_ = words_in_name(scene.kind) + scene.words;
     for (const Strings& words : words_) append(all_words_, words);
   }
@@ -97,9 +97,9 @@ class Guesser {
     own_words_ = &own_words;
     slot_words_ = &all_words;
     if (slot.value.is_boolean()) flip();
-    if (sight_.kind == Sight::Kind::kElements) {
+    if (view_.kind == EditView::Kind::kElements) {
       edit_list();
-    } else if (sight_.kind == Sight::Kind::kLines) {
+    } else if (view_.kind == EditView::Kind::kLines) {
       edit_text();
     } else {
       set_value();
@@ -109,13 +109,13 @@ class Guesser {
   }
 
  private:
-  /// How well the slot's name fits the first `count` names of the sight.
+  /// How well the slot's name fits the first `count` names of the view.
   double fit(size_t count) const {
     double score = 0;
     if (count > 0) {
       const Strings& last = words_[count - 1];
       score += share_of(last, *own_words_) + share_of(*own_words_, last) + (2 * share_of(last, *slot_words_));
-      const std::string name = lowercase(sight_.names[count - 1]);
+      const std::string name = lowercase(view_.names[count - 1]);
       if (std::ranges::any_of(slot_->lines, [&](const std::string& line) { return contains(line, name); }))
         score += kNearInTemplate;
     }
@@ -125,11 +125,11 @@ class Guesser {
     const auto known = static_cast<double>(shared_words(*slot_words_, all_words_));
     return score + (0.5 * known) - (0.7 * (static_cast<double>(slot_words_->size()) - known));
   }
-  double fit() const { return fit(sight_.names.size()); }
+  double fit() const { return fit(view_.names.size()); }
 
   void offer(const Json& value, double score, const Strings& below = {}) {
     if (below.empty() && value == slot_->value) return;
-    Guess guess{slot_->place, value, {}, score - sight_.doubt};
+    Guess guess{slot_->place, value, {}, score - view_.doubt};
     for (const std::string& name : below) guess.place /= name;
     if (!slot_->switches.empty()) {
       guesses_.push_back({guess.place, value, slot_->switches, guess.score + kSwitchedOff});
@@ -140,8 +140,8 @@ class Guesser {
 
   void set_value() {
     const Json& present = slot_->value;
-    const Json& to = sight_.to;
-    const bool is_same = may_render_as(present, sight_.from);
+    const Json& to = view_.to;
+    const bool is_same = may_render_as(present, view_.from);
     if (to.is_null()) {
       if (!is_same && (present.empty() || present.is_boolean() || fit() < 3)) return;
       offer(nullptr, fit() + (is_same ? kSameValue : 0));
@@ -150,7 +150,7 @@ class Guesser {
       const Json value = typed_like(present, to);
       if (present.is_boolean() && !value.is_boolean()) return;
       const double sameness = plain_text(present).size() < 2 || present.is_boolean() ? kSameCommonValue : kSameValue;
-      const bool is_other = !is_blank(present) && !is_blank(sight_.from);
+      const bool is_other = !is_blank(present) && !is_blank(view_.from);
       offer(value, fit() + (is_same ? sameness : 0) + (is_other && !is_same ? kOtherValue : 0));
     } else if (present.is_string() && is_blank(present) && to.is_structured()) {
       offer(to_yaml(to), fit() - 1);
@@ -160,12 +160,12 @@ class Guesser {
   /// The chart puts something of its own before or after the value; or the value is a longer text.
   void set_part() {
     const Json& present = slot_->value;
-    if (present.is_structured() || is_blank(present) || present.is_boolean() || !sight_.from.is_string() ||
-        !sight_.to.is_string() || is_text_of_lines(sight_.from))
+    if (present.is_structured() || is_blank(present) || present.is_boolean() || !view_.from.is_string() ||
+        !view_.to.is_string() || is_text_of_lines(view_.from))
       return;
     const std::string own = plain_text(present);
-    const std::string from = plain_text(sight_.from);
-    const std::string to = plain_text(sight_.to);
+    const std::string from = plain_text(view_.from);
+    const std::string to = plain_text(view_.to);
     if (const size_t start = from.rfind(own); start != std::string::npos && from != own) {
       const std::string after = from.substr(start + own.size());
       if (!to.starts_with(from.substr(0, start)) || !to.ends_with(after) || to.size() < start + after.size()) return;
@@ -179,17 +179,17 @@ class Guesser {
   /// The slot is a map that the chart renders whole.
   void graft() {
     const Json& present = slot_->value;
-    if (sight_.to.is_null() || (!present.is_object() && !present.is_null())) return;
-    for (size_t count = 1; count <= std::min(kMostGraftedKeys, sight_.names.size()); ++count) {
-      const Strings below(sight_.names.end() - static_cast<ptrdiff_t>(count), sight_.names.end());
+    if (view_.to.is_null() || (!present.is_object() && !present.is_null())) return;
+    for (size_t count = 1; count <= std::min(kMostGraftedKeys, view_.names.size()); ++count) {
+      const Strings below(view_.names.end() - static_cast<ptrdiff_t>(count), view_.names.end());
       if (present.contains(below.front())) continue;
-      const size_t above = sight_.names.size() - count;
+      const size_t above = view_.names.size() - count;
       // Charts hardly ever take the skeleton of a workload as a value.
-      const bool is_skeleton = above == 0 || is_one_of(sight_.names[above - 1], {"containers", "spec", "template"});
+      const bool is_skeleton = above == 0 || is_one_of(view_.names[above - 1], {"containers", "spec", "template"});
       const double score = fit(above) + (present.empty() ? 0 : -1) + (is_skeleton ? -4 : 0);
-      offer(sight_.to, score, below);
+      offer(view_.to, score, below);
       // As a number or a boolean, where the line has no quotes.
-      if (const Json plain = typed_like(0, sight_.to); plain != sight_.to) offer(plain, score - 0.5, below);
+      if (const Json plain = typed_like(0, view_.to); plain != view_.to) offer(plain, score - 0.5, below);
     }
   }
 
@@ -197,26 +197,26 @@ class Guesser {
     if (!slot_->value.is_array() && !slot_->value.is_null() && (!slot_->value.empty() || slot_->lines.empty())) return;
     Json::array_t list = list_at(slot_->value, {});
     auto place = list.end();
-    for (const Json& gone : list_at(sight_.from, {})) {
+    for (const Json& gone : list_at(view_.from, {})) {
       place = std::ranges::find_if(list, [&](const Json& element) { return may_render_as(element, gone); });
       if (place == list.end()) return;
       place = list.erase(place);
     }
-    const bool is_same_list = !sight_.from.empty() || std::ranges::any_of(sight_.above, [&](const Json& seen) {
+    const bool is_same_list = !view_.from.empty() || std::ranges::any_of(view_.above, [&](const Json& seen) {
       return !list.empty() && may_render_as(list.front(), seen);
     });
-    if (!list.empty() && !sight_.to.empty() && list.front().is_object() != sight_.to.front().is_object()) return;
-    list.insert(place, list_at(sight_.to, {}).begin(), list_at(sight_.to, {}).end());
-    offer(list, fit() + (sight_.from.empty() ? 0 : kSameValue) + (is_same_list || slot_->value.empty() ? 0 : -1) +
+    if (!list.empty() && !view_.to.empty() && list.front().is_object() != view_.to.front().is_object()) return;
+    list.insert(place, list_at(view_.to, {}).begin(), list_at(view_.to, {}).end());
+    offer(list, fit() + (view_.from.empty() ? 0 : kSameValue) + (is_same_list || slot_->value.empty() ? 0 : -1) +
                     (slot_->value.is_array() ? 0.5 : -0.5));
   }
 
   void edit_text() {
     if (slot_->value.is_structured() || slot_->value.is_boolean() || slot_->value.is_number()) return;
     const std::string text = text_at(slot_->value, {});
-    if (const Json edited = with_lines(text, sight_); !edited.is_null()) offer(edited, fit() + kSameValue);
-    if (!sight_.from.empty() || (!text.empty() && !is_text_of_lines(text))) return;
-    Strings lines = mapped(sight_.to, plain_text);
+    if (const Json edited = with_lines(text, view_); !edited.is_null()) offer(edited, fit() + kSameValue);
+    if (!view_.from.empty() || (!text.empty() && !is_text_of_lines(text))) return;
+    Strings lines = mapped(view_.to, plain_text);
     const size_t indent = std::min(lines.front().find_first_not_of(' '), lines.front().size());
     for (std::string& line : lines) line.erase(0, std::min(indent, line.find_first_not_of(' ')));
     offer(text + (text.empty() || text.ends_with('\n') ? "" : "\n") + join(lines, "\n") + "\n", fit());
@@ -224,9 +224,9 @@ class Guesser {
 
   /// A switch whose name has to do with what comes or goes.
   void flip() {
-    const bool goes = is_blank(sight_.to) && !sight_.from.empty();
-    if (!goes && !sight_.from.empty()) return;
-    const Json& moved = goes ? sight_.from : sight_.to;
+    const bool goes = is_blank(view_.to) && !view_.from.empty();
+    if (!goes && !view_.from.empty()) return;
+    const Json& moved = goes ? view_.from : view_.to;
     const Json& first = moved.is_array() && !moved.empty() ? moved.front() : moved;
     const Strings content =
         words_in_name(first.is_string() ? pair_in(plain_text(first)).key : text_at(first, {"name"}));
@@ -234,7 +234,7 @@ class Guesser {
     const Strings own = own_words_->empty() && slot_->names.size() > 1
                             ? words_in_name(slot_->names[slot_->names.size() - 2])
                             : *own_words_;
-    const std::string spelled = words_.empty() ? "kind: " + lowercase(scene_.kind) : lowercase(sight_.names.back());
+    const std::string spelled = words_.empty() ? "kind: " + lowercase(scene_.kind) : lowercase(view_.names.back());
     const bool is_near =
         std::ranges::any_of(slot_->lines, [&](const std::string& line) { return contains(line, spelled); });
     // No switch brings a number of the operator's choosing.
@@ -244,7 +244,7 @@ class Guesser {
           fit() + (3 * share_of(own, subject)) + (is_near ? kNearInTemplate : 0) + (slot_->value == goes ? 0 : -3));
   }
 
-  const Sight& sight_;
+  const EditView& view_;
   const Scene& scene_;
   std::vector<Strings> words_;  ///< Of each of its names.
   Strings all_words_;
@@ -290,13 +290,13 @@ std::optional<Guess> Guess::marked(int marker) const {
   return put_marker(copy.value, marker) ? std::optional(copy) : std::nullopt;
 }
 
-std::vector<Guess> guesses_for(const std::vector<Sight>& sights, const Scene& scene, const std::vector<Slot>& slots) {
+std::vector<Guess> guesses_for(const std::vector<EditView>& views, const Scene& scene, const std::vector<Slot>& slots) {
   const auto words = mapped(slots, [](const Slot& slot) {
     return std::pair(words_in_name(slot.names.empty() ? "" : slot.names.back()), words_in_names(slot.names));
   });
   std::vector<Guess> guesses;
-  for (const Sight& sight : sights) {
-    Guesser guesser(sight, scene, guesses);
+  for (const EditView& view : views) {
+    Guesser guesser(view, scene, guesses);
     for (size_t i = 0; i < slots.size(); ++i) guesser.consider(slots[i], words[i].first, words[i].second);
     std::ranges::stable_sort(guesses, std::greater(), &Guess::score);
     std::set<std::string> seen;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "adopt/sights.hpp"
+#include "adopt/edit_views.hpp"
 #include "adopt/slots.hpp"
 
 namespace driftgate {
@@ -29,6 +29,6 @@ struct Scene {
 };
 
 /// The likeliest first.
-std::vector<Guess> guesses_for(const std::vector<Sight>& sights, const Scene& scene, const std::vector<Slot>& slots);
+std::vector<Guess> guesses_for(const std::vector<EditView>& views, const Scene& scene, const std::vector<Slot>& slots);
 
 }  // namespace driftgate

@@ -97,10 +97,10 @@ void Search::guess(const Json& from, const Json& to) {
       slots_of(values_, inputs_.defaults->all, values_readers_of(inputs_.charts->target->files));
   // What the upgrade deletes has to be asked for before its fields can.
   const bool is_gone = !goal_.patch.is_deletion() && trial_of(values_).object_after(goal_).is_null();
-  const std::vector<Sight> sights = is_gone ? std::vector<Sight>{{.to = Json::object({{"kind", true}})}}
-                                            : sights_of(goal_.path(), from, to, goal_.object->schema);
+  const std::vector<EditView> views = is_gone ? std::vector<EditView>{{.to = Json::object({{"kind", true}})}}
+                                              : views_of(goal_.path(), from, to, goal_.object->schema);
   candidates_.clear();
-  for (Guess& guess : guesses_for(sights, scene_of(goal_), slots)) {
+  for (Guess& guess : guesses_for(views, scene_of(goal_), slots)) {
     const bool is_markable = !is_gone && guess.marked(kFirstMarker) && !to.is_null();
     if (is_markable || guess.score >= kLeastBlindScore)
       candidates_.push_back(

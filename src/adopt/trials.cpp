@@ -6,9 +6,9 @@
 #include "adopt/slots.hpp"
 #include "checks/patches/check.hpp"
 #include "helm/values_arguments.hpp"
-#include "inspect/wording.hpp"
 #include "kube/network_objects.hpp"
 #include "plan/settling.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "inspect/patches.hpp"
 #include "plan/pipeline.hpp"
+#include "predict/patches.hpp"
 
 namespace driftgate {
 

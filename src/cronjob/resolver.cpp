@@ -1,7 +1,7 @@
 #include "cronjob/resolver.hpp"
 
-#include "helm/release.hpp"
 #include "base/files.hpp"
+#include "helm/release.hpp"
 #include "model/remedy.hpp"
 
 namespace driftgate {

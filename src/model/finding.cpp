@@ -44,7 +44,7 @@ Finding redacted(Finding finding, const Redactor& redactor, Reader reader) {
   for (ConnectionChange& change : finding.connections) change.flow = redactor.without_secrets_in(change.flow, true);
   if (auto& patch = finding.patch) {
     for (Json* value : {&patch->shipped, &patch->live, &patch->after})
-      *value = redactor.without_secrets_in(reader == Reader::kPerson ? *value : patch->spot.typed_part_of(*value));
+      *value = redactor.without_secrets_in(reader == Reader::kPerson ? *value : patch->position.typed_part_of(*value));
   }
   finding.quotes.clear();
   finding.former_id.clear();

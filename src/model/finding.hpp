@@ -68,7 +68,7 @@ struct PatchFacts {
   Json shipped;
   Json live;
   Json after;
-  Spot spot;  ///< Where they stand.
+  FieldPosition position;  ///< Where they stand.
 };
 
 struct ConnectionChange {

@@ -76,7 +76,7 @@ struct Plan {
 };
 
 /// Something in a plan that is worth telling someone.
-struct Occasion {
+struct Notification {
   enum class Kind : uint8_t { kVerdictChanged, kReminder, kHarmDone, kUnjudged };
   Kind kind = Kind::kVerdictChanged;
   std::optional<Verdict> previous;
@@ -85,7 +85,7 @@ struct Occasion {
 };
 
 /// Brings the part of the state that a check owns up to date, and returns what is news. It may run more than once.
-using StateEdit = std::function<std::vector<Occasion>(State&)>;
+using StateEdit = std::function<std::vector<Notification>(State&)>;
 
 /// A CronJob that runs `helm upgrade`, and that nobody has asked driftgate to gate.
 struct Unmarked {

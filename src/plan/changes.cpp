@@ -42,7 +42,7 @@ Json without_users_text(Json value, std::string_view field, const Redactor& reda
 
 Json fit_to_show(const Json& object, const Redactor& redactor, Reader reader) {
   if (object.is_null()) return object;
-  const Spot top = Spot::top_of(text_at(object, {"apiVersion"}));
+  const FieldPosition top = FieldPosition::top_of(text_at(object, {"apiVersion"}));
   Json shown = redactor.scrub_value(
       reader == Reader::kAnyone ? without_users_text(top.typed_part_of(object), "", redactor) : object, "");
   for (const char* field : {"name", "namespace"}) {

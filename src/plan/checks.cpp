@@ -8,7 +8,7 @@
 #include "checks/values/check.hpp"
 #include "checks/versions/check.hpp"
 #include "checks/workloads/check.hpp"
-#include "inspect/blind_spots.hpp"
+#include "rules/blind_spots.hpp"
 
 namespace driftgate {
 

@@ -7,14 +7,14 @@
 #include "base/files.hpp"
 #include "base/log.hpp"
 #include "checks/patches/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/patches.hpp"
 #include "plan/assemble.hpp"
 #include "plan/pipeline.hpp"
 #include "plan/settling.hpp"
 #include "plan/workers.hpp"
 #include "predict/objects.hpp"
+#include "predict/patches.hpp"
 #include "predict/present.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {

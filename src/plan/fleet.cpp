@@ -94,7 +94,10 @@ bool Fleet::visit(Member& member, ApiClient api, int64_t turns, const Visitor& v
   if (const std::string obstacle = source->obstacle(); !obstacle.empty()) {
     const std::string complaint = ref.describe("") + " is not gated: " + obstacle;
     if (is_listed(listed_name(ref), session_.request().expected)) {
-      member.plans = {failed_plan({ref.namespace_name}, {Error(complaint, "If it has changed, correct --expect and the rights: with the chart, by `helm upgrade`.")})};
+      member.plans = {failed_plan(
+          {ref.namespace_name},
+          {Error(complaint,
+                 "If it has changed, correct --expect and the rights: with the chart, by `helm upgrade`.")})};
     } else {
       log_warning(complaint);
     }

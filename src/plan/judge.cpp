@@ -1,10 +1,10 @@
 #include "plan/judge.hpp"
 
-#include "inspect/blind_spots.hpp"
-#include "inspect/commands.hpp"
 #include "plan/assemble.hpp"
 #include "plan/gate.hpp"
 #include "plan/settling.hpp"
+#include "rules/blind_spots.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {
@@ -49,14 +49,14 @@ Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
   return finding;
 }
 
-Evidence gather(const Scenario& scenario, Sources& sources) {
+Evidence gather(const Scenario& scenario, Lookups& lookups) {
   Evidence evidence;
   for (size_t i = 0; i < evidence.checks.size(); ++i) {
     evidence.remarks.attempt(
-        [&] { evidence.facts[i] = evidence.checks[i].gather(scenario, sources, evidence.remarks); });
+        [&] { evidence.facts[i] = evidence.checks[i].gather(scenario, lookups, evidence.remarks); });
   }
   if (!scenario.remarks.blind_spots.empty() || !evidence.remarks.blind_spots.empty())
-    evidence.remarks.attempt([&] { evidence.caller = sources.accounts.caller(); });
+    evidence.remarks.attempt([&] { evidence.caller = lookups.accounts.caller(); });
   return evidence;
 }
 

@@ -13,7 +13,7 @@ struct Evidence {
 };
 
 /// What goes wrong for one check is among the remarks, and stops no other.
-Evidence gather(const Scenario& scenario, Sources& sources);
+Evidence gather(const Scenario& scenario, Lookups& lookups);
 
 /// Pure: what the rules say, before any alternative, policy or acceptance.
 Outcome run_rules(const Context& context, const Evidence& evidence);

@@ -63,9 +63,9 @@ Evidence Pipeline::gather_evidence() {
     scenario = {.subject = scenario.subject, .taken_at = scenario.taken_at, .remarks = {.errors = {*given_.mistake}}};
   } else if (predictor_->inputs() != nullptr) {
     const auto render = [this](const UpgradeFlags& flags, bool anew) { return predictor_->render({flags}, anew); };
-    sources_.emplace(Sources{cluster_, *predictor_->inputs(), predictor_->accounts(), planned_.policy, planned_.state,
+    lookups_.emplace(Lookups{cluster_, *predictor_->inputs(), predictor_->accounts(), planned_.policy, planned_.state,
                              planned_.redactor, render});
-    evidence = gather(scenario, *sources_);
+    evidence = gather(scenario, *lookups_);
   }
   evidence.remarks.attempt([&] { deadline().check("checking the release"); });
   return evidence;
@@ -105,9 +105,9 @@ const Future& Pipeline::foresee(const std::function<Target()>& target) {
     met = future.scenario.remarks;
     if (!future.scenario.is_predicted) return;
     Outcome outcome = run_rules({future.scenario, planned_.policy, planned_.state, planned_.redactor},
-                                gather(future.scenario, *sources_));
+                                gather(future.scenario, *lookups_));
     future.findings = std::move(outcome.findings);
-    future.networks = sources_->networks(future.scenario, met);
+    future.networks = lookups_->networks(future.scenario, met);
     append(met.errors, outcome.remarks.errors);
   });
   future.errors = met.errors;
@@ -116,7 +116,7 @@ const Future& Pipeline::foresee(const std::function<Target()>& target) {
 
 /// A Foresight. Each proposal is worked out once.
 const Future* Pipeline::foresee_proposal(const UpgradeFlags& flags, Remarks& remarks) {
-  if (!sources_) return nullptr;
+  if (!lookups_) return nullptr;
   auto known = std::ranges::find_if(proposals_, [&](const auto& proposal) { return proposal.first == flags; });
   if (known == proposals_.end())
     known = proposals_.emplace(known, flags, &foresee([&] { return predictor_->next({flags}); }));

@@ -62,7 +62,7 @@ class Pipeline {
   Planned planned_;
   bool by_stored_policy_ = false;
   std::optional<Predictor> predictor_;
-  std::optional<Sources> sources_;  ///< Unset where there is nothing to judge.
+  std::optional<Lookups> lookups_;  ///< Unset where there is nothing to judge.
   std::list<Future> futures_;
   std::vector<std::pair<UpgradeFlags, const Future*>> proposals_;
 };

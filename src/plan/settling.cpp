@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "inspect/commands.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {

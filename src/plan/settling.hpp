@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 

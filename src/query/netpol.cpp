@@ -1,9 +1,9 @@
 #include "report/netpol.hpp"
 
 #include "base/log.hpp"
-#include "inspect/surroundings.hpp"
 #include "query/netpol_files.hpp"
 #include "query/query.hpp"
+#include "traffic/surroundings.hpp"
 
 namespace driftgate {
 namespace {

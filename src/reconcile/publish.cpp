@@ -74,7 +74,8 @@ bool Publisher::publish(ApiClient& api, Planned& planned, const StateChange& cla
   const auto update = [&](State& state) {
     if (!claim(state)) return false;
     news.clear();
-    for (const Occasion& occasion : remember(state, planned, now)) news.push_back(notice_json(plan, occasion, now));
+    for (const Notification& notification : remember(state, planned, now))
+      news.push_back(notice_json(plan, notification, now));
     plan.history = state.memory.history;
     // Stored before it is sent, so that a run that dies between the two loses nothing.
     std::vector<Json>& waiting = state.memory.outbox;

@@ -27,7 +27,7 @@ bool is_news(Told& told, const Plan& plan) {
   return !is_back || told.steady_runs >= kSteadyRuns;
 }
 
-std::optional<Occasion> note_verdict(Memory& memory, const Plan& plan, const Policy& policy, Time now) {
+std::optional<Notification> note_verdict(Memory& memory, const Plan& plan, const Policy& policy, Time now) {
   if (is_mid_upgrade(plan)) return std::nullopt;
   const bool is_first = memory.history.empty();
   // Version 0.1.0 announced each change in the history, and a first permit is no news.
@@ -41,13 +41,13 @@ std::optional<Occasion> note_verdict(Memory& memory, const Plan& plan, const Pol
     if (!is_news(told, plan)) return std::nullopt;
     told = {plan.verdict, told.verdict};
     memory.announced_at = now;
-    return Occasion{Occasion::Kind::kVerdictChanged, previous};
+    return Notification{Notification::Kind::kVerdictChanged, previous};
   }
   told.steady_runs = 0;
   if (plan.verdict == Verdict::kPermit || !policy.remind_after) return std::nullopt;
   if (memory.announced_at && now - *memory.announced_at < *policy.remind_after) return std::nullopt;
   memory.announced_at = now;
-  return Occasion{Occasion::Kind::kReminder, previous};
+  return Notification{Notification::Kind::kReminder, previous};
 }
 
 /// The guard writes nothing, so an upgrade counts as its work unless the upgrader cannot have made it.
@@ -75,20 +75,21 @@ bool note_versions(Memory& memory, const Plan& plan) {
 
 }  // namespace
 
-std::vector<Occasion> remember(State& state, const Planned& planned, Time now) {
+std::vector<Notification> remember(State& state, const Planned& planned, Time now) {
   const Plan& plan = planned.plan;
-  std::vector<Occasion> occasions;
-  for (const StateEdit& edit : planned.edits) append(occasions, edit(state));
-  if (note_versions(state.memory, plan)) occasions.push_back({Occasion::Kind::kUnjudged});
-  if (const auto occasion = note_verdict(state.memory, plan, planned.policy, now)) occasions.push_back(*occasion);
+  std::vector<Notification> notifications;
+  for (const StateEdit& edit : planned.edits) append(notifications, edit(state));
+  if (note_versions(state.memory, plan)) notifications.push_back({Notification::Kind::kUnjudged});
+  if (const auto notification = note_verdict(state.memory, plan, planned.policy, now))
+    notifications.push_back(*notification);
   // From the state as it is now: the plan may have read an older one, or none, and would forget what was withheld.
   state.memory.held = hold_so_far(plan, state, planned.policy.on_unknown, now);
   // Only once the checks have seen the whole release: an acceptance also tells them that harm was let go on purpose.
-  if (!planned.is_whole) return occasions;
+  if (!planned.is_whole) return notifications;
   std::erase_if(state.acceptances, [&](const Acceptance& acceptance) {
     return acceptance.revision <= plan.subject.revision && !acceptance.is_in_force(plan.subject.revision, now);
   });
-  return occasions;
+  return notifications;
 }
 
 }  // namespace driftgate

@@ -14,6 +14,6 @@ bool update_state(ApiClient& api, const Subject& subject, const StateChange& cha
                   const std::function<Json()>& report = nullptr);
 
 /// Brings the state up to date with a plan, and returns what is news. The same plan again is no news.
-std::vector<Occasion> remember(State& state, const Planned& planned, Time now);
+std::vector<Notification> remember(State& state, const Planned& planned, Time now);
 
 }  // namespace driftgate

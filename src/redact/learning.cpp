@@ -137,7 +137,7 @@ void Redactor::learn_free_text(const std::string& text, const std::string& publi
 
 void Redactor::learn_live(const Json& live, const Json& rendered) {
   if (text_at(live, {"kind"}) == "Secret") return;
-  const Spot top = Spot::top_of(text_at(live, {"apiVersion"}));
+  const FieldPosition top = FieldPosition::top_of(text_at(live, {"apiVersion"}));
   for (const auto& [field, part] : map_at(live, {})) {
     if (!is_one_of(field, {"metadata", "status"}))
       learn_live_part(part, at(rendered, {field}), top.within(field), field);
@@ -151,11 +151,12 @@ void Redactor::learn_live(const Json& live, const Json& rendered) {
   }
 }
 
-void Redactor::learn_live_part(const Json& live, const Json& rendered, const Spot& spot, const std::string& holder) {
+void Redactor::learn_live_part(const Json& live, const Json& rendered, const FieldPosition& position,
+                               const std::string& holder) {
   if (live.is_object()) {
     for (const auto& [key, part] : map_at(live, {})) {
       if (part == at(rendered, {key})) continue;
-      learn_live_part(part, at(rendered, {key}), spot.within(key),
+      learn_live_part(part, at(rendered, {key}), position.within(key),
                       key == "value" && live.contains("name") ? text_at(live, {"name"}) : holder_within(holder, key));
     }
   } else if (live.is_array()) {
@@ -167,9 +168,9 @@ void Redactor::learn_live_part(const Json& live, const Json& rendered, const Spo
     const Json none;
     for (const Json& element : live) {
       const auto twin = twins.find(identity(element));
-      learn_live_part(element, twin == twins.end() ? none : *twin->second, spot, holder);
+      learn_live_part(element, twin == twins.end() ? none : *twin->second, position, holder);
     }
-  } else if (live != rendered && !spot.is_typed(live)) {
+  } else if (live != rendered && !position.is_typed(live)) {
     learn_free_text(plain_text(live), text_at(rendered, {}));
     if (names_a_secret(holder) && !is_name_of_secret(plain_text(live))) suspects_.add(plain_text(live));
   }

@@ -80,7 +80,8 @@ class Redactor {
   Censor censor_for(std::string_view text, Reader reader) const;
   void learn_free_text(const std::string& text, const std::string& public_text);
   void learn_suspects_within(const std::string& text);
-  void learn_live_part(const Json& live, const Json& rendered, const Spot& spot, const std::string& holder);
+  void learn_live_part(const Json& live, const Json& rendered, const FieldPosition& position,
+                       const std::string& holder);
   void learn_values(const Json& values, std::string_view key, bool under_secret_key, bool from_operator);
 
   TextSet names_;

@@ -46,20 +46,20 @@ bool is_measure(const Json& value) {
   return is_one_of(text, {"true", "false"}) || spells_measure(text);
 }
 
-Spot Spot::top_of(std::string_view api_version) {
+FieldPosition FieldPosition::top_of(std::string_view api_version) {
   const std::string_view group = api_version.substr(0, api_version.find('/'));
-  Spot top;
+  FieldPosition top;
   top.zone_ = !contains(group, ".") || group.ends_with(".k8s.io") ? Zone::kBuiltIn : Zone::kCustom;
   return top;
 }
 
-Spot Spot::within(std::string_view field) const {
+FieldPosition FieldPosition::within(std::string_view field) const {
   if (zone_ == Zone::kFree || zone_ == Zone::kSelector) return *this;
   // In these the user chooses the keys, so a key tells nothing.
   if (is_one_of(field, {"data", "binaryData", "stringData", "annotations", "labels", "options", "parameters",
                         "volumeAttributes", "schema"}))
     return {};
-  Spot inner = *this;
+  FieldPosition inner = *this;
   const bool selects = zone_ == Zone::kBuiltIn && (field == "selector" || field.ends_with("Selector"));
   if (selects || is_one_of(field, {"matchLabels", "matchExpressions"})) inner.zone_ = Zone::kSelector;
   inner.is_typed_field_ =
@@ -67,12 +67,12 @@ Spot Spot::within(std::string_view field) const {
   return inner;
 }
 
-bool Spot::is_typed(const Json& value) const {
+bool FieldPosition::is_typed(const Json& value) const {
   return zone_ == Zone::kSelector || is_typed_field_ || (zone_ == Zone::kBuiltIn && value.is_number()) ||
          is_measure(value);
 }
 
-Json Spot::typed_part_of(Json value) const {
+Json FieldPosition::typed_part_of(Json value) const {
   if (!value.is_structured()) return is_typed(value) ? std::move(value) : Json(kRedacted);
   for (const auto& [key, part] : value.items())
     part = (value.is_object() ? within(key) : *this).typed_part_of(std::move(part));

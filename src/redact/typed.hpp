@@ -9,14 +9,14 @@ bool is_measure(const Json& value);
 
 /// Where in an object a value stands, as far as that tells a typed value from free text. What is not known to be typed
 /// is free text.
-class Spot {
+class FieldPosition {
  public:
   /// Where only a measure is typed.
-  Spot() = default;
-  static Spot top_of(std::string_view api_version);
+  FieldPosition() = default;
+  static FieldPosition top_of(std::string_view api_version);
 
   /// The elements of a list stand where the list does.
-  Spot within(std::string_view field) const;
+  FieldPosition within(std::string_view field) const;
 
   /// Whether this scalar is something that no one would use for a secret: a measure, a name, an image, a selector.
   bool is_typed(const Json& value) const;

@@ -12,7 +12,7 @@ std::string brief_change(const Finding& finding) {
   if (finding.path.empty()) return "deleted";
   if (patch.live.is_null()) return "removed";
   const auto is_brief = [&](const Json& value) {
-    return !value.is_structured() && patch.spot.is_typed(value) && plain_text(value).size() <= kLongestValue &&
+    return !value.is_structured() && patch.position.is_typed(value) && plain_text(value).size() <= kLongestValue &&
            value != kRedacted;
   };
   if (patch.shipped.is_null()) return "added" + (is_brief(patch.live) ? ": " + plain_text(patch.live) : "");

@@ -26,7 +26,7 @@ std::string report_metrics(const Report& report, const Rules& rules);
 
 /// What a webhook is told, as docs/alerts.md describes it. Its size is bounded, and it has no value of a patch and
 /// no remedy, since a remedy may repeat one.
-Json notice_json(const Plan& plan, const Occasion& occasion, Time now);
+Json notice_json(const Plan& plan, const Notification& notification, Time now);
 
 /// A notice as a message for Slack's incoming webhooks.
 Json slack_message(const Json& notice);

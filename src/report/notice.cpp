@@ -12,9 +12,9 @@ constexpr size_t kLongestSlackText = 2900;
 std::string notice_line(const std::string& text) { return shorten(printable(text), kLongestNoticeLine); }
 
 /// What is told whatever the verdict.
-std::optional<Rule::News> news_of(const Occasion& occasion) {
-  if (occasion.kind == Occasion::Kind::kUnjudged) return Rule::News{"UpgradeUnjudged", "UNJUDGED"};
-  return occasion.kind == Occasion::Kind::kHarmDone ? std::optional(occasion.news) : std::nullopt;
+std::optional<Rule::News> news_of(const Notification& notification) {
+  if (notification.kind == Notification::Kind::kUnjudged) return Rule::News{"UpgradeUnjudged", "UNJUDGED"};
+  return notification.kind == Notification::Kind::kHarmDone ? std::optional(notification.news) : std::nullopt;
 }
 
 std::string unjudged_note(const Subject& subject) {
@@ -24,44 +24,44 @@ std::string unjudged_note(const Subject& subject) {
          (lacks_guard ? " The upgrader has no guard; `driftgate status` says how to add it." : "");
 }
 
-std::string notice_reason(const Plan& plan, const Occasion& occasion) {
-  if (const auto news = news_of(occasion)) return std::string(news->reason);
-  if (occasion.kind == Occasion::Kind::kReminder) {
+std::string notice_reason(const Plan& plan, const Notification& notification) {
+  if (const auto news = news_of(notification)) return std::string(news->reason);
+  if (notification.kind == Notification::Kind::kReminder) {
     return plan.verdict == Verdict::kHold ? "UpgradeStillHeld" : "UpgradeStillUnknown";
   }
   return std::array{"UpgradePermitted", "UpgradeUnknown", "UpgradeHeld"}.at(static_cast<size_t>(plan.verdict));
 }
 
-std::string notice_title(const Plan& plan, const Occasion& occasion) {
-  const std::string still = occasion.kind == Occasion::Kind::kReminder ? "STILL " : "";
-  const auto news = news_of(occasion);
+std::string notice_title(const Plan& plan, const Notification& notification) {
+  const std::string still = notification.kind == Notification::Kind::kReminder ? "STILL " : "";
+  const auto news = news_of(notification);
   return (news ? std::string(news->title) : still + verdict_label(plan.verdict)) + " " +
          release_and_versions(plan.subject);
 }
 
 }  // namespace
 
-Json notice_json(const Plan& plan, const Occasion& occasion, Time now) {
+Json notice_json(const Plan& plan, const Notification& notification, Time now) {
   const Subject& subject = plan.subject;
   Json notice = {{"apiVersion", "driftgate/v1"},
                  {"kind", "Notice"},
                  {"at", format_time(now)},
-                 {"reason", notice_reason(plan, occasion)},
+                 {"reason", notice_reason(plan, notification)},
                  {"namespace", subject.namespace_name},
                  {"name", subject.name},
                  {"chart", chart_json(subject)},
                  {"verdict", to_string(plan.verdict)},
-                 {"previousVerdict", occasion.previous ? Json(to_string(*occasion.previous)) : Json()},
+                 {"previousVerdict", notification.previous ? Json(to_string(*notification.previous)) : Json()},
                  {"held", held_json(plan.held, now)},
                  {"findings", Json::array()},
                  {"errors", Json::array()},
-                 {"title", notice_line(notice_title(plan, occasion))}};
-  const bool is_loss = news_of(occasion).has_value();
+                 {"title", notice_line(notice_title(plan, notification))}};
+  const bool is_loss = news_of(notification).has_value();
   Strings lines;
-  if (occasion.kind == Occasion::Kind::kUnjudged) lines.push_back(notice_line(unjudged_note(subject)));
+  if (notification.kind == Notification::Kind::kUnjudged) lines.push_back(notice_line(unjudged_note(subject)));
   size_t told = 0;
   for (const Finding& finding : plan.findings) {
-    const bool is_news = is_loss ? is_listed(finding.id, occasion.findings) : finding.blocks();
+    const bool is_news = is_loss ? is_listed(finding.id, notification.findings) : finding.blocks();
     if (!is_news || ++told > kMostInNotice) continue;
     notice["findings"].push_back(
         {{"id", finding.id}, {"rule", std::string(finding.rule.name)}, {"summary", notice_line(finding.summary)}});

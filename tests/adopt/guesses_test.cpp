@@ -34,7 +34,7 @@ TEST_CASE("the first guess is the value that a person would try") {
        }) {
     CAPTURE(row.values);
     const Json values = yaml(row.values);
-    const auto guesses = guesses_for(sights_of(row.path, yaml(row.from), yaml(row.to), {}), {"Deployment", {"server"}},
+    const auto guesses = guesses_for(views_of(row.path, yaml(row.from), yaml(row.to), {}), {"Deployment", {"server"}},
                                      slots_of(values, values, {}));
     REQUIRE_FALSE(guesses.empty());
     Json guessed = values;

@@ -1,4 +1,4 @@
-#include "source/task.hpp"
+#include "cronjob/cronjob.hpp"
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
@@ -7,7 +7,7 @@ namespace {
 
 Case with_upgrader() {
   Case upgrade;
-  upgrade.scenario.subject.upgrader = cron_job_switch(object_of_kind("CronJob", "upgrade"))->find_switch();
+  upgrade.scenario.subject.upgrader = cron_job_switch(object_of_kind("CronJob", "upgrade"))->state();
   upgrade.scenario.upgrader_account = reference_to(object_of_kind("ServiceAccount", "upgrader"));
   return upgrade;
 }

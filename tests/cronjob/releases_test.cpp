@@ -53,9 +53,12 @@ TEST_CASE("annotations about one release fill in only what another's line leaves
 }
 
 TEST_CASE("the release that is asked for comes first, and alone gets the request's settings") {
-  const std::vector<Task> all = tasks_in(
-      nightly(upgrading("a x") + "helm upgrade b y --repo http://r || helm rollback b"),
-      {.namespace_name = "lab", .release = "b", .to = "2.0.0", .plan_flags = {"--to", "2.0.0", "--policy", "p"}});
+  const std::vector<Task> all =
+      tasks_in(nightly(upgrading("a x") + "helm upgrade b y --repo http://r || helm rollback b"),
+               {.namespace_name = "lab",
+                .release = "b",
+                .to = "2.0.0",
+                .words = {.plan_flags = {"--to", "2.0.0", "--policy", "p"}}});
   REQUIRE(mapped(all, [](const Task& one) { return one.subject.name; }) == Strings{"b", "a"});
   CHECK(mapped(all, &Task::is_asked) == std::vector{true, false});
   CHECK(mapped(all, [](const Task& one) { return one.subject.upgrade.to; }) == Strings{"2.0.0", ""});

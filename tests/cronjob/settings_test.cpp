@@ -8,7 +8,8 @@ using Texts = std::map<std::string, std::string>;
 
 /// The value of the setting, or else the error.
 std::string setting_in(const std::string& name, const Json& cron_job) {
-  const Task task = tasks_in(cron_job).at(0);
+  ApiClient api({}, Deadline(std::chrono::minutes(1)), std::make_shared<FakeServer>());
+  const Task task = resolve_tasks(api, {.namespace_name = "lab"}, cron_job).at(0);
   if (task.problem) return task.problem->sentence();
   return task.subject.settings.contains(name) ? task.subject.settings.at(name).value : "";
 }
@@ -88,8 +89,7 @@ TEST_CASE("a chart that is in no repository is fetched by its URL, or asked for"
                           {"git clone x /tmp/x; helm upgrade web /tmp/x/app", "?--chart PATH"},
                           {"helm upgrade web git+https://r/x@app", "?--chart PATH"},
                           {"helm upgrade web app", "?--chart PATH"}});
-  CHECK_FALSE(
-      tasks_in(nightly("helm upgrade web ./app"), {.namespace_name = "lab", .chart = "./copy"}).at(0).problem);
+  CHECK_FALSE(tasks_in(nightly("helm upgrade web ./app"), {.namespace_name = "lab", .chart = "./copy"}).at(0).problem);
 }
 
 TEST_CASE("an unknown release says what it depends on") {

@@ -272,7 +272,8 @@ TEST_CASE("a mount covers what a shallower one has there, in whichever order the
 TEST_CASE("helm is seen behind any wrapper, whatever its name") {
   for (const std::string wrapper : {"log_and_run", "on_error_retry 3", "/opt/logged", "timeout 60", "debug"}) {
     CAPTURE(wrapper);
-    CHECK(understood(running(wrapper + " " + kUpgrade + " --reset-values")).subject.upgrade.flags.values_mode == ValuesMode::kReset);
+    CHECK(understood(running(wrapper + " " + kUpgrade + " --reset-values")).subject.upgrade.flags.values_mode ==
+          ValuesMode::kReset);
   }
 }
 

@@ -76,7 +76,7 @@ void History::accept() {
   Strings ids;
   stage_.advance(stage_.launch({.act = Act::kLook, .only = app_}, {"--plan"}, [&](const Options& options) {
     Session session(options.scope, Deadline(options.scope.timeout));
-    const Plan plan = session.plan(session.releases().front());
+    const Plan plan = session.pipeline_for(session.releases().front()).run().plan;
     for (const Finding& finding : plan.findings) {
       const bool is_other_version =
           danger.rule == "version-withdrawn" && !finding.summary.starts_with("1." + std::to_string(danger.about) + ".");

@@ -52,7 +52,7 @@ void Oracle::asks(Call& call, const Loopback::Request& request) {
     }
     call.has_rival |= call.covers(app) && notes.reported_at > call.launched && !call.has_stored(app);
     if (call.planning == 0) continue;
-    Call::Sight& sight = call.sights[app];
+    Call::EditView& sight = call.sights[app];
     const Harms now = must_hold(app, *call.index);
     std::erase_if(sight.lasting, [&](const Harm& harm) { return !now.contains(harm); });
     if (request.method == "GET" && request.path == world_.apps[app].object_path()) {
@@ -98,7 +98,7 @@ void Oracle::wrote_report(Call& call, size_t app) {
   notes.newest_report = call.launched;
   notes.reported_at = ++clock_;
   notes.has_killed_run = false;
-  Call::Sight& sight = call.sights[app];
+  Call::EditView& sight = call.sights[app];
   sight.has_stored = true;
   if (sight.lasting.empty()) return notes.withheld.clear();
   if (call.index->empty()) return;

@@ -36,7 +36,7 @@ struct Call {
   int launched = 0;             ///< On a count that orders all that happens.
   int planning = 0;             ///< When it first asked for a release; 0 until then.
   std::optional<Listed> index;  ///< The repository as of that moment.
-  struct Sight {
+  struct EditView {
     Harms lasting;  ///< What held at every one of its requests since then.
     Time installed_at;
     size_t revision = 0;
@@ -45,7 +45,7 @@ struct Call {
     bool is_overtaken = false;  ///< As of the last read.
     bool has_stored = false;
   };
-  std::map<size_t, Sight> sights;
+  std::map<size_t, EditView> sights;
 
   bool has_stored(size_t app) const { return sights.contains(app) && sights.at(app).has_stored; }
 };

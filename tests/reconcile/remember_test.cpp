@@ -18,9 +18,9 @@ struct Announcing {
   std::string at(std::chrono::hours hour, Verdict verdict) {
     Plan plan{.subject = subject, .verdict = verdict};
     plan.held = hold_so_far(plan, state, policy.on_unknown, Time(hour));
-    const std::vector<Occasion> news = remember(state, {.plan = plan, .policy = policy}, Time(hour));
+    const std::vector<Notification> news = remember(state, {.plan = plan, .policy = policy}, Time(hour));
     if (news.empty()) return "";
-    return news.front().kind == Occasion::Kind::kReminder ? "reminder" : "changed";
+    return news.front().kind == Notification::Kind::kReminder ? "reminder" : "changed";
   }
 };
 

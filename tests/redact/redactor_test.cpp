@@ -180,11 +180,11 @@ TEST_CASE("a value is typed by its form, or by where it stands in one of Kuberne
   for (const char* value : {"fast", "'4711'", "123456", "12abc", "1234567s", "s1"})
     CHECK_FALSE(is_measure(yaml(value)));
   const Json object = yaml("{image: a, type: b, selector: {c: d}, args: [e, 5s], data: {image: f}, user: 1000660000}");
-  CHECK(Spot::top_of("apps/v1").typed_part_of(object) ==
+  CHECK(FieldPosition::top_of("apps/v1").typed_part_of(object) ==
         yaml("{image: a, type: b, selector: {c: d}, args: [(redacted), 5s], data: {image: (redacted)}, user: "
              "1000660000}"));
   CHECK(
-      Spot::top_of("example.test/v1").typed_part_of(object) ==
+      FieldPosition::top_of("example.test/v1").typed_part_of(object) ==
       yaml("{image: a, type: (redacted), selector: {c: (redacted)}, args: [(redacted), 5s], data: {image: (redacted)}, "
            "user: (redacted)}"));
 }

@@ -77,16 +77,16 @@ Judgement Case::judgement() {
   ApiClient api({.impersonated_user = "ana"}, Deadline(std::chrono::minutes(1)), server);
   Cluster cluster(api);
   Accounts accounts(api);
-  Sources sources{cluster, inputs, accounts, policy, state, redactor, render};
-  return judge({scenario, policy, state, redactor}, gather(scenario, sources),
+  Lookups lookups{cluster, inputs, accounts, policy, state, redactor, render};
+  return judge({scenario, policy, state, redactor}, gather(scenario, lookups),
                [&](const UpgradeFlags& flags, Remarks& remarks) -> const Future* {
                  if (!future) return nullptr;
                  future->scenario.subject.upgrade.flags = flags;
                  const Outcome found =
-                     run_rules({future->scenario, policy, state, redactor}, gather(future->scenario, sources));
+                     run_rules({future->scenario, policy, state, redactor}, gather(future->scenario, lookups));
                  future->findings = found.findings;
                  future->errors = found.remarks.errors;
-                 future->networks = sources.networks(future->scenario, remarks);
+                 future->networks = lookups.networks(future->scenario, remarks);
                  return &*future;
                });
 }

@@ -47,7 +47,7 @@ struct Case {
   Redactor redactor;
   Policy policy = default_policy();
   std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
-  Sources::RenderFunction render;
+  Lookups::RenderFunction render;
   std::optional<Future> future;  ///< Of any proposal.
 };
 

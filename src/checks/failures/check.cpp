@@ -1,9 +1,9 @@
 #include "checks/failures/check.hpp"
 
-#include "inspect/commands.hpp"
-#include "inspect/patches.hpp"
-#include "inspect/wording.hpp"
 #include "predict/hooks.hpp"
+#include "predict/patches.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

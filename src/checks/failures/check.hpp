@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -21,7 +21,7 @@ struct Quota {
 };
 using Quotas = std::vector<Quota>;
 
-Quotas gather_quotas(const Scenario& scenario, Sources& sources, Remarks& remarks);
+Quotas gather_quotas(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 /// What no single dry-run shows: the size of the record, a quota for several objects, and a node port asked for twice.
 void judge_sums(const Scenario& scenario, const Quotas& quotas, Findings& findings);

@@ -3,10 +3,10 @@
 #include <cmath>
 
 #include "checks/failures/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "merge/stored_form.hpp"
 #include "predict/agenda.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -92,10 +92,10 @@ void judge_node_ports(const Scenario& scenario, Findings& findings) {
 
 }  // namespace
 
-Quotas gather_quotas(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+Quotas gather_quotas(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
   std::map<std::string, Usage> growth;
   for (const ReleaseObject& object : scenario.objects) {
-    for (const auto& [name, amount] : growth_of(sources.cluster, object))
+    for (const auto& [name, amount] : growth_of(lookups.cluster, object))
       growth[object.ref.namespace_name][name] += amount;
   }
   // Helm stores its new record first. From the tenth on, it usually makes room for that.
@@ -107,8 +107,8 @@ Quotas gather_quotas(const Scenario& scenario, Sources& sources, Remarks& remark
   Quotas quotas;
   for (const auto& [place, more] : growth) {
     const auto found =
-        sources.cluster.api().list_if_allowed({{api_path("v1", "resourcequotas", place), "ResourceQuotas"}}).front();
-    if (!found) add_unseen_quota(scenario, sources.cluster, place, remarks);
+        lookups.cluster.api().list_if_allowed({{api_path("v1", "resourcequotas", place), "ResourceQuotas"}}).front();
+    if (!found) add_unseen_quota(scenario, lookups.cluster, place, remarks);
     for (const Json& quota : found.value_or(std::vector<Json>())) {
       if (!list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null()) continue;
       const ReleaseObject* own = scenario.find(reference_to(quota));

@@ -1,17 +1,17 @@
 #include "checks/losses/check.hpp"
 
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "kube/references.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
 
-LossFacts gather_losses(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+LossFacts gather_losses(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
   LossFacts facts{.dropped = find_dropped_fields(scenario)};
-  remarks.attempt([&] { facts.dependents = gather_dependents(scenario, sources, remarks); });
-  remarks.attempt([&] { facts.redrawn = gather_redrawn(scenario, sources, remarks); });
-  remarks.attempt([&] { facts.stale_crds = gather_stale_crds(scenario, facts.dropped, sources, remarks); });
+  remarks.attempt([&] { facts.dependents = gather_dependents(scenario, lookups, remarks); });
+  remarks.attempt([&] { facts.redrawn = gather_redrawn(scenario, lookups, remarks); });
+  remarks.attempt([&] { facts.stale_crds = gather_stale_crds(scenario, facts.dropped, lookups, remarks); });
   return facts;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -48,12 +48,12 @@ struct LossFacts {
   std::vector<StaleCrd> stale_crds;
 };
 
-std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Sources& sources,
+std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Lookups& lookups,
                                                              Remarks& remarks);
-std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, Remarks& remarks);
+std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 std::vector<DroppedField> find_dropped_fields(const Scenario& scenario);
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
-                                        Sources& sources, Remarks& remarks);
+                                        Lookups& lookups, Remarks& remarks);
 
 void judge_deletions(const Scenario& scenario, const LossFacts& facts, Findings& findings);
 void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Findings& findings);

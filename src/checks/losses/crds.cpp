@@ -1,7 +1,7 @@
 #include "checks/losses/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "merge/difference.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -42,8 +42,8 @@ Commands apply_command(const Scenario& scenario, const TargetChart& chart, const
 }  // namespace
 
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
-                                        Sources& sources, Remarks& remarks) {
-  const Inputs& inputs = sources.inputs;
+                                        Lookups& lookups, Remarks& remarks) {
+  const Inputs& inputs = lookups.inputs;
   if (!inputs.charts || !inputs.charts->target || !scenario.kinds_to_come.empty()) return {};
   const TargetChart& chart = *inputs.charts->target;
   const Files files = crd_files(chart.files);
@@ -71,7 +71,7 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
       return ApiRequest{
           .path = api_path("apiextensions.k8s.io/v1", "customresourcedefinitions", "", reference_to(crd).name)};
     };
-    const std::vector<ApiResponse> answers = sources.cluster.api().ask_all(mapped(crds, read));
+    const std::vector<ApiResponse> answers = lookups.cluster.api().ask_all(mapped(crds, read));
     for (size_t i = 0; i < crds.size(); ++i) {
       const ObjectRef kind{text_at(crds[i], {"spec", "group"}) + "/", text_at(crds[i], {"spec", "names", "kind"})};
       const bool is_pruning = std::ranges::any_of(

@@ -1,8 +1,8 @@
 #include "checks/losses/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "kube/references.hpp"
 #include "predict/turns.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -70,45 +70,48 @@ std::string other_release_of(const Scenario& scenario, const Json& live) {
 }
 
 /// What is lost with an object.
-struct Stake {
+struct Consequence {
   std::string in_short;
   std::string detail;
 };
 
-std::optional<Stake> stake_in(const Scenario& scenario, const ReleaseObject& object, const Dependents* dependents) {
+std::optional<Consequence> consequence_of(const Scenario& scenario, const ReleaseObject& object,
+                                          const Dependents* dependents) {
   const Json& live = object.live;
   const ObjectRef& ref = object.ref;
   if (const std::string other = other_release_of(scenario, live); !other.empty()) {
-    return Stake{"now of the release " + other, "That release has taken it over, but Helm deletes it all the same."};
+    return Consequence{"now of the release " + other,
+                       "That release has taken it over, but Helm deletes it all the same."};
   }
   if (!object.target.is_null()) {
-    return Stake{"though the chart still has it",
-                 is_also_a_hook(object) ? "The chart also renders it as a hook, which Helm deletes once it has run."
-                                        : "Its apiVersion changes, and this Helm takes the old one for an object "
-                                          "that the chart has dropped. Helm 4.1.1 does not."};
+    return Consequence{"though the chart still has it",
+                       is_also_a_hook(object)
+                           ? "The chart also renders it as a hook, which Helm deletes once it has run."
+                           : "Its apiVersion changes, and this Helm takes the old one for an object "
+                             "that the chart has dropped. Helm 4.1.1 does not."};
   }
   if (ref.is("", "PersistentVolumeClaim") || ref.is("", "PersistentVolume")) {
     const std::string size =
         plain_text(ref.kind == "PersistentVolume" ? at(live, {"spec", "capacity", "storage"})
                                                   : at(live, {"spec", "resources", "requests", "storage"}));
     const std::string phase = lowercase(text_at(live, {"status", "phase"}));
-    return Stake{size + (phase.empty() ? "" : ", " + phase), "Its data may be deleted with it."};
+    return Consequence{size + (phase.empty() ? "" : ", " + phase), "Its data may be deleted with it."};
   }
   if (const auto pod = pod_of(live); pod && pod->has_storage && ref.is("apps", "StatefulSet")) {
-    return Stake{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims."};
+    return Consequence{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims."};
   }
   if (ref.is("", "Service") && text_at(live, {"spec", "type"}) == "LoadBalancer") {
-    return Stake{"a LoadBalancer", "Its external address is given up, and a new Service gets another."};
+    return Consequence{"a LoadBalancer", "Its external address is given up, and a new Service gets another."};
   }
   const bool holds_others = is_crd(ref) || ref.is("", "Namespace");
   if (dependents != nullptr && !dependents->names.empty()) {
     const std::string names = join_some(dependents->names, 3);
-    return holds_others ? Stake{"with " + names, "All that it holds is deleted with it."}
-                        : Stake{"used by " + names, "New pods of theirs cannot start without it."};
+    return holds_others ? Consequence{"with " + names, "All that it holds is deleted with it."}
+                        : Consequence{"used by " + names, "New pods of theirs cannot start without it."};
   }
   if (!holds_others || (dependents != nullptr && dependents->doubt.empty())) return std::nullopt;
-  return Stake{"with all that it holds",
-               "It could not be seen to be empty" + (dependents == nullptr ? "." : ": " + dependents->doubt + ".")};
+  return Consequence{"with all that it holds", "It could not be seen to be empty" +
+                                                   (dependents == nullptr ? "." : ": " + dependents->doubt + ".")};
 }
 
 /// The only object of its kind that the upgrade creates in its place, if that is so.
@@ -131,21 +134,21 @@ bool is_certificate(const Json& object) {
           std::ranges::all_of(keys, [&](const std::string& key) { return is_pem(key) || key.ends_with(".key"); }));
 }
 
-bool has_same_data(const Scenario& scenario, Sources& sources, const ReleaseObject& gone, const ReleaseObject& heir) {
+bool has_same_data(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone, const ReleaseObject& heir) {
   const Strings keys = data_keys(gone.live);
   if (keys.empty() || keys != data_keys(heir.expected())) return false;
   if (gone.ref.kind != "Secret") return at(gone.live, {"data"}) == at(heir.expected(), {"data"});
   // The tokens of two Secrets cannot be compared.
-  if (!scenario.rendered || !sources.inputs.charts) return false;
-  const auto target = sources.render(scenario.subject.upgrade.flags, false);
+  if (!scenario.rendered || !lookups.inputs.charts) return false;
+  const auto target = lookups.render(scenario.subject.upgrade.flags, false);
   return std::ranges::all_of(keys, [&](const std::string& key) {
     const auto value = rendered_value(target->manifest, heir.ref, key);
-    return value && value == rendered_value(sources.inputs.release.deployed.manifest, gone.ref, key);
+    return value && value == rendered_value(lookups.inputs.release.deployed.manifest, gone.ref, key);
   });
 }
 
 /// Whether a new object does its job: one with the same data, or one that pods name where they named this.
-bool is_replaced(const Scenario& scenario, Sources& sources, const ReleaseObject& gone) {
+bool is_replaced(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone) {
   const auto is_heir = [&](const ReleaseObject* other) {
     return other != nullptr && other->live.is_null() && !other->target.is_null() && other->ref.kind == gone.ref.kind &&
            other->ref.namespace_name == gone.ref.namespace_name;
@@ -153,7 +156,7 @@ bool is_replaced(const Scenario& scenario, Sources& sources, const ReleaseObject
   std::set<std::string> named_at;
   std::set<std::string> heirs_at;
   for (const ReleaseObject& object : scenario.objects) {
-    if (is_heir(&object) && has_same_data(scenario, sources, gone, object)) return true;
+    if (is_heir(&object) && has_same_data(scenario, lookups, gone, object)) return true;
     for (const Reference& reference : required_references(object.live)) {
       if (reference.to.identity() == gone.ref.identity()) named_at.insert(reference.path);
     }
@@ -165,17 +168,17 @@ bool is_replaced(const Scenario& scenario, Sources& sources, const ReleaseObject
 }
 
 /// Charts drop hooks, certificates and renamed objects all the time, and those are seldom used from outside.
-bool others_may_need(const Scenario& scenario, Sources& sources, const ReleaseObject& gone) {
-  return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, sources, gone);
+bool others_may_need(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone) {
+  return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, lookups, gone);
 }
 
-Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Stake& stake) {
+Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Consequence& consequence) {
   Finding finding = target_finding(scenario, kObjectDeleted, object.ref, "");
   const std::string successor = successor_of(scenario, object.ref);
-  finding.summary = "The upgrade would delete " + scenario.name_of(object.ref) + " (" + stake.in_short + ")" +
+  finding.summary = "The upgrade would delete " + scenario.name_of(object.ref) + " (" + consequence.in_short + ")" +
                     (successor.empty() ? "" : "; " + scenario.subject.target + " calls it " + successor);
   finding.detail =
-      stake.detail + (successor.empty() ? "" : " Keeping it does not make " + successor + " take it over.");
+      consequence.detail + (successor.empty() ? "" : " Keeping it does not make " + successor + " take it over.");
   finding.remedy = {
       way("Keep it", kubectl_on(scenario, "annotate", object.ref, {"helm.sh/resource-policy=keep", "--overwrite"})),
       way("Let it go", accept_command(scenario, finding))};
@@ -185,20 +188,20 @@ Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, 
 
 }  // namespace
 
-std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Sources& sources,
+std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Lookups& lookups,
                                                              Remarks& remarks) {
   std::map<const ReleaseObject*, Dependents> found;
   for (const ReleaseObject& object : scenario.objects) {
     const ObjectRef& ref = object.ref;
     if (!object.is_removed()) continue;
     if (is_crd(ref) || ref.is("", "Namespace")) {
-      found[&object] = contents_of(sources.cluster, scenario, object, remarks);
+      found[&object] = contents_of(lookups.cluster, scenario, object, remarks);
     } else if (ref.group().empty() && is_one_of(ref.kind, {"ConfigMap", "Secret", "ServiceAccount"})) {
       // The release's own workloads are dangling-reference's business.
-      const OutsidePods& outside = sources.outside_pods(scenario, ref.namespace_name);
+      const OutsidePods& outside = lookups.outside_pods(scenario, ref.namespace_name);
       found[&object].names =
           mapped(users_of(ref, "", outside.pods), [&](const Pod* pod) { return scenario.name_of(pod->object); });
-      if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, sources, object)) {
+      if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, lookups, object)) {
         remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.name_of(ref),
                                        "who else uses it", outside.missing});
       }
@@ -211,8 +214,9 @@ void judge_deletions(const Scenario& scenario, const LossFacts& facts, Findings&
   for (const ReleaseObject& object : scenario.objects) {
     if (!object.is_removed()) continue;
     const auto known = facts.dependents.find(&object);
-    if (const auto stake = stake_in(scenario, object, known == facts.dependents.end() ? nullptr : &known->second)) {
-      findings.push_back(deletion_finding(scenario, object, *stake));
+    if (const auto consequence =
+            consequence_of(scenario, object, known == facts.dependents.end() ? nullptr : &known->second)) {
+      findings.push_back(deletion_finding(scenario, object, *consequence));
     }
   }
 }

@@ -2,8 +2,8 @@
 
 #include "checks/losses/check.hpp"
 #include "helm/traits.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

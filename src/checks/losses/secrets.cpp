@@ -1,9 +1,9 @@
 #include "base/encoding.hpp"
 #include "chart/defaults.hpp"
 #include "checks/losses/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "kube/references.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -105,15 +105,15 @@ std::optional<std::string> rendered_value(const Manifest& manifest, const Object
   return std::nullopt;
 }
 
-std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  const Inputs& inputs = sources.inputs;
+std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  const Inputs& inputs = lookups.inputs;
   std::vector<Redrawn> all;
   if (!scenario.rendered || !inputs.charts) return all;
   const LastingPods lasting = lasting_pods(scenario);
   const auto changes = [&](const ReleaseObject& object) { return !changed_keys(object, lasting).empty(); };
   if (std::ranges::none_of(scenario.objects, changes) || !may_generate_values(inputs.charts->target->files)) return all;
-  const auto first = sources.render(scenario.subject.upgrade.flags, false);
-  const auto second = sources.render(scenario.subject.upgrade.flags, true);
+  const auto first = lookups.render(scenario.subject.upgrade.flags, false);
+  const auto second = lookups.render(scenario.subject.upgrade.flags, true);
   if (second->refusal)
     throw Error("the chart does not render a second time: " + second->refusal->reason, "Run it again.");
   const Record& deployed = inputs.release.deployed;
@@ -132,19 +132,19 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Sources& sources, 
       if (mean_the_same(value, again)) continue;
       redrawn.keys.push_back(key);
       if (!replaced)
-        replaced = deployed.revision == 1 ? std::nullopt : read_replaced_record(sources.cluster.api(), inputs.release);
+        replaced = deployed.revision == 1 ? std::nullopt : read_replaced_record(lookups.cluster.api(), inputs.release);
       const bool is_harmless = mean_the_same(without_pem_blocks(value), without_pem_blocks(again)) ||
                                was_redrawn_before(*replaced, deployed, secret.ref, key);
       may_harm |= !is_harmless;
       const std::vector<Pod> pods =
-          lasting.all + mapped(sources.outside_pods(scenario, secret.ref.namespace_name).pods, with_all_required);
+          lasting.all + mapped(lookups.outside_pods(scenario, secret.ref.namespace_name).pods, with_all_required);
       for (const Pod* pod : users_of(secret.ref, key, pods)) {
         users.insert(scenario.name_of(pod->object));
         if (pod->has_storage && !is_harmless) with_storage.insert(scenario.name_of(pod->object));
       }
     }
     if (redrawn.keys.empty()) continue;
-    const std::vector<RbacAccess>& missing = sources.outside_pods(scenario, secret.ref.namespace_name).missing;
+    const std::vector<RbacAccess>& missing = lookups.outside_pods(scenario, secret.ref.namespace_name).missing;
     if (may_harm && with_storage.empty() && !missing.empty()) {
       remarks.blind_spots.push_back({std::string(kSecretRegenerated.name), secret.ref,
                                      "draws " + scenario.name_of(secret.ref) + " anew", "who else uses it", missing});

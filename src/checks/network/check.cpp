@@ -3,7 +3,7 @@
 #include <span>
 
 #include "checks/network/fixes.hpp"
-#include "inspect/label_changes.hpp"
+#include "traffic/label_changes.hpp"
 
 namespace driftgate {
 namespace {
@@ -47,11 +47,11 @@ void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks
   }
 }
 
-NetworkFacts gather_network(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  const bool always = fixes_are_at_stake(scenario, sources.state.memory.fixes) || !moved_ports(scenario).empty();
-  NetworkFacts facts{sources.networks(scenario, remarks, scenario.is_predicted && always)};
-  if (facts.networks) add_unseen_policies(*facts.networks, sources.policy, remarks);
-  remarks.attempt([&] { facts.unbacked = gather_unbacked(scenario, sources, remarks); });
+NetworkFacts gather_network(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  const bool always = fixes_are_at_stake(scenario, lookups.state.memory.fixes) || !moved_ports(scenario).empty();
+  NetworkFacts facts{lookups.networks(scenario, remarks, scenario.is_predicted && always)};
+  if (facts.networks) add_unseen_policies(*facts.networks, lookups.policy, remarks);
+  remarks.attempt([&] { facts.unbacked = gather_unbacked(scenario, lookups, remarks); });
   return facts;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -30,7 +30,7 @@ struct Unbacked {
   std::string port;      ///< The name that would no longer resolve; empty where no pod would be selected.
 };
 
-std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Sources& sources, Remarks& remarks);
+std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Findings& findings);
 
 /// A port of a workload that gets another number.

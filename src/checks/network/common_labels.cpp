@@ -1,4 +1,4 @@
-#include "inspect/networks.hpp"
+#include "traffic/networks.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,6 +1,6 @@
 #include "checks/network/fixes.hpp"
-#include "inspect/wording.hpp"
 #include "netpol/describe.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 

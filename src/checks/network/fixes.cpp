@@ -2,9 +2,9 @@
 
 #include "base/cipher.hpp"
 #include "checks/network/check.hpp"
-#include "inspect/patches.hpp"
-#include "inspect/wording.hpp"
 #include "netpol/describe.hpp"
+#include "predict/patches.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -146,7 +146,7 @@ std::list<FixedConnection> follow_fixes(const Context& context, const Networks& 
   outcome.edits.emplace_back([kept = fixes_to_store(context, remembered, dropped)](State& state) {
     state.memory.fixes = kept;
     forget_accepted(state.memory.fixes, state.acceptances);
-    return std::vector<Occasion>();
+    return std::vector<Notification>();
   });
   if (dropped > 0) {
     outcome.remarks.skipped.push_back({"a later cut of " + count_of(dropped, "connection") + " that patches opened",

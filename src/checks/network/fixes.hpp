@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 

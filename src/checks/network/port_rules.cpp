@@ -1,8 +1,8 @@
 #include "base/encoding.hpp"
 #include "checks/network/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "netpol/describe.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

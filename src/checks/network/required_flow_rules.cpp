@@ -1,7 +1,7 @@
 #include "checks/network/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
 #include "netpol/describe.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

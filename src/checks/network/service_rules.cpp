@@ -1,7 +1,7 @@
 #include "checks/network/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/label_changes.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
+#include "traffic/label_changes.hpp"
 
 namespace driftgate {
 namespace {
@@ -122,7 +122,7 @@ void add_unseen_services(const Scenario& scenario, const std::string& place, con
 
 /// Each live Service that the changes in this namespace may bear on, with what it would be after the upgrade.
 std::vector<std::pair<Json, Json>> services_at_risk(const Scenario& scenario, const std::string& place,
-                                                    Sources& sources, Remarks& remarks) {
+                                                    Lookups& lookups, Remarks& remarks) {
   const bool pods_change = std::ranges::any_of(scenario.objects, [&](const ReleaseObject& object) {
     return object.ref.namespace_name == place && may_leave_a_service(object);
   });
@@ -141,7 +141,7 @@ std::vector<std::pair<Json, Json>> services_at_risk(const Scenario& scenario, co
       services.emplace_back(service, service);
     return false;
   };
-  if (!sources.cluster.api().list_if_allowed({{api_path("v1", "services", place), "Services", false, take}}).front()) {
+  if (!lookups.cluster.api().list_if_allowed({{api_path("v1", "services", place), "Services", false, take}}).front()) {
     add_unseen_services(scenario, place, own, remarks);
   }
   return services;
@@ -149,12 +149,12 @@ std::vector<std::pair<Json, Json>> services_at_risk(const Scenario& scenario, co
 
 }  // namespace
 
-std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
   std::set<std::string> places;
   for (const ReleaseObject& object : scenario.objects) places.insert(object.ref.namespace_name);
   std::vector<Unbacked> found;
   for (const std::string& place : places) {
-    const auto services = services_at_risk(scenario, place, sources, remarks);
+    const auto services = services_at_risk(scenario, place, lookups, remarks);
     if (services.empty()) continue;
     PodsInTime pods = pods_of_release(scenario, place);
     // Other pods are read only where the release's own leave a doubt.
@@ -162,7 +162,7 @@ std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Sources& sources
       return lack_of(service.first, service.second, pods, false).has_value();
     };
     if (std::ranges::none_of(services, is_in_doubt)) continue;
-    const OutsidePods& outside = sources.outside_pods(scenario, place);
+    const OutsidePods& outside = lookups.outside_pods(scenario, place);
     for (const Pod& pod : outside.pods) add_outside_pod(scenario, pod, pods);
     for (const auto& [live, after] : services) {
       if (auto lack = lack_of(live, after, pods, true)) {

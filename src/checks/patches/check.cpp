@@ -1,7 +1,7 @@
 #include "checks/patches/check.hpp"
 
-#include "inspect/other_policies.hpp"
-#include "inspect/wording.hpp"
+#include "rules/wording.hpp"
+#include "traffic/other_policies.hpp"
 
 namespace driftgate {
 namespace {
@@ -91,8 +91,8 @@ struct PatchEvidence {
   Json free_texts;
 };
 
-PatchEvidence gather_for_patches(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  return {sources.networks(scenario, remarks), read_free_texts(scenario, sources, remarks)};
+PatchEvidence gather_for_patches(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  return {lookups.networks(scenario, remarks), read_free_texts(scenario, lookups, remarks)};
 }
 
 void judge_patches(const Context& context, const PatchEvidence& evidence, Outcome& outcome) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/patches/fate.hpp"
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -46,7 +46,7 @@ void follow_patches(const Context& context, const Json& free_texts, Outcome& out
 
 /// What driftgate's own Secret keeps, if a patch in it may be lost. Nothing but a command hangs on it, so no trouble in
 /// reading it is an error.
-Json read_free_texts(const Scenario& scenario, Sources& sources, Remarks& remarks);
+Json read_free_texts(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 /// The patch as the state may keep it: with no Secret's data, and with any free text set aside for driftgate's Secret.
 KnownPatch fit_for_state(const Context& context, KnownPatch patch);

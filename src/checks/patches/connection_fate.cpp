@@ -1,5 +1,5 @@
 #include "checks/patches/fate.hpp"
-#include "inspect/other_policies.hpp"
+#include "traffic/other_policies.hpp"
 
 namespace driftgate {
 namespace {

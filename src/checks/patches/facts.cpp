@@ -1,8 +1,8 @@
 #include <span>
 
-#include "inspect/check.hpp"
-#include "inspect/patches.hpp"
-#include "inspect/wording.hpp"
+#include "predict/patches.hpp"
+#include "rules/check.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -80,7 +80,7 @@ PatchFacts patch_facts(const Context& context, const ReleaseObject& object, cons
   PatchFacts facts{.shipped = patch.change.from,
                    .live = patch.change.to,
                    .after = after,
-                   .spot = spot_at(object.ref, patch.change.path)};
+                   .position = position_at(object.ref, patch.change.path)};
   if (patch.author) {
     facts.manager = patch.author->manager;
     facts.time = patch.author->time;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "inspect/networks.hpp"
-#include "inspect/patches.hpp"
 #include "merge/loss.hpp"
+#include "predict/patches.hpp"
+#include "traffic/networks.hpp"
 
 namespace driftgate {
 

@@ -1,5 +1,5 @@
 #include "checks/patches/check.hpp"
-#include "inspect/wording.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -13,14 +13,14 @@ void give_up_values(KnownPatch& patch) {
 
 }  // namespace
 
-Json read_free_texts(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+Json read_free_texts(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
   const auto may_be_lost = [&](const KnownPatch& patch) {
     return patch.in_secret && (patch.lost_at || patch.revision != scenario.last_revision);
   };
-  if (std::ranges::none_of(sources.state.memory.patches, may_be_lost)) return {};
+  if (std::ranges::none_of(lookups.state.memory.patches, may_be_lost)) return {};
   const std::string name = own_secret_name(scenario.subject.name);
   const ApiResponse response =
-      sources.cluster.api().send({.path = api_path("v1", "secrets", scenario.subject.namespace_name, name)});
+      lookups.cluster.api().send({.path = api_path("v1", "secrets", scenario.subject.namespace_name, name)});
   if (response.ok()) return free_texts_in(response.body);
   if (!response.not_found())
     remarks.skipped.push_back({"the values of lost patches", response.error("read Secret " + name).cause()});
@@ -41,8 +41,8 @@ KnownPatch fit_for_state(const Context& context, KnownPatch patch) {
   Path shown = object == nullptr && !patch.whole && is_clean(path)
                    ? patch.path
                    : public_path(redactor, patch.object, chart, patch.path);
-  const Spot spot = spot_at(patch.object, patch.path);
-  const auto is_typed = [&](const Json& value) { return spot.typed_part_of(value) == value; };
+  const FieldPosition position = position_at(patch.object, patch.path);
+  const auto is_typed = [&](const Json& value) { return position.typed_part_of(value) == value; };
   const bool is_public = to_string(shown) == path && is_typed(patch.to);
   // Only of a list or a map does the command need the old value.
   if (is_public && !patch.to.is_structured() && !is_typed(patch.from)) patch.from = nullptr;

@@ -1,5 +1,5 @@
 #include "checks/patches/check.hpp"
-#include "inspect/commands.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {
@@ -166,9 +166,9 @@ std::vector<KnownPatch> present_patches(const Context& context, const std::vecto
 }
 
 /// `told` are the losses that are worth announcing. `known` is unset where this run could not see all patches.
-std::vector<Occasion> remember_patches(Memory& memory, Strings told,
-                                       const std::optional<std::vector<KnownPatch>>& known,
-                                       const std::vector<KnownPatch>& read) {
+std::vector<Notification> remember_patches(Memory& memory, Strings told,
+                                           const std::optional<std::vector<KnownPatch>>& known,
+                                           const std::vector<KnownPatch>& read) {
   for (const KnownPatch& patch : memory.patches) {
     if (patch.lost_at) std::erase(told, patch.id);
   }
@@ -179,7 +179,7 @@ std::vector<Occasion> remember_patches(Memory& memory, Strings told,
     if (same != read.end() && patch.whole && same->lost_at == patch.lost_at) patch = *same;
   }
   if (told.empty()) return {};
-  return {{.kind = Occasion::Kind::kHarmDone, .news = *kPatchLost.news, .findings = std::move(told)}};
+  return {{.kind = Notification::Kind::kHarmDone, .news = *kPatchLost.news, .findings = std::move(told)}};
 }
 
 }  // namespace

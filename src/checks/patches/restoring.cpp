@@ -1,6 +1,6 @@
-#include "inspect/commands.hpp"
 #include "merge/loss.hpp"
 #include "model/known_patch.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,8 +1,8 @@
-#include "inspect/wording.hpp"
+#include "rules/wording.hpp"
 
 #include "checks/patches/check.hpp"
-#include "inspect/commands.hpp"
 #include "predict/hooks.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {
@@ -57,7 +57,7 @@ class PatchDescriber {
 
   /// A summary goes into the state, Events and notices, so it has no text from a field that can hold anything.
   bool is_fit_for_summary(const Json& value) const {
-    return !value.is_structured() && finding_.patch->spot.is_typed(value) &&
+    return !value.is_structured() && finding_.patch->position.is_typed(value) &&
            !contains_any(plain_text(value), {kRedacted, "@sha256:"}) && !plain_text(value).empty();
   }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -18,6 +18,6 @@ struct OwnAccessLoss {
   bool proven = true;  ///< Else a binding that could not be seen may grant them still.
 };
 
-std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, Sources& sources, Remarks& remarks);
+std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 }  // namespace driftgate

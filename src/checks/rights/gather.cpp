@@ -21,13 +21,13 @@ std::vector<RbacAccess> own_accesses(Cluster& cluster, const Scenario& scenario)
   return accesses;
 }
 
-void find_lost_rights(const Scenario& scenario, Sources& sources, OwnAccessLoss& loss) {
-  const Rights& before = sources.accounts.probe(user_of_account(loss.account)).all_rights(scenario);
+void find_lost_rights(const Scenario& scenario, Lookups& lookups, OwnAccessLoss& loss) {
+  const Rights& before = lookups.accounts.probe(user_of_account(loss.account)).all_rights(scenario);
   Rights after = before;
   for (const ReleaseObject& object : scenario.objects) {
     if (!object.hook && changes_grants(object.live, object.expected())) after.put(object.ref, object.expected());
   }
-  for (const RbacAccess& access : own_accesses(sources.cluster, scenario)) {
+  for (const RbacAccess& access : own_accesses(lookups.cluster, scenario)) {
     if (!before.allows(access) || after.allows(access)) continue;
     loss.rights.push_back(access);
     loss.proven &= after.knows(access.namespace_name) && !after.has_other_authorizer();
@@ -36,7 +36,7 @@ void find_lost_rights(const Scenario& scenario, Sources& sources, OwnAccessLoss&
 
 }  // namespace
 
-std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, Sources& sources, Remarks& /*remarks*/) {
+std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, Lookups& lookups, Remarks& /*remarks*/) {
   const auto removes_an_account = [](const ReleaseObject& object) {
     return object.ref.is("", "ServiceAccount") && object.is_removed();
   };
@@ -44,12 +44,12 @@ std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, Sources& 
   if (!scenario.subject.upgrader || (!changes && std::ranges::none_of(scenario.objects, removes_an_account)))
     return std::nullopt;
   // Where a person plans, driftgate itself is taken to run as it does by default.
-  OwnAccessLoss loss{.account = account_of_user(sources.accounts.caller())};
+  OwnAccessLoss loss{.account = account_of_user(lookups.accounts.caller())};
   if (loss.account.name.empty()) loss.account = scenario.upgrader_account;
   if (loss.account.name.empty()) return std::nullopt;
   const ReleaseObject* account = scenario.find(loss.account);
   loss.deletes_account = account != nullptr && account->is_removed();
-  if (changes && !loss.deletes_account) find_lost_rights(scenario, sources, loss);
+  if (changes && !loss.deletes_account) find_lost_rights(scenario, lookups, loss);
   return loss.deletes_account || !loss.rights.empty() ? std::optional(loss) : std::nullopt;
 }
 

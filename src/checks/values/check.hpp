@@ -3,7 +3,7 @@
 #include "checks/values/modes.hpp"
 #include "checks/values/pins.hpp"
 #include "checks/values/render_effect.hpp"
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -42,7 +42,7 @@ struct ValuesFacts {
   std::map<std::string, std::string> departures;  ///< From --intended-values.
 };
 
-ValuesFacts gather_values(const Scenario& scenario, Sources& sources, Remarks& remarks);
+ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 void judge_stale_values(const Context& context, const ValuesFacts& values, Outcome& outcome);
 void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Findings& findings);

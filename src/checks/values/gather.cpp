@@ -33,14 +33,14 @@ Render objects_of(const Manifest& manifest) {
 }
 
 /// Renders with the new defaults too. The renderer has started on that, where memory allows.
-void compare_values_modes(const Scenario& scenario, Sources& sources, ValuesFacts& facts) {
-  const Manifest& shipped = sources.inputs.release.deployed.manifest;
+void compare_values_modes(const Scenario& scenario, Lookups& lookups, ValuesFacts& facts) {
+  const Manifest& shipped = lookups.inputs.release.deployed.manifest;
   const UpgradeFlags& reusing = scenario.subject.upgrade.flags;
   UpgradeFlags resetting = reusing;
   resetting.values_mode = ValuesMode::kResetThenReuse;
   std::shared_ptr<const Rendering> rendering;
   try {
-    rendering = sources.render(resetting, false);
+    rendering = lookups.render(resetting, false);
   } catch (const Error& error) {
     // This render can hold only for the release's NetworkPolicies, and the real upgrade needs none of its rights.
     if (std::ranges::any_of(shipped.objects, is_network_policy) && error.kind() != Error::Kind::kNoRight) {
@@ -55,15 +55,15 @@ void compare_values_modes(const Scenario& scenario, Sources& sources, ValuesFact
   }
   facts.fresh = resetting;
   if (!scenario.rendered) return;
-  std::vector<Render> reused(1, objects_of(sources.render(reusing, false)->manifest));
+  std::vector<Render> reused(1, objects_of(lookups.render(reusing, false)->manifest));
   std::vector<Render> fresh(1, objects_of(rendering->manifest));
   facts.effects = render_effects(reused, fresh);
 
   // What is rendered as it was shipped is not made up anew each time.
-  if (may_generate_values(sources.inputs.charts->target->files) &&
+  if (may_generate_values(lookups.inputs.charts->target->files) &&
       render_effects({reused.front(), objects_of(shipped)}, fresh) != facts.effects) {
     const auto render_again = [&](const UpgradeFlags& flags, std::vector<Render>& renders) {
-      if (const auto again = sources.render(flags, true); !again->refusal)
+      if (const auto again = lookups.render(flags, true); !again->refusal)
         renders.push_back(objects_of(again->manifest));
     };
     // A timestamp that is the same before and after the fresh render is the same in it too.
@@ -76,41 +76,41 @@ void compare_values_modes(const Scenario& scenario, Sources& sources, ValuesFact
   if (facts.effects->empty()) facts.fresh.reset();
 }
 
-void gather_stale(const Scenario& scenario, const Defaults& next, Sources& sources, Remarks& remarks,
+void gather_stale(const Scenario& scenario, const Defaults& next, Lookups& lookups, Remarks& remarks,
                   ValuesFacts& facts) {
-  const Inputs& inputs = sources.inputs;
+  const Inputs& inputs = lookups.inputs;
   const auto& chart = inputs.charts->target;
-  const InstalledChart& installed = sources.installed(remarks);
+  const InstalledChart& installed = lookups.installed(remarks);
   // With no newer version, values that are not the published ones because the chart ships dark are not stale.
   if (!chart && installed.dark && is_listed("values.yaml", installed.dark->change.working)) return;
   for (const HiddenDefault& hidden :
        hidden_defaults(at(inputs.release.deployed.chart, {"values"}), inputs.overrides, next)) {
-    facts.stale.push_back(stale_default(hidden, installed.defaults, !chart || chart->is_published, sources.redactor));
+    facts.stale.push_back(stale_default(hidden, installed.defaults, !chart || chart->is_published, lookups.redactor));
   }
   if (!chart || facts.stale.empty()) return;
-  compare_values_modes(scenario, sources, facts);
+  compare_values_modes(scenario, lookups, facts);
   const bool hides_policies = facts.effects && std::ranges::any_of(*facts.effects, [](const RenderEffect& effect) {
                                 return effect.object.is("networking.k8s.io", "NetworkPolicy");
                               });
-  facts.networks = sources.networks(scenario, remarks, hides_policies && scenario.is_predicted);
+  facts.networks = lookups.networks(scenario, remarks, hides_policies && scenario.is_predicted);
 }
 
 }  // namespace
 
-ValuesFacts gather_values(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  const Inputs& inputs = sources.inputs;
+ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  const Inputs& inputs = lookups.inputs;
   if (!inputs.charts) return {};
   const Record& record = inputs.release.deployed;
   const Json& given = inputs.given;
   const Json stored = map_at(record.chart, {"values"});
-  const auto& published = sources.installed(remarks).defaults;
+  const auto& published = lookups.installed(remarks).defaults;
   const auto& next = inputs.defaults ? inputs.defaults : published;
   // Only the first revision is sure to have stored the chart's own defaults.
   const Json earlier = published ? published->all : (record.revision == 1 ? stored : Json::object());
   const ValuesMode mode = scenario.subject.upgrade.flags.values_mode;
 
   ValuesFacts facts;
-  if (mode == ValuesMode::kReuse && next) gather_stale(scenario, *next, sources, remarks, facts);
+  if (mode == ValuesMode::kReuse && next) gather_stale(scenario, *next, lookups, remarks, facts);
   if (discards_overrides(mode, given)) {
     for (const ValueKey& key : lost_overrides(record.overrides, given, next ? next->all : earlier))
       facts.lost.push_back(key_text(key));

@@ -1,5 +1,5 @@
 #include "checks/values/check.hpp"
-#include "inspect/commands.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {

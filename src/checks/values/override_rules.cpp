@@ -1,6 +1,6 @@
 #include "checks/values/check.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

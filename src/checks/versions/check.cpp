@@ -1,8 +1,8 @@
 #include "checks/versions/check.hpp"
 
 #include "chart/ledger.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -52,9 +52,9 @@ void judge_dark(const Context& context, const DarkChange& dark, Outcome& outcome
   const Finding& finding = outcome.findings.emplace_back(dark_finding(context.scenario, dark));
   const PolicyRule* rule = context.policy.rule_for(finding);
   if (!finding.rule.news || (rule != nullptr && rule->action == Action::kInfo)) return;
-  outcome.edits.emplace_back([id = finding.id, news = *finding.rule.news](State& state) -> std::vector<Occasion> {
+  outcome.edits.emplace_back([id = finding.id, news = *finding.rule.news](State& state) -> std::vector<Notification> {
     if (std::exchange(state.memory.dark_announced, id) == id) return {};
-    return {{.kind = Occasion::Kind::kHarmDone, .news = news, .findings = {id}}};
+    return {{.kind = Notification::Kind::kHarmDone, .news = news, .findings = {id}}};
   });
 }
 
@@ -115,23 +115,23 @@ void compare_with_first_sighting(const TargetChart& target, const Json& ledger, 
   if (!change.empty()) facts.collisions.push_back({Collision::Kind::kChanged, change, format_time(first->at)});
 }
 
-VersionFacts gather_versions(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  if (!sources.inputs.charts) return {};
-  if (const std::string problem = ledger_problem(sources.state.ledger); !problem.empty()) {
+VersionFacts gather_versions(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  if (!lookups.inputs.charts) return {};
+  if (const std::string problem = ledger_problem(lookups.state.ledger); !problem.empty()) {
     remarks.skipped.push_back({"chart versions against their first sightings", problem});
   }
   const Subject& subject = scenario.subject;
-  const InstalledChart& installed = sources.installed(remarks);
+  const InstalledChart& installed = lookups.installed(remarks);
   VersionFacts facts{.dark = installed.dark,
-                     .retreat = find_retreat(scenario, sources, remarks),
-                     .missing = find_missing_versions(scenario, sources)};
+                     .retreat = find_retreat(scenario, lookups, remarks),
+                     .missing = find_missing_versions(scenario, lookups)};
   if (installed.content)
     facts.sightings = {{subject.chart, subject.installed, scenario.taken_at, *installed.content, true}};
   // The installed version is version-ships-dark's business, unless it was asked for.
-  const auto& target = sources.inputs.charts->target;
+  const auto& target = lookups.inputs.charts->target;
   if (target && target->is_published &&
-      (target->version != subject.installed || sources.inputs.task.subject.upgrade.to == target->version)) {
-    compare_with_first_sighting(*target, sources.state.ledger, scenario.taken_at, facts);
+      (target->version != subject.installed || lookups.inputs.task.subject.upgrade.to == target->version)) {
+    compare_with_first_sighting(*target, lookups.state.ledger, scenario.taken_at, facts);
   }
   return facts;
 }
@@ -144,7 +144,7 @@ void judge_versions(const Context& context, const VersionFacts& facts, Outcome& 
   if (facts.missing) judge_missing_versions(context, *facts.missing, outcome);
   outcome.edits.emplace_back([seen = facts.sightings](State& state) {
     state.ledger = with_sightings(state.ledger, seen);
-    return std::vector<Occasion>();
+    return std::vector<Notification>();
   });
 }
 

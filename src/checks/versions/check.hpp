@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -25,11 +25,11 @@ struct Retreat {
   std::optional<Time> at;
 };
 
-std::optional<Retreat> find_retreat(const Scenario& scenario, Sources& sources, Remarks& remarks);
+std::optional<Retreat> find_retreat(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 void judge_retreat(const Scenario& scenario, const Retreat& retreat, Outcome& outcome);
 
 /// The withheld versions that would be the target, if the repository still had them. Unset where it was not asked.
-std::optional<Strings> find_missing_versions(const Scenario& scenario, const Sources& sources);
+std::optional<Strings> find_missing_versions(const Scenario& scenario, const Lookups& lookups);
 void judge_missing_versions(const Context& context, const Strings& missing, Outcome& outcome);
 
 }  // namespace driftgate

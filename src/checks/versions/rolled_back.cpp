@@ -1,5 +1,5 @@
 #include "checks/versions/check.hpp"
-#include "inspect/commands.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {
@@ -39,13 +39,13 @@ class RetreatSearch {
 
 }  // namespace
 
-std::optional<Retreat> find_retreat(const Scenario& scenario, Sources& sources, Remarks& remarks) {
+std::optional<Retreat> find_retreat(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
   const Subject& subject = scenario.subject;
-  const Release& release = sources.inputs.release;
+  const Release& release = lookups.inputs.release;
   if (subject.target == subject.installed || release.is_new() || subject.revision < 3) return std::nullopt;
   RetreatSearch search(subject, release.deployed);
   try {
-    visit_earlier_records(sources.cluster.api(), release, std::ref(search));
+    visit_earlier_records(lookups.cluster.api(), release, std::ref(search));
   } catch (const Error& error) {
     remarks.cannot_check("whether " + subject.target + " was rolled back", error, error.cause());
   }

@@ -1,6 +1,6 @@
 #include "checks/versions/check.hpp"
-#include "inspect/commands.hpp"
 #include "redact/urls.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {
@@ -10,13 +10,13 @@ constexpr std::chrono::hours kWaitForMissingVersion{1};
 
 }  // namespace
 
-std::optional<Strings> find_missing_versions(const Scenario& scenario, const Sources& sources) {
+std::optional<Strings> find_missing_versions(const Scenario& scenario, const Lookups& lookups) {
   const Subject& subject = scenario.subject;
-  const auto& held = sources.state.memory.held;
-  const auto& target = sources.inputs.charts->target;
+  const auto& held = lookups.state.memory.held;
+  const auto& target = lookups.inputs.charts->target;
   if (target && !target->is_published) return std::nullopt;
   if (!held || !is_one_of(held->source, {"", digest_if_url(subject.source())})) return Strings();
-  const std::string& wanted = sources.inputs.task.subject.upgrade.to;
+  const std::string& wanted = lookups.inputs.task.subject.upgrade.to;
   const auto range = VersionRange::parse(wanted.empty() ? "*" : wanted);
   const auto newest_known = std::max(parse_version(subject.target), parse_version(subject.installed));
   Strings missing = held->withheld;
@@ -44,7 +44,7 @@ void judge_missing_versions(const Context& context, const Strings& missing, Outc
   }
   outcome.edits.emplace_back([since](State& state) {
     state.memory.missing = since;
-    return std::vector<Occasion>();
+    return std::vector<Notification>();
   });
 }
 

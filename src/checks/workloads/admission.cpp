@@ -21,8 +21,8 @@ struct Limits {
 /// the warnings on the workload's own dry-run.
 class AdmissionReader {
  public:
-  AdmissionReader(Inventory& inventory, Sources& sources, Remarks& remarks)
-      : inventory_(inventory), scenario_(inventory.scenario()), sources_(sources), remarks_(remarks) {}
+  AdmissionReader(Inventory& inventory, Lookups& lookups, Remarks& remarks)
+      : inventory_(inventory), scenario_(inventory.scenario()), lookups_(lookups), remarks_(remarks) {}
 
   Admission read() && {
     std::vector<const ReleaseObject*> to_try;
@@ -44,7 +44,7 @@ class AdmissionReader {
   }
 
  private:
-  ApiClient& api() { return sources_.cluster.api(); }
+  ApiClient& api() { return lookups_.cluster.api(); }
 
   static bool refuses(const ApiResponse& answer) {
     return answer.kind == ApiResponse::Kind::kRefused && !is_quota_in_use(answer.servers_words()) &&
@@ -81,7 +81,7 @@ class AdmissionReader {
     }
     const Json& today = running_version(object);
     const bool is_old = !today.is_null() && refuses(api().ask_all({pod_dry_run(inventory_, object, today)}).front());
-    const std::string reason = read_refusal(answer, sources_.redactor).reason;
+    const std::string reason = read_refusal(answer, lookups_.redactor).reason;
     const size_t start = reason.find("is forbidden: ");
     found_.refused.push_back({&object, start == std::string::npos ? reason : reason.substr(start + 14), is_old, true});
   }
@@ -170,12 +170,12 @@ class AdmissionReader {
     bool is_old = !is_new;
     if (is_new && !object.hook && !object.live.is_null()) {
       // A patch that changes nothing gets the warnings for today's template.
-      const ApiRequest nothing{"PATCH", sources_.cluster.path_of(object.ref) + "?dryRun=All", Json::object(),
+      const ApiRequest nothing{"PATCH", lookups_.cluster.path_of(object.ref) + "?dryRun=All", Json::object(),
                                kMergePatch};
       const Strings warnings = api().ask_all({nothing}).front().warnings;
       is_old = !refusal_by_pod_security(spec_of(object.live), warnings, home).value_or("").empty();
     }
-    found_.refused.push_back({&object, sources_.redactor.scrub_error(*reason), is_old});
+    found_.refused.push_back({&object, lookups_.redactor.scrub_error(*reason), is_old});
     return true;
   }
 
@@ -211,7 +211,7 @@ class AdmissionReader {
 
   Inventory& inventory_;
   const Scenario& scenario_;
-  Sources& sources_;
+  Lookups& lookups_;
   Remarks& remarks_;
   Admission found_;
   std::map<std::string, bool> lacks_account_;
@@ -221,8 +221,8 @@ class AdmissionReader {
 
 }  // namespace
 
-Admission gather_admission(Inventory& inventory, Sources& sources, Remarks& remarks) {
-  return AdmissionReader(inventory, sources, remarks).read();
+Admission gather_admission(Inventory& inventory, Lookups& lookups, Remarks& remarks) {
+  return AdmissionReader(inventory, lookups, remarks).read();
 }
 
 }  // namespace driftgate

@@ -1,6 +1,6 @@
 #include "checks/workloads/admission.hpp"
 #include "checks/workloads/check.hpp"
-#include "inspect/wording.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 

@@ -1,6 +1,6 @@
 #include "checks/workloads/check.hpp"
 
-#include "inspect/commands.hpp"
+#include "rules/commands.hpp"
 
 namespace driftgate {
 namespace {
@@ -11,11 +11,11 @@ struct WorkloadFacts {
   std::vector<LostMutation> lost_mutations;
 };
 
-WorkloadFacts gather_workloads(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  WorkloadFacts facts{gather_outside(scenario, sources, remarks)};
+WorkloadFacts gather_workloads(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  WorkloadFacts facts{gather_outside(scenario, lookups, remarks)};
   Inventory inventory(scenario, facts.outside);
-  remarks.attempt([&] { facts.admission = gather_admission(inventory, sources, remarks); });
-  remarks.attempt([&] { facts.lost_mutations = gather_unseen_webhooks(inventory, sources, remarks); });
+  remarks.attempt([&] { facts.admission = gather_admission(inventory, lookups, remarks); });
+  remarks.attempt([&] { facts.lost_mutations = gather_unseen_webhooks(inventory, lookups, remarks); });
   find_unread_references(inventory, facts.admission, remarks);
   return facts;
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "checks/workloads/inventory.hpp"
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 
@@ -28,10 +28,10 @@ struct Admission {
   std::set<const ReleaseObject*> tried;  ///< The workloads of which the server has judged a pod.
 };
 
-Admission gather_admission(Inventory& inventory, Sources& sources, Remarks& remarks);
+Admission gather_admission(Inventory& inventory, Lookups& lookups, Remarks& remarks);
 void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Findings& findings);
 
-Outside gather_outside(const Scenario& scenario, Sources& sources, Remarks& remarks);
+Outside gather_outside(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 /// Adds a blind spot for each object that pods newly name, and that may not be read.
 void find_unread_references(Inventory& inventory, const Admission& admission, Remarks& remarks);
@@ -44,7 +44,7 @@ struct LostMutation {
 };
 
 /// What a dry-run does not show either is a blind spot.
-std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Sources& sources, Remarks& remarks);
+std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& lookups, Remarks& remarks);
 void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Findings& findings);
 
 /// The path of a Namespace's labels, or of those of a workload's pods.

@@ -1,7 +1,7 @@
 #include "checks/workloads/check.hpp"
 #include "checks/workloads/faults.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {
@@ -28,7 +28,7 @@ std::string shown_variable(const Context& context, const Json& variable, Finding
   }
   const std::string value = text_at(variable, {"value"});
   const Json shown = context.redactor.scrub_value(value, text_at(variable, {"name"}));
-  return finding.quote(shorten(to_text(shown), 120), to_text(Spot().typed_part_of(shown)));
+  return finding.quote(shorten(to_text(shown), 120), to_text(FieldPosition().typed_part_of(shown)));
 }
 
 /// `stored` is what the server would keep, of which the last counts. A merge does not always keep the chart's last.

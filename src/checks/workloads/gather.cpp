@@ -1,6 +1,6 @@
 #include "checks/workloads/faults.hpp"
-#include "inspect/sources.hpp"
 #include "predict/agenda.hpp"
+#include "rules/lookups.hpp"
 
 namespace driftgate {
 namespace {
@@ -27,8 +27,8 @@ Json without_secret_values(Json object) {
 /// Reads what the checks ask about outside the release, and notes the rights that it lacks.
 class OutsideReader {
  public:
-  OutsideReader(const Scenario& scenario, Sources& sources, Remarks& remarks)
-      : scenario_(scenario), sources_(sources), cluster_(sources.cluster), remarks_(remarks) {}
+  OutsideReader(const Scenario& scenario, Lookups& lookups, Remarks& remarks)
+      : scenario_(scenario), lookups_(lookups), cluster_(lookups.cluster), remarks_(remarks) {}
 
   Outside read() && {
     read_webhooks();
@@ -85,7 +85,7 @@ class OutsideReader {
     };
     if (std::ranges::none_of(scenario_.objects, is_new)) return;
 
-    for (const Hook& hook : sources_.inputs.release.deployed.manifest.hooks) {
+    for (const Hook& hook : lookups_.inputs.release.deployed.manifest.hooks) {
       if (hook.runs_on_upgrade() && !pod_template(hook.object).is_null())
         facts_.earlier_hooks.push_back(cluster_.placed(hook.object, scenario_.subject.namespace_name));
     }
@@ -112,7 +112,7 @@ class OutsideReader {
   void take_outside_object(const ObjectRef& ref, ApiResponse response) {
     const bool is_api_service = ref.identity() == api_service().identity();
     if (response.ok()) {
-      sources_.redactor.learn_object(response.body);
+      lookups_.redactor.learn_object(response.body);
       facts_.objects[ref.identity()] = without_secret_values(std::move(response.body));
     } else if (const Error error = response.error("read " + scenario_.name_of(ref)); error.is_fault()) {
       remarks_.errors.push_back(error);
@@ -164,7 +164,7 @@ class OutsideReader {
   }
 
   const Scenario& scenario_;
-  Sources& sources_;
+  Lookups& lookups_;
   Cluster& cluster_;
   Remarks& remarks_;
   Outside facts_;
@@ -174,8 +174,8 @@ class OutsideReader {
 
 }  // namespace
 
-Outside gather_outside(const Scenario& scenario, Sources& sources, Remarks& remarks) {
-  return OutsideReader(scenario, sources, remarks).read();
+Outside gather_outside(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+  return OutsideReader(scenario, lookups, remarks).read();
 }
 
 }  // namespace driftgate

@@ -1,7 +1,7 @@
 #include "checks/workloads/admission.hpp"
 #include "checks/workloads/check.hpp"
-#include "inspect/label_changes.hpp"
-#include "inspect/wording.hpp"
+#include "rules/wording.hpp"
+#include "traffic/label_changes.hpp"
 
 // Where webhooks cannot be listed, two dry-runs of a pod still show whether its labels matter to one that changes it.
 namespace driftgate {
@@ -67,7 +67,7 @@ bool changes_webhooks(const Scenario& scenario) {
 
 }  // namespace
 
-std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Sources& sources, Remarks& remarks) {
+std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& lookups, Remarks& remarks) {
   const Scenario& scenario = inventory.scenario();
   const Outside& outside = inventory.outside();
   std::vector<LostMutation> found;
@@ -81,7 +81,7 @@ std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Sources& 
     const std::string change = describe_change(scenario, object, changes);
     const bool is_namespace = object.ref.is("", "Namespace");
     const bool can_try = !is_namespace && !scenario.subject.is_local && !changes_webhooks(scenario);
-    if (const auto lost = can_try ? lost_mutations(inventory, object, sources.cluster.api()) : std::nullopt) {
+    if (const auto lost = can_try ? lost_mutations(inventory, object, lookups.cluster.api()) : std::nullopt) {
       if (!lost->empty()) found.push_back({object.ref, change, *lost});
     } else if (is_namespace || !changes.lost.empty()) {
       remarks.blind_spots.push_back({std::string(kWebhookScopeChanges.name), object.ref, change,

@@ -1,7 +1,7 @@
 #include "checks/workloads/check.hpp"
 #include "checks/workloads/faults.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,4 +1,4 @@
-#include "inspect/commands.hpp"
+#include "rules/commands.hpp"
 
 #include "helm/traits.hpp"
 #include "kube/connection.hpp"

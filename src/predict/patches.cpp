@@ -1,4 +1,4 @@
-#include "inspect/patches.hpp"
+#include "predict/patches.hpp"
 
 namespace driftgate {
 namespace {

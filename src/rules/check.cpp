@@ -1,4 +1,4 @@
-#include "inspect/check.hpp"
+#include "rules/check.hpp"
 
 namespace driftgate {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/surroundings.hpp"
+#include "traffic/surroundings.hpp"
 
 namespace driftgate {
 

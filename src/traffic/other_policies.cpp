@@ -1,7 +1,7 @@
-#include "inspect/other_policies.hpp"
+#include "traffic/other_policies.hpp"
 
-#include "inspect/networks.hpp"
 #include "kube/network_objects.hpp"
+#include "traffic/networks.hpp"
 
 namespace driftgate {
 

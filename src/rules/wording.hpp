@@ -13,7 +13,7 @@ std::string target_name(const Scenario& scenario);
 std::string when_and_who(const Scenario& scenario, const std::optional<Owner>& author);
 
 /// Where `path` leads in an object.
-Spot spot_at(const ObjectRef& object, const Path& path);
+FieldPosition position_at(const ObjectRef& object, const Path& path);
 
 /// The path as anyone may read it: without a Secret's data, and without a merge key that is free text, unless the chart
 /// itself has that element. `chart` is the object as it was rendered, or null.

@@ -1,8 +1,8 @@
-#include "inspect/blind_spots.hpp"
+#include "rules/blind_spots.hpp"
 
 #include "base/encoding.hpp"
-#include "inspect/commands.hpp"
-#include "inspect/wording.hpp"
+#include "rules/commands.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 namespace {

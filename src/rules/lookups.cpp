@@ -1,10 +1,10 @@
-#include "inspect/sources.hpp"
+#include "rules/lookups.hpp"
 
-#include "inspect/label_changes.hpp"
+#include "traffic/label_changes.hpp"
 
 namespace driftgate {
 
-std::shared_ptr<const Networks> Sources::networks(const Scenario& scenario, Remarks& remarks, bool always) {
+std::shared_ptr<const Networks> Lookups::networks(const Scenario& scenario, Remarks& remarks, bool always) {
   // Alternatives are compared with the first Scenario, so only that one may widen what they all share.
   const bool widens = always && !is_read_everywhere_ && networks_.size() == 1 && networks_.contains(&scenario);
   if (widens || (!has_tried_surroundings_ && (always || connections_are_at_stake(scenario, policy)))) {
@@ -28,12 +28,12 @@ std::shared_ptr<const Networks> Sources::networks(const Scenario& scenario, Rema
   return networks_[&scenario];
 }
 
-const InstalledChart& Sources::installed(Remarks& remarks) {
+const InstalledChart& Lookups::installed(Remarks& remarks) {
   if (!installed_) installed_ = compare_installed(cluster.api(), inputs, state.ledger, redactor, remarks);
   return *installed_;
 }
 
-const OutsidePods& Sources::outside_pods(const Scenario& scenario, const std::string& namespace_name) {
+const OutsidePods& Lookups::outside_pods(const Scenario& scenario, const std::string& namespace_name) {
   if (!pods_.contains(namespace_name)) pods_[namespace_name] = read_outside_pods(cluster, scenario, namespace_name);
   return pods_[namespace_name];
 }

@@ -1,4 +1,4 @@
-#include "inspect/installed.hpp"
+#include "predict/installed.hpp"
 
 #include "chart/ledger.hpp"
 #include "predict/same_chart.hpp"

@@ -1,4 +1,4 @@
-#include "inspect/pods.hpp"
+#include "kube/pods.hpp"
 
 #include "netpol/selector.hpp"
 

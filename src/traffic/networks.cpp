@@ -1,7 +1,7 @@
-#include "inspect/networks.hpp"
+#include "traffic/networks.hpp"
 
-#include "inspect/patches.hpp"
 #include "netpol/describe.hpp"
+#include "predict/patches.hpp"
 
 namespace driftgate {
 namespace {

@@ -1,6 +1,6 @@
-#include "inspect/surroundings.hpp"
+#include "traffic/surroundings.hpp"
 
-#include "inspect/pods.hpp"
+#include "kube/pods.hpp"
 
 namespace driftgate {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <any>
 
-#include "inspect/sources.hpp"
 #include "model/plan.hpp"
+#include "rules/lookups.hpp"
 
 namespace driftgate {
 
@@ -38,7 +38,7 @@ using Futures = std::vector<const Future*>;
 /// One family of rules.
 struct Check {
   Rules rules;
-  std::function<std::any(const Scenario&, Sources&, Remarks&)> gather;
+  std::function<std::any(const Scenario&, Lookups&, Remarks&)> gather;
   std::function<void(const Context&, const std::any&, Outcome&)> judge;
   std::function<void(const Context&, const std::any&, const Futures&, Outcome&)> amend;
 };
@@ -48,7 +48,7 @@ struct Check {
 /// - `amend` is pure too. It runs after every check has judged, and may change any finding in the light of the
 ///   proposals that could be predicted.
 template <typename Facts>
-Check make_check(Rules rules, Facts (*gather)(const Scenario&, Sources&, Remarks&),
+Check make_check(Rules rules, Facts (*gather)(const Scenario&, Lookups&, Remarks&),
                  void (*judge)(const Context&, const Facts&, Outcome&),
                  void (*amend)(const Context&, const Facts&, const Futures&, Outcome&) = nullptr) {
   const auto own = [none = Facts{}](const std::any& facts) -> const Facts& {

@@ -1,4 +1,4 @@
-#include "inspect/label_changes.hpp"
+#include "traffic/label_changes.hpp"
 
 #include "netpol/selector.hpp"
 

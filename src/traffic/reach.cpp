@@ -1,4 +1,4 @@
-#include "inspect/reach.hpp"
+#include "traffic/reach.hpp"
 
 #include <set>
 

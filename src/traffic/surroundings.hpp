@@ -1,10 +1,10 @@
 #pragma once
 
-#include "inspect/reach.hpp"
 #include "kube/cluster.hpp"
 #include "kube/network_objects.hpp"
 #include "model/policy.hpp"
 #include "model/scenario.hpp"
+#include "traffic/reach.hpp"
 
 namespace driftgate {
 

@@ -1,4 +1,4 @@
-#include "adopt/sights.hpp"
+#include "adopt/edit_views.hpp"
 
 #include <algorithm>
 
@@ -44,7 +44,7 @@ Json document_in(const Json& text) {
 
 class Viewer {
  public:
-  std::vector<Sight> sights;
+  std::vector<EditView> views;
 
   void look_at(const Path& outer, const Json& from, const Json& to, const Schema& schema) {
     // Taken apart by its keys, a list would not show that one element takes the place of another.
@@ -71,8 +71,8 @@ class Viewer {
     if (rest != Strings{"value"}) return look_at_value(named + rest, from, to, doubt + 1);
     look_at_value(named, from, to, doubt);
     if (!to.is_null())
-      sights.push_back(
-          {Sight::Kind::kElements, list, Json::array(), run_of({{"name", named.back()}, {"value", to}}), {}, 5});
+      views.push_back(
+          {EditView::Kind::kElements, list, Json::array(), run_of({{"name", named.back()}, {"value", to}}), {}, 5});
   }
 
   static Json::array_t run_of(const Json& element) {
@@ -83,8 +83,8 @@ class Viewer {
     const bool is_list = from.is_array() || to.is_array();
     const bool is_text = is_text_of_lines(from) || is_text_of_lines(to);
     // To replace all of it would hide what later versions of the chart put there.
-    sights.push_back(
-        {Sight::Kind::kValue, names, from, to, {}, doubt + ((is_list || is_text) && !from.empty() ? 4 : 0)});
+    views.push_back(
+        {EditView::Kind::kValue, names, from, to, {}, doubt + ((is_list || is_text) && !from.empty() ? 4 : 0)});
     if (!names.empty() && names.back() == "image" && from.is_string() && to.is_string())
       look_at_image(names, parse_image(plain_text(from)), parse_image(plain_text(to)), doubt);
     if (from.is_null() && to.is_object()) {
@@ -99,7 +99,8 @@ class Viewer {
 
   void look_at_image(const Strings& names, const Image& from, const Image& to, double doubt) {
     const auto add = [&](const std::string& part, const std::string& before, const std::string& after) {
-      if (before != after) sights.push_back({Sight::Kind::kValue, names + Strings{part}, before, after, {}, doubt - 1});
+      if (before != after)
+        views.push_back({EditView::Kind::kValue, names + Strings{part}, before, after, {}, doubt - 1});
     };
     add("registry", from.registry, to.registry);
     add("repository", from.repository(), to.repository());
@@ -118,14 +119,14 @@ class Viewer {
 
   void look_at_hunk(const Strings& names, const Json::array_t& above, const Json::array_t& gone,
                     const Json::array_t& come, double doubt) {
-    sights.push_back({Sight::Kind::kElements, names, gone, come, above, doubt});
+    views.push_back({EditView::Kind::kElements, names, gone, come, above, doubt});
     if (!names.empty() && names.back() == "command")
       look_at_hunk(Strings(names.begin(), names.end() - 1) + Strings{"args"}, above, gone, come, doubt);
     for (size_t i = 0; i < std::max(gone.size(), come.size()); ++i) {
       const Json from = i < gone.size() ? gone[i] : Json();
       const Json to = i < come.size() ? come[i] : Json();
       if (gone.size() > 1 || come.size() > 1)
-        sights.push_back({Sight::Kind::kElements, names, run_of(from), run_of(to), above, doubt + 1});
+        views.push_back({EditView::Kind::kElements, names, run_of(from), run_of(to), above, doubt + 1});
       if (from.is_object() && to.is_object()) look_inside(names, from, to, doubt);
       if (from.is_string() && to.is_string()) {
         // The value of a flag may be an element of its own.
@@ -155,9 +156,10 @@ class Viewer {
     }
     for (const auto& [key, values] : pairs) {
       if (values.first == values.second) continue;
-      sights.push_back({Sight::Kind::kValue, names + Strings{key}, values.first, values.second, {}, doubt});
+      views.push_back({EditView::Kind::kValue, names + Strings{key}, values.first, values.second, {}, doubt});
       if (contains(key, "."))
-        sights.push_back({Sight::Kind::kValue, names + split(key, '.'), values.first, values.second, {}, doubt + 0.5});
+        views.push_back(
+            {EditView::Kind::kValue, names + split(key, '.'), values.first, values.second, {}, doubt + 0.5});
     }
   }
 
@@ -168,33 +170,33 @@ class Viewer {
     const Json::array_t lines = pieces_of(from);
     for (const Hunk& hunk : hunks_between(from, to)) {
       const Json::array_t above(lines.begin(), lines.begin() + static_cast<ptrdiff_t>(hunk.start));
-      sights.push_back({Sight::Kind::kLines, names, hunk.gone, hunk.come, above, doubt + 1});
+      views.push_back({EditView::Kind::kLines, names, hunk.gone, hunk.come, above, doubt + 1});
       // A chart may take the extra lines of a file as a list.
       const auto trimmed = [](const Json& line) { return Json(trim(plain_text(line))); };
       if (hunk.gone.empty())
-        sights.push_back({Sight::Kind::kElements, names, Json::array(), mapped(hunk.come, trimmed), {}, doubt + 1.5});
+        views.push_back({EditView::Kind::kElements, names, Json::array(), mapped(hunk.come, trimmed), {}, doubt + 1.5});
       Strings section;
       for (const Json& line : above + hunk.come) {
         if (plain_text(line).starts_with('[')) section = {between(plain_text(line), "[", "]").value_or("")};
       }
       look_at_pairs(names + section, hunk.gone, hunk.come, doubt + 0.5);
       if (hunk.gone.size() == 1 && hunk.come.size() == 1)
-        sights.push_back({Sight::Kind::kValue,
-                          names,
-                          trim(plain_text(hunk.gone[0])),
-                          trim(plain_text(hunk.come[0])),
-                          {},
-                          doubt + 2});
+        views.push_back({EditView::Kind::kValue,
+                         names,
+                         trim(plain_text(hunk.gone[0])),
+                         trim(plain_text(hunk.come[0])),
+                         {},
+                         doubt + 2});
     }
   }
 };
 
 }  // namespace
 
-std::vector<Sight> sights_of(const Path& path, const Json& from, const Json& to, const Schema& object_schema) {
+std::vector<EditView> views_of(const Path& path, const Json& from, const Json& to, const Schema& object_schema) {
   Viewer viewer;
   viewer.look_at(path, from, to, object_schema);
-  return std::move(viewer.sights);
+  return std::move(viewer.views);
 }
 
 }  // namespace driftgate

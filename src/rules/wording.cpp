@@ -1,4 +1,4 @@
-#include "inspect/wording.hpp"
+#include "rules/wording.hpp"
 
 namespace driftgate {
 
@@ -13,27 +13,27 @@ std::string when_and_who(const Scenario& scenario, const std::optional<Owner>& a
          ")";
 }
 
-Spot spot_at(const ObjectRef& object, const Path& path) {
-  Spot spot = Spot::top_of(object.api_version);
+FieldPosition position_at(const ObjectRef& object, const Path& path) {
+  FieldPosition position = FieldPosition::top_of(object.api_version);
   for (const Step& step : path) {
-    if (!step.is_element()) spot = spot.within(step.field);
+    if (!step.is_element()) position = position.within(step.field);
   }
-  return spot;
+  return position;
 }
 
 Path public_path(const Redactor& redactor, const ObjectRef& object, const Json& chart, Path path) {
-  Spot spot = Spot::top_of(object.api_version);
+  FieldPosition position = FieldPosition::top_of(object.api_version);
   const Json* in_chart = &chart;
   for (Step& step : path) {
     in_chart = &value_at(*in_chart, step);
     if (!step.is_element()) {
-      spot = spot.within(step.field);
+      position = position.within(step.field);
       step.field = redactor.without_secrets(step.field);
       continue;
     }
     for (const auto& [name, key] : step.key.items()) {
       const std::string text = plain_text(key);
-      const bool is_public = name == "name" || spot.within(name).is_typed(key) ||
+      const bool is_public = name == "name" || position.within(name).is_typed(key) ||
                              (!in_chart->is_null() && redactor.by_origin(text, Reader::kAnyone) == text);
       key = is_public ? redactor.without_secrets_in(key) : Json(kRedacted);
     }

@@ -8,7 +8,7 @@ namespace driftgate {
 
 /// One way to see an edit to an object, as a chart's values might say it. `--level=debug` in `args` is an element that
 /// comes, and also the key `level` with the value `debug`.
-struct Sight {
+struct EditView {
   enum class Kind : uint8_t {
     kValue,     ///< `from` becomes `to`. Null is absent.
     kElements,  ///< In a list, the elements `from` give way to the elements `to`.
@@ -24,6 +24,6 @@ struct Sight {
 };
 
 /// For the edit that turns `from` into `to`, both at `path` of an object with this schema.
-std::vector<Sight> sights_of(const Path& path, const Json& from, const Json& to, const Schema& object_schema);
+std::vector<EditView> views_of(const Path& path, const Json& from, const Json& to, const Schema& object_schema);
 
 }  // namespace driftgate

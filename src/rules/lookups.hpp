@@ -1,15 +1,15 @@
 #pragma once
 
-#include "inspect/installed.hpp"
-#include "inspect/networks.hpp"
-#include "inspect/pods.hpp"
+#include "kube/pods.hpp"
 #include "model/state.hpp"
 #include "predict/account.hpp"
+#include "predict/installed.hpp"
+#include "traffic/networks.hpp"
 
 namespace driftgate {
 
 /// What a check's `gather` may read from. What several checks ask for is read once for a release.
-struct Sources {
+struct Lookups {
   /// As Predictor::render.
   using RenderFunction = std::function<std::shared_ptr<const Rendering>(const UpgradeFlags&, bool anew)>;
 
