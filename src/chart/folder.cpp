@@ -64,6 +64,8 @@ std::string snapshot_chart_folder(const std::filesystem::path& folder) {
   archive_write_open(writer.get(), &tar, nullptr, collect, nullptr);
   for (const std::string& path : list_chart_folder(folder)) {
     const std::filesystem::path file = folder / path;
+    // In a mounted ConfigMap, the kubelet keeps each file once more under such names.
+    if (path.starts_with("..") && is_symlink(folder / "..data")) continue;
     if (path.starts_with("..") || contains(path, "\\"))
       throw Error("a chart's archive cannot hold the name of " + file.string(),
                   "Rename it, or list it in .helmignore.");

@@ -31,7 +31,7 @@ HelmProgram identify_helm(const std::string& path, const Deadline& deadline) {
 void drop_cluster_variables(Command& command) {
   for (const char* name :
        {"HELM_KUBECONTEXT", "HELM_KUBETOKEN", "HELM_KUBEASUSER", "HELM_KUBEASGROUPS", "HELM_KUBEAPISERVER",
-        "HELM_KUBECAFILE", "HELM_KUBEINSECURE_SKIP_TLS_VERIFY", "HELM_KUBETLS_SERVER_NAME", "HELM_NAMESPACE"}) {
+        "HELM_KUBECAFILE", "HELM_KUBEINSECURE_SKIP_TLS_VERIFY", "HELM_KUBETLS_SERVER_NAME"}) {
     command.environment[name] = std::nullopt;
   }
 }

@@ -20,7 +20,8 @@ HelmProgram identify_helm(const std::string& path, const Deadline& deadline);
 /// A command that none of Helm's variables in this process's environment can point elsewhere.
 Command helm_command(const std::string& path, Strings arguments);
 
-/// Removes Helm's variables for the cluster, the identity and the namespace from the command's environment.
+/// Removes Helm's variables for the cluster and the identity from the command's environment. HELM_NAMESPACE stays
+/// for a post-renderer to read, since --namespace outranks it.
 void drop_cluster_variables(Command& command);
 
 /// The error in Helm's standard error. It may quote secrets.

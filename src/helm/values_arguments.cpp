@@ -10,13 +10,15 @@
 namespace driftgate {
 namespace {
 
-/// Takes text from the front of `rest` up to the first unescaped one of `stops`.
-std::string take_until(std::string_view& rest, std::string_view stops, bool unescape) {
+constexpr int64_t kLargestIndex = 65536;  // Helm's own limit.
+
+/// Takes text from the front of `rest` up to the first unescaped one of `stops`. Helm drops a backslash at the end.
+std::string take_until(std::string_view& rest, std::string_view stops, bool has_escapes = true) {
   std::string taken;
   while (!rest.empty() && !contains(stops, rest.substr(0, 1))) {
-    const size_t length = rest[0] == '\\' && rest.size() > 1 ? 2 : 1;
-    taken += unescape ? rest.substr(length - 1, 1) : rest.substr(0, length);
-    rest.remove_prefix(length);
+    if (has_escapes && rest[0] == '\\') rest.remove_prefix(1);
+    taken += rest.substr(0, 1);
+    rest.remove_prefix(std::min(rest.size(), size_t{1}));
   }
   return taken;
 }
@@ -31,6 +33,21 @@ std::string escaped_key(const std::string& name) {
   std::string key;
   for (const char c : name) key += contains(".,=[\\", std::string_view(&c, 1)) ? std::string{'\\', c} : std::string{c};
   return key;
+}
+
+/// In the one spelling that --set has for it, since another flag may pass it on. --set-literal knows no escapes.
+std::string take_key(std::string_view& rest, bool is_literal) {
+  for (std::string key;; key += '.') {
+    key += escaped_key(take_until(rest, is_literal ? ".[=" : ".[=,", !is_literal));
+    while (take_char(rest, '[')) {
+      const std::string text = take_until(rest, "]", !is_literal);
+      const auto index = parse_integer(text.substr(text.starts_with('+') ? 1 : 0));
+      if (!take_char(rest, ']') || !index || *index < 0 || *index > kLargestIndex)
+        throw Error("a key of --set has a malformed list index", "Write it as name[0].");
+      key += "[" + std::to_string(*index) + "]";
+    }
+    if (!take_char(rest, '.')) return key;
+  }
 }
 
 Json typed_as_helm_does(const std::string& text) {
@@ -49,7 +66,7 @@ class AssignmentReader {
       if (source.flag == "--set-json" && rest.starts_with('{')) {
         return merge_json("", parse_json(rest, "--set-json"));
       }
-      const std::string key = take_until(rest, "=,", false);
+      const std::string key = take_key(rest, source.flag == "--set-literal");
       if (key.empty() || !take_char(rest, '='))
         throw Error(source.flag + " needs a name, an equals sign and a value", "Escape a comma as \\,");
       if (is_one_of(source.flag, {"--set-file", "--set-literal"})) return assign({key, rest});
@@ -67,7 +84,7 @@ class AssignmentReader {
  private:
   void read_value(const std::string& key, bool typed, std::string_view& rest) {
     const auto take_value = [&](std::string_view stops) {
-      const std::string text = take_until(rest, stops, true);
+      const std::string text = take_until(rest, stops);
       return typed ? typed_as_helm_does(text) : Json(text);
     };
     if (!take_char(rest, '{')) return assign({key, take_value(",")});
@@ -80,6 +97,7 @@ class AssignmentReader {
 
   /// The shortest start of `rest` that is JSON and ends at a comma, or all of it.
   static Json take_json(std::string_view& rest) {
+    if (rest.empty() || rest.starts_with(',')) return nullptr;
     size_t end = rest.find(',');
     while (end != std::string_view::npos && !Json::accept(rest.substr(0, end))) end = rest.find(',', end + 1);
     Json value = parse_json(rest.substr(0, end), "the value of --set-json");
@@ -112,23 +130,19 @@ class AssignmentReader {
   std::vector<Assignment> assignments_;
 };
 
-/// The place that a key in Helm's syntax names, made if need be.
+/// The place that an assignment's key names, made if need be.
 Json& place_of(Json& values, std::string_view key) {
-  constexpr int64_t kLargestIndex = 65536;  // Helm's own limit.
   Json* place = &values;
   for (size_t depth = 0; !key.empty(); ++depth) {
     if (depth == kDeepestNesting) throw Error("a key of --set is nested more than 200 levels deep", "Correct it.");
     if (take_char(key, '[')) {
-      take_char(key, '+');
-      const int64_t index = parse_integer(take_until(key, "]", false)).value_or(-1);
-      if (!take_char(key, ']') || index < 0 || index > kLargestIndex) {
-        throw Error("a key of --set has a malformed list index", "Write it as name[0].");
-      }
+      const int64_t index = parse_integer(take_until(key, "]")).value_or(0);
+      take_char(key, ']');
       if (!place->is_array()) *place = Json::array();
       place = &(*place)[static_cast<size_t>(index)];
     } else {
       if (!place->is_object()) *place = Json::object();
-      place = &(*place)[take_until(key, ".[", true)];
+      place = &(*place)[take_until(key, ".[")];
     }
     take_char(key, '.');
   }

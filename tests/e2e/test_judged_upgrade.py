@@ -182,3 +182,24 @@ def test_a_run_that_is_killed_leaves_no_copy_of_the_chart(release, step):
     # Only what kubectl would cache about the server may stay.
     wait_until(lambda: all("discovery" in path.parts or "http" in path.parts
                            for path in scratch.rglob("*") if path.is_file()), "the files to go", seconds=10)
+
+
+def test_a_chart_that_is_mounted_from_a_config_map_is_upgraded(release):
+    release.install(SETTINGS, values=VALUES)
+    mount = release.folder / "mount"
+    written = write_chart(mount / "..2026_01_02", "app", "1.1.0", [SETTINGS], VALUES | {"mode": "safe"})
+    (mount / "..data").symlink_to(written.name)
+    for entry in written.iterdir():
+        (mount / entry.name).symlink_to(f"..data/{entry.name}")
+    done = driftgate("upgrade", "--helm", tool("helm3"), *release.line(chart=mount), env=release.env)
+    assert (done.code, release.live(SETTINGS, "data.mode")) == (0, "safe"), str(done)
+
+
+def test_a_plan_reads_odd_keys_and_runs_the_post_renderer_as_helm_does(release):
+    release.env["HELM_NAMESPACE"] = "mine"
+    flags = ["--set-literal", r"a\.b,c=d", "--set", "e[00]=x,e[0]=1,f=g\\", "--set-json", "h=",
+             "--post-renderer", post_renderer(release, 'sed "s/PLACE/$HELM_NAMESPACE/"')]
+    mirror = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}, data: {b: {{ toJson .Values | quote }}, c: PLACE}}"
+    release.install(mirror, flags=flags)
+    plan = release.plan_line(*flags)
+    assert (plan.code, plan["changes"], release.live(objects.config_map("a"), "data.c")) == (0, [], "mine"), str(plan)

@@ -79,7 +79,8 @@ TEST_CASE("whether Helm refuses a flag is asked only of the releases that may ru
     return why_line_is_refused(last_helm_line("helm upgrade a b " + flags), helm_span(helm).value());
   };
   CHECK(why("3", "--wait --atomic --timeout 5m").empty());
-  CHECK(why("3.16", "--hide-notes").empty());
+  CHECK(why("3.16", "--hide-notes --dry-run --hide-secret").empty());
+  CHECK(why("3.16", "--dry-run=none --hide-secret") == "--hide-secret needs --dry-run");
   CHECK(why("3", "--force-replace") == "Helm 3 has no flag --force-replace");
   CHECK(why("4.2.0", "--resue-values") == "Helm 4.2.0 has no flag --resue-values");
   CHECK(contains(error_of([&] { why("3", "--hide-notes"); }).cause(), "--hide-notes"));

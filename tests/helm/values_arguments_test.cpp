@@ -13,6 +13,9 @@ TEST_CASE("--set flags come to the assignments that Helm makes") {
       {{{"--set", "a.b=1,ab=1"}, {"--set", "a=2"}}, "ab=1 a=2"},
       {{{"--set-string", "a=1"}, {"--set", "a=2"}}, R"(a="1")"},
       {{{"--set-literal", "a=b,c={d}"}}, R"(a="b,c={d}")"},
+      {{{"--set-literal", R"(a\.b,c[0]=d\)"}}, R"(a\\.b\,c[0]="d\\")"},
+      {{{"--set", R"(a[00]=x,b\/c=y,a[+0]=1,b/c=2,d=e\)"}}, R"(a[0]=1 b/c=2 d="e")"},
+      {{{"--set-json", "a=,b="}}, "a=null b=null"},
       {{{"--set-json", R"(a={"b.c":[1,2]},d=3)"}}, R"(a={} a.b\.c=[] a.b\.c[0]=1 a.b\.c[1]=2 d=3)"},
       {{{"--set-json", "a.b=1"}, {"--set-json", R"({"a":{"c":2}})"}}, "a.b=1 a.c=2"},
   };
@@ -24,8 +27,11 @@ TEST_CASE("--set flags come to the assignments that Helm makes") {
 }
 
 TEST_CASE("a malformed --set is refused without its value being quoted") {
-  for (const ValuesSource& source : ValuesSources{
-           {"--set", "hunter2"}, {"--set", "a=b,hunter2"}, {"--set", "a={hunter2"}, {"--set-json", "a=hunter2"}}) {
+  for (const ValuesSource& source : ValuesSources{{"--set", "hunter2"},
+                                                  {"--set", "a=b,hunter2"},
+                                                  {"--set", "a={hunter2"},
+                                                  {"--set", "a[hunter2]=b"},
+                                                  {"--set-json", "a=hunter2"}}) {
     CHECK_THROWS_AS(assignments_of({source}), Error);
     CHECK_FALSE(contains(error_of([&] { assignments_of({source}); }).cause(), "hunter2"));
   }
