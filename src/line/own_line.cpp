@@ -11,6 +11,7 @@
 #include "helm/release.hpp"
 #include "helm/upgrade_line.hpp"
 #include "helm/values_arguments.hpp"
+#include "line/repeatable.hpp"
 #include "net/http.hpp"
 #include "net/url.hpp"
 #include "source/access.hpp"
@@ -60,6 +61,11 @@ Json added_repository_named(const HelmLine& line, const std::string& alias) {
 
 /// Helm gets the chart. This is for the report, and for what only the repository's index shows.
 void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
+  if (const std::string place = malformed_location(line); !place.empty()) {
+    throw Error(
+        place == text_of_flag(line, "--repo") ? "--repo is not a URL" : "the chart is neither a path here nor a URL",
+        "Start it with https:// or oci://.");
+  }
   task.secrets.chart = line.arguments[2].text;
   task.secrets.repository = text_of_flag(line, "--repo");
   task.subject.upgrade.to = text_of_flag(line, "--version");
@@ -93,6 +99,18 @@ void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
   }
 }
 
+/// They are the user's free text, and a post-renderer that fails may repeat them.
+void learn_post_renderer_arguments(const HelmLine& line, Redactor& redactor) {
+  std::string name;  // As in --token WORD.
+  for (const HelmLine::Flag& flag : line.flags) {
+    if (flag.name != "--post-renderer-args") continue;
+    const std::string& word = flag.value.text;
+    const bool is_name = word.starts_with('-') && !contains(word, "=");
+    if (!is_name) redactor.learn_overrides({{name, word}});
+    name = is_name ? word : "";
+  }
+}
+
 void resolve_own_line(const Request& request, const Deadline& deadline, Task& task) {
   const HelmLine& line = *request.line;
   // Standard input and pipes can be read only once.
@@ -116,42 +134,11 @@ void resolve_own_line(const Request& request, const Deadline& deadline, Task& ta
     if (flag.name.starts_with("--post-renderer"))
       task.secrets.post_renderer.push_back(flag.name + "=" + flag.value.text);
   }
+  learn_post_renderer_arguments(line, task.secrets.redactor);
   if (!request.intended_values.empty())
     task.secrets.intended_values = read_values_file(read_file(request.intended_values), request.intended_values);
   locate_chart(line, files, task);
   task.secrets.chart_copy = copy_chart_of(line, task.subject.upgrade.helm_program, deadline);
-}
-
-/// Without a login or a signature.
-std::string repeatable_location(std::string location) {
-  Access ignored;
-  take_access_of_url(location, ignored);
-  return contains(location, "://") && contains(location, "?") ? "URL" : location;
-}
-
-/// For CommandWords::line. `helm` is the program, if the user has named one.
-Strings repeatable_line(const HelmLine& line, const std::string& helm) {
-  Strings words = {helm.empty() ? "helm" : helm};
-  for (const ShellWord& argument : line.arguments) words.push_back(repeatable_location(argument.text));
-  for (const auto& [name, value, variable] : line.flags) {
-    const HelmFlag* known = find_helm_flag(name);
-    // Helm hands a plugin these two in variables, which the user's shell does not have.
-    if (!variable.empty() && (!is_one_of(name, {"--namespace", "--kube-context"}) || line.flag(name) != value))
-      continue;
-    if (name.starts_with("--set") && name != "--set-file") {
-      Remarks malformed;  // The plan says so.
-      malformed.attempt([&words, source = ValuesSource{name, value.text}] {
-        append(words, with_loud_blanks(repeatable_words(source)));
-      });
-    } else if (is_one_of(name, {"--password", "--kube-token"})) {
-      append(words, {name, "VALUE"});
-    } else if (known != nullptr && known->needs_value() && name != "--server-side") {
-      append(words, {known->letter == 0 ? name : std::string{'-', known->letter}, repeatable_location(value.text)});
-    } else {
-      words.push_back(value.text == "true" && name != "--server-side" ? name : name + "=" + value.text);
-    }
-  }
-  return words;
 }
 
 class OwnLine : public Source {
@@ -168,7 +155,7 @@ class OwnLine : public Source {
       task.problem = error;
     }
     complete_task(task, request, {"-n", request.namespace_name, "--release", request.release}, api.connection());
-    task.subject.words.line = repeatable_line(line, request.helm);
+    task.subject.words.line = repeatable_line(line, request.helm, task.secrets.redactor);
     return {std::move(task)};
   }
 };

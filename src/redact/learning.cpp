@@ -16,11 +16,25 @@ bool ends_with_any(std::string_view text, Keys endings) {
   return std::ranges::any_of(endings, [&](std::string_view ending) { return text.ends_with(ending); });
 }
 
+/// By its last word, so that `httpPort` and `HTTP_PORT` are, and `passport` is not.
 bool is_harmless_key(std::string_view key) {
-  return ends_with_any(
-      lowercase(key), {"image",    "tag",      "repository", "registry", "digest", "version",   "namespace", "override",
-                       "schedule", "cpu",      "memory",     "size",     "class",  "classname", "policy",    "level",
-                       "timeout",  "protocol", "cidr",       "cidrs",    "port",   "chartname", "reponame"});
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  std::string words = " ";
+  for (size_t i = 0; i < key.size(); ++i) {
+    if (i > 0 && is_capital(key[i]) && is_alphanumeric(key[i - 1]) && !is_capital(key[i - 1])) words += ' ';
+    words += is_alphanumeric(key[i]) ? key[i] : ' ';
+  }
+  words = lowercase(words);
+  return ends_with_any(words, {" image", " tag", " repository", " registry", " digest", " version", " namespace",
+                               " schedule", " cpu", " memory", " size", " class", " policy", " level", " timeout",
+                               " protocol", " cidr", " cidrs", " port"}) ||
+         ends_with_any(words, {"name override", " namespace override", " class name", " chart name", " repo name"});
+}
+
+/// A key such as `policy` may also hold a whole document. A schedule has blanks, but no letters.
+bool is_harmless_value(std::string_view key, const std::string& text) {
+  const bool has_letters = std::ranges::any_of(text, [](char c) { return is_alphanumeric(c) && c > '9'; });
+  return is_harmless_key(key) && !(has_letters && contains_any(text, {"://", " ", "\n", "=", "{"}));
 }
 
 /// Such as a team or a mode.
@@ -185,14 +199,15 @@ void Redactor::learn_values(const Json& values, std::string_view key, bool under
   if (values.is_object()) {
     // An environment variable: {name: DB_PASSWORD, value: ...}.
     const bool is_variable = values.contains("name") && (values.contains("value") || values.contains("valueFrom"));
-    if (is_variable) return learn_values(at(values, {"value"}), text_at(values, {"name"}), secret, from_operator);
-    for (const auto& [name, value] : values.items()) learn_values(value, name, secret, from_operator);
+    for (const auto& [name, value] : values.items()) {
+      if (is_variable && is_one_of(name, {"name", "valueFrom"})) continue;
+      learn_values(value, is_variable && name == "value" ? text_at(values, {"name"}) : name, secret, from_operator);
+    }
   } else if (values.is_array()) {
     for (const Json& item : values) learn_values(item, key, secret, from_operator);
   } else if (!values.is_null()) {
     const std::string text = plain_text(values);
-    if (from_operator && !is_measure(values) && (!is_harmless_key(key) || contains(text, "://")))
-      learn_free_text(text, "");
+    if (from_operator && !is_measure(values) && !is_harmless_value(key, text)) learn_free_text(text, "");
     const bool is_reference = is_name_of_secret(text) && (!from_operator || contains(lowercase(key), "passwordkey"));
     if (secret && !is_reference) suspects_.add(text);
   }

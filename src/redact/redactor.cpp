@@ -19,6 +19,18 @@ std::vector<Stretch> find_any_form(const TextSet& known, std::string_view text) 
   return find_also_in_base64(text, [&](std::string_view plain) { return known.find_in(plain); });
 }
 
+std::vector<Stretch> find_any_case(const TextSet& in_lowercase, std::string_view text) {
+  return find_also_in_base64(text, [&](std::string_view plain) { return in_lowercase.find_in(lowercase(plain)); });
+}
+
+/// A cause starts with driftgate's words. Those of Helm, the server or a script follow a colon, or are quoted.
+std::string_view own_words_of(std::string_view cause) { return cause.substr(0, cause.find_first_of(":`\"$")); }
+
+bool is_ordinary_word(std::string_view text) {
+  return std::ranges::all_of(lowercase(text.substr(0, 1)) + std::string(text.substr(1)),
+                             [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 }  // namespace
 
 std::string as_one_line(std::string_view text) {
@@ -52,10 +64,7 @@ Censor Redactor::censor_for(std::string_view text, Reader reader) const {
   Censor censor(text, names_.find_in(text));
   censor.hide_known(find_any_form(secrets_.texts, text));
   censor.hide_known(find_any_form(suspects_.texts, text));
-  if (reader == Reader::kAnyone) {
-    censor.hide_known(
-        find_also_in_base64(text, [&](std::string_view plain) { return private_.texts.find_in(lowercase(plain)); }));
-  }
+  if (reader == Reader::kAnyone) censor.hide_known(find_any_case(private_.texts, text));
   return censor;
 }
 
@@ -82,9 +91,19 @@ std::string Redactor::scrub_error(std::string_view text, Reader reader) const {
 }
 
 std::string Redactor::error_line(std::string_view text, Reader reader) const {
-  Censor censor = censor_for(text, reader);
+  Censor censor = censor_for(text, Reader::kPerson);
   censor.hide_known(find_private_url_parts(text, reader));
-  return as_one_line(scrub_error(censor.result(), reader));
+  if (reader == Reader::kAnyone) {
+    // The user's values have words such as "cluster" too, and our own words do not come from those.
+    std::vector<Stretch> found = find_any_case(private_.texts, text);
+    std::erase_if(found, [&, own = own_words_of(text)](const Stretch& one) {
+      return one.end <= own.size() && is_ordinary_word(own.substr(one.start, one.end - one.start));
+    });
+    censor.hide_known(found);
+  }
+  const std::string shown = censor.result();
+  const std::string_view own = own_words_of(shown);
+  return as_one_line(scrub_error(own) + scrub_error(shown.substr(own.size()), reader));
 }
 
 Json Redactor::scrub_value(const Json& value, std::string_view name) const {

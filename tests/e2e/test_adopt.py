@@ -289,6 +289,14 @@ def test_a_secret_that_shares_a_list_with_a_patch_is_not_repeated_and_the_entry_
     assert patch.shows_in(release.live(WEB))
 
 
+def test_a_kustomize_patch_does_not_repeat_a_secret_of_the_users_values(release):
+    flags = ["--set", "options.token=mango-tree"]
+    install(release, flags=flags)
+    release.patch(WEB, Put(f"{CONTAINER}.args", ["--level=info", "--workers=2"]))
+    outcome = adopt(release, *flags, own=["-o", "kustomize"])
+    assert outcome.code == 2 and "mango" not in outcome.output and "a secret of your values" in outcome.stderr, outcome
+
+
 def test_in_a_log_the_file_works_and_the_messages_have_no_value(release):
     release.env |= TRUE_DEFAULT
     flags = ["--set", "verbosity=hand-otter"]

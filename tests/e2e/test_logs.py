@@ -77,6 +77,16 @@ def test_a_person_sees_their_values_in_the_diff_but_no_secret_inside_base64(held
         assert f'+  {user}: "(redacted)"' in outcome.stderr, outcome
 
 
+def test_the_arguments_of_a_post_renderer_are_free_text(held):
+    renderer = held.write("fail", '#!/bin/sh\necho "cannot use $*" >&2; exit 1\n')
+    renderer.chmod(0o755)
+    flags = ["--post-renderer", renderer, *(f"--post-renderer-args={word}" for word in ("lagoon", "--token", TOKEN))]
+    log, person = upgrade(held, *flags).output, upgrade(held, *flags, "--show-values").output
+
+    assert "cannot use (redacted) --token (redacted)" in log and "lagoon" not in log, log
+    assert "cannot use lagoon --token (redacted)" in person and TOKEN not in log + person, person
+
+
 @pytest.mark.parametrize("stream, env, is_shown", [("stdin", {}, True), ("stderr", {}, True),
                                                    ("stderr", {"CI": "true"}, False)])
 def test_any_terminal_makes_a_run_a_persons_but_not_in_ci(held, stream, env, is_shown):
@@ -108,6 +118,17 @@ def test_a_token_in_the_path_of_a_repository_that_works_reaches_no_log_report_or
     assert TOKEN not in everything and f"{server}/(redacted)" in everything
 
 
+def test_status_hides_the_token_in_a_url_that_an_earlier_version_stored(release):
+    release.install(settings(), release.upgrader(), values={"host": "a"})
+    release.reconcile()
+    report = json.loads(release.state["data"]["report.json"])
+    report["releases"][0]["settings"]["repo"]["value"] = f"https://charts.example.com/{TOKEN}"
+    release.patch(release.state, Put('data["report.json"]', json.dumps(report)))
+
+    shown = release.driftgate("status", "-o", "json").output
+    assert TOKEN not in shown and "example.com/(redacted)" in shown, shown
+
+
 def test_a_token_in_a_url_that_fails_reaches_no_log_or_state(release):
     release.env |= TRUE_DEFAULT | {"DRIFTGATE_DEBUG": "1"}
     release.install(settings(), release.upgrader(), values={"host": "a"})
@@ -120,6 +141,8 @@ def test_a_token_in_a_url_that_fails_reaches_no_log_or_state(release):
         outcomes = [release.reconcile("--repo", url) for url in urls]
         outcomes += [release.plan_line("--repo", redirecting, chart=release.chart),
                      release.plan_line(chart=f"oci://{dead}/{TOKEN}/app"),
+                     release.plan_line(chart=f"{dead}/{TOKEN}/app"),
+                     release.plan_line("--repo", f"{dead}/{TOKEN}", chart=release.chart),
                      release.plan_line("-f", f"http://{dead}/{TOKEN}/values.yaml")]
         others = [driftgate("chart", "check", chart, "--repo", urls[0], env=release.env),
                   release.driftgate("adopt", "--repo", urls[0]), release.driftgate("keep", "--repo", urls[0])]

@@ -195,4 +195,33 @@ TEST_CASE("a value is hidden by the name of its key, variable or flag") {
         yaml("{env: [{name: DB_PASS, value: (redacted)}], args: [--api-key, (redacted), c], secretName: d, key: e}"));
 }
 
+TEST_CASE("a key is harmless by its last word, and only while its value is one word") {
+  const auto is_in_log = [](const char* key, const std::string& value) {
+    Redactor redactor;
+    redactor.learn_overrides({{key, value}});
+    return redactor.scrub(value, Reader::kAnyone) == value;
+  };
+  for (const char* key : {"tag", "targetPort", "LOG_LEVEL", "pull-policy", "fullnameOverride", "storageClassName"})
+    CHECK(is_in_log(key, "otter"));
+  for (const char* key : {"hashtag", "passport", "TRANSPORT", "configOverride"}) CHECK_FALSE(is_in_log(key, "otter"));
+  CHECK(is_in_log("schedule", "*/5 * * * *"));
+  for (const char* text : {"allow otter", "{otter}", "user=otter"}) CHECK_FALSE(is_in_log("policy", text));
+}
+
+TEST_CASE("what stands beside a name and a value in the user's values is theirs too") {
+  Redactor redactor;
+  redactor.learn_overrides(yaml("{users: [{name: reader, value: otter, note: lantern, password: sunshine}]}"));
+  CHECK(redactor.scrub("reader otter lantern sunshine") == "reader otter lantern (redacted)");
+  CHECK(redactor.scrub("reader otter lantern", Reader::kAnyone) == "reader (redacted) (redacted)");
+}
+
+TEST_CASE("an ordinary word of the user's values stays in our own words, and goes from those that we quote") {
+  Redactor redactor;
+  redactor.learn_overrides(yaml("{a: chart, b: helm, c: otter77}"));
+  CHECK(redactor.error_line("Helm cannot get the chart otter77: no chart", Reader::kAnyone) ==
+        "Helm cannot get the chart (redacted): no (redacted)");
+  CHECK(redactor.error_line("the chart depends on `ls chart`", Reader::kAnyone) ==
+        "the chart depends on `ls (redacted)`");
+}
+
 }  // namespace driftgate
