@@ -106,8 +106,7 @@ Json stream_index(std::FILE* file, const std::string& chart, const Deadline& dea
 
 }  // namespace
 
-std::vector<IndexEntry> read_index(std::FILE* file, const std::string& chart, const std::string& name,
-                                   const Deadline& deadline) {
+ChartIndex read_index(std::FILE* file, const std::string& chart, const std::string& name, const Deadline& deadline) {
   Json index;
   try {
     index = stream_index(file, chart, deadline);
@@ -125,7 +124,11 @@ std::vector<IndexEntry> read_index(std::FILE* file, const std::string& chart, co
     entries.push_back({plain_text(index_field(entry, "version")), urls.empty() ? "" : urls.front(),
                        digest.substr(digest.find(':') + 1)});
   }
-  return entries;
+  Strings others;
+  for (const auto& [other, versions] : map_at(index_field(index, "entries"), {})) {
+    if (other != chart) others.push_back(other);
+  }
+  return {std::move(entries), std::move(others)};
 }
 
 std::vector<IndexEntry> best_entries(const std::vector<IndexEntry>& entries, const std::string& wanted,

@@ -17,10 +17,14 @@ struct IndexEntry {
   bool operator==(const IndexEntry&) const = default;
 };
 
-/// The entries of one chart that Helm accepts, in the index's order. Reads YAML or JSON as a stream, and keeps
-/// nothing of other charts. Errors start with `name`.
-std::vector<IndexEntry> read_index(std::FILE* file, const std::string& chart, const std::string& name,
-                                   const Deadline& deadline);
+/// What an index says of one chart.
+struct ChartIndex {
+  std::vector<IndexEntry> entries;  ///< Those that Helm accepts, in the index's order.
+  Strings other_charts;
+};
+
+/// Reads YAML or JSON as a stream, and keeps only the names of other charts. Errors start with `name`.
+ChartIndex read_index(std::FILE* file, const std::string& chart, const std::string& name, const Deadline& deadline);
 
 /// The entry that Helm picks for a version or range (if empty, the newest stable one), and then the others that it
 /// might as well pick. `helm` decides how a range treats pre-releases. Throws where `wanted` is malformed.

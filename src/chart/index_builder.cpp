@@ -130,6 +130,8 @@ void IndexBuilder::add(Json value) {
     for (const Json& source : sources) parent.value.update(map_at(source, {}));
   } else if (next_part() != Part::kNone) {
     parent.value[*parent.key] = std::move(value);
+  } else if (parent.part == Part::kCharts) {
+    parent.value[*parent.key] = nullptr;
   }
   parent.key.reset();
 }

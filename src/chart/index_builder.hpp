@@ -8,7 +8,8 @@
 namespace driftgate {
 
 /// Builds, from a parser's events, an index that has one chart and only the fields that choosing a version needs.
-/// Values with an anchor are kept too, since the chart may refer to them. Throws beyond its limits.
+/// Of other charts it has the names. Values with an anchor are kept too, since the chart may refer to them. Throws
+/// beyond its limits.
 class IndexBuilder {
  public:
   explicit IndexBuilder(std::string chart) : chart_(std::move(chart)) {}

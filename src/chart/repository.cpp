@@ -114,7 +114,7 @@ std::vector<IndexEntry> Repository::best(const std::string& wanted) {
     return read_index(index->file.get(), source_.chart, without_query(url_->text) + "index.yaml", deadline_);
   };
   if (!index_) index_ = downloads_.entries.get(sharing_key(source_, source_.chart), read);
-  return best_entries(*index_, wanted, source_.upgraders_helm);
+  return best_entries(index_->entries, wanted, source_.upgraders_helm);
 }
 
 std::vector<IndexEntry> Repository::best_in_registry(const std::string& wanted) {

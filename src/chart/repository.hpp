@@ -47,7 +47,7 @@ struct Downloads {
   static constexpr std::chrono::seconds kSharedFor{5};
 
   Memo<std::shared_ptr<Index>> indexes{4, kSharedFor};
-  Memo<std::vector<IndexEntry>> entries{8, kSharedFor};
+  Memo<ChartIndex> entries{8, kSharedFor};
   Memo<Published> archives{4, kSharedFor};
   Memo<std::optional<Pulled>> pulls{4, kSharedFor};
   Memo<HelmProgram> helms{4, std::chrono::hours(1)};
@@ -64,7 +64,9 @@ class Repository {
   /// As best_entries. Empty where nothing matches; throws where the repository cannot be read.
   std::vector<IndexEntry> best(const std::string& wanted);
   /// False only where an index was read, and does not have the chart.
-  bool lists_chart() const { return !index_ || !index_->empty(); }
+  bool lists_chart() const { return !index_ || !index_->entries.empty(); }
+  /// Empty until an index is read.
+  Strings other_charts() const { return index_ ? index_->other_charts : Strings(); }
   const Published& fetch(const IndexEntry& entry);
   /// Whether --verify would find a signed provenance file. The signature is not checked. Throws on a fault.
   bool has_provenance(const IndexEntry& entry);
@@ -84,7 +86,7 @@ class Repository {
   std::optional<Url> url_;  ///< Unset for a registry.
   Deadline deadline_;
   HttpClient http_;
-  std::optional<std::vector<IndexEntry>> index_;
+  std::optional<ChartIndex> index_;
   std::map<std::string, Published> fetched_;
 };
 

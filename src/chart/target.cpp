@@ -53,6 +53,7 @@ std::optional<TargetChart> published_target(Repository& repository, const Target
   if (!repository.lists_chart()) {
     throw Error("the repository's index lists no chart named " + source.chart, "Check --chart and --repo.");
   }
+  if (request.check_other_charts) request.check_other_charts(repository.other_charts());
   if (entries.empty()) {
     throw Error("the repository has no " + (request.wanted.empty() ? "stable version" : "version " + request.wanted) +
                     " of " + source.chart,
@@ -92,7 +93,9 @@ void add_installed(Repository& repository, const TargetRequest& request, Charts&
         charts.installed.push_back(repository.fetch(entry));
       }
     }
-    if (charts.installed.empty()) charts.why_not_installed = "the repository does not have that version";
+    // Many repositories keep only their newest version.
+    if (charts.installed.empty() && !charts.target)
+      charts.why_not_installed = "the repository does not have that version";
   } catch (const Error& error) {
     // Nothing about the installed version may hold back a newer one.
     charts.why_not_installed = error.cause();

@@ -15,6 +15,7 @@ struct TargetRequest {
   bool takes_older = false;  ///< The newest version is the target even if a later one is installed.
   std::function<bool(const Published&)> takes_installed;  ///< Whether it is the target if it is the installed version.
   bool verifies = false;
+  std::function<void(const Strings&)> check_other_charts;  ///< Gets their names, and may throw. May be empty.
   /// So that work on the target can start early: when there will be one, and when it is there.
   std::function<void()> on_target_chosen = [] {};
   std::function<void(const TargetChart&)> on_target_read = [](const TargetChart&) {};

@@ -64,9 +64,11 @@ std::string letters_of(const Strings& filter, const std::string& chart) {
   const std::string command = join(filter, " ");
   if (command.size() > kLongestIdiom) return "?";
   if (filter[0] == "awk" && filter.size() == 2) return letters_of_awk(filter[1], chart);
-  if (const auto query = match_whole(command, "[jy]q( -r| -e| -er| -re| --raw-output| e| eval)* ([.f].*)")) {
+  if (const auto query = match_whole(command, "[jy]q( -r| -e| -er| -re| --raw-output| e| eval)* ([.fm].*)")) {
     const std::string own = "|select(.name==\"" + chart + "\")|";
-    const std::string path = replace_all(replace_all((*query)[2], " ", ""), own, "");
+    const std::string only_own = "map(select(.name==\"" + chart + "\"))";
+    std::string path = replace_all(replace_all((*query)[2], " ", ""), own, "");
+    path = replace_all(replace_all(path, only_own + "|", ""), only_own, ".");
     const std::string version = R"(\|?\.version(//(empty|""))?(-r)?-?)";
     return letters_in(path, {{R"((\.\[0]|first))" + version, "jf"}, {R"(\.\[])" + version, "j"}, {version, "k"}});
   }
@@ -88,6 +90,12 @@ std::string letters_of(const Strings& filter, const std::string& chart) {
   const bool is_grep = filter[0] == "grep" &&
                        filter.size() == 2U + (stops || is_one_of(filter.at(filter.size() / 2), {"-E", "-w"}) ? 1U : 0U);
   return is_grep ? selection_by(filter.back(), chart) + (stops ? "f" : "") : "?";
+}
+
+std::string letters_of_filters(const ShellWord& version, const std::string& chart) {
+  std::string letters;
+  for (size_t i = 1; i < version.pipeline.size(); ++i) letters += letters_of(version.pipeline[i], chart);
+  return letters;
 }
 
 /// The letters that take the newest version from this query's answer.
@@ -114,11 +122,29 @@ std::optional<HelmLine> query_for_newest(const ShellWord& version) {
   const bool asks = query.starts_with({"search", "repo"}) || query.starts_with({"show", "chart"}) ||
                     query.starts_with({"inspect", "chart"});
   if (!asks || query.arguments.size() != 3) return std::nullopt;
-  std::string letters;
-  for (size_t i = 1; i < version.pipeline.size(); ++i)
-    letters += letters_of(version.pipeline[i], query.arguments[2].text);
+  const std::string letters = letters_of_filters(version, query.arguments[2].text);
   if (!match_whole(letters, "(" + idioms_for(query) + ")")) return std::nullopt;
   return query;
+}
+
+bool may_take_other_chart(const ShellWord& version, const std::string& other) {
+  const auto query = query_for_newest(version);
+  if (!query || !query->starts_with({"search"})) return false;
+  const std::string& keyword = query->arguments[2].text;
+  const std::string chart = keyword.substr(keyword.rfind('/') + 1);
+  bool starts_with_chart = keyword != chart;
+  for (size_t i = 1; i < version.pipeline.size(); ++i) {
+    for (const std::string& word : version.pipeline[i]) {
+      // A filter may spell out where the name starts, and where it ends.
+      starts_with_chart |= word.find("/" + chart, 1) != std::string::npos;
+      if (starts_with_chart && contains_any(word, {chart + "\"", chart + " ", chart + "\\s", chart + "[[:space:]]"}))
+        return false;
+    }
+  }
+  // Helm lists by name, and puts last what matches only in its description.
+  const bool takes_first = match_whole(letters_of_filters(version, keyword), "(c?2[lh]|[^2lsr]*f).*").has_value();
+  if (starts_with_chart) return !takes_first && other.starts_with(chart);
+  return !takes_first || (contains(other, chart) && other < chart);
 }
 
 }  // namespace driftgate

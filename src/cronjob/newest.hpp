@@ -8,4 +8,8 @@ namespace driftgate {
 /// takes it from that answer by one of the plain idioms in docs/script.md.
 std::optional<HelmLine> query_for_newest(const ShellWord& version);
 
+/// A search finds every chart that has the keyword in its name or description. Whether the script, which has such an
+/// idiom, could take `version` from the row of this other chart of the repository.
+bool may_take_other_chart(const ShellWord& version, const std::string& other);
+
 }  // namespace driftgate

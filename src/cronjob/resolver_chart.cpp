@@ -124,6 +124,15 @@ void TaskResolver::resolve_version(bool is_file) {
                                            in_command(known_text(range)),
                                            in_command(request_.upgrade_flags.has_switch("--devel") ? ">0.0.0-0" : "")});
   require_known("to", range, "the chart's version", "--to RANGE ('*' is the newest)", "to=RANGE");
+  if (request_.to.empty() && annotation("to").value.empty() && !upgrades_.empty()) {
+    const Error doubt = unknown("the chart's version", "--to RANGE ('*' is the newest)", "to=RANGE",
+                                "its `helm search` may take that of another chart in the repository");
+    task_.check_other_charts = [doubt, version = range_on(upgrades_.front())](const Strings& others) {
+      for (const std::string& other : others) {
+        if (may_take_other_chart(version, other)) throw Error(doubt.cause() + ", " + shorten(other, 80), doubt.cure());
+      }
+    };
+  }
   if (!request_.to.empty() && task_.secrets.repository.empty() && task_.secrets.chart.empty()) {
     throw Error("--to needs a repository to choose from", "Pass --repo URL.");
   }

@@ -12,6 +12,9 @@ std::string change_by(const HelmLine& line, const std::string& release, const st
   const std::string& name = subcommand->text;
   // Any other is a plugin, which may do anything.
   if (!changes_release(name)) return line.may_upgrade() ? "" : name;
+  // Helm refuses to install under a name that is in use.
+  if (name == "install" && !line.flag("--replace") && std::ranges::none_of(line.arguments, &ShellWord::may_split))
+    return "";
   const ShellCommand operands(subcommand + 1, line.arguments.end());
   const bool may_name_it = std::ranges::any_of(operands, [&](const ShellWord& word) {
     return word.is_known() ? word.text == release : name != "install" || &word == operands.data() || word.may_split;

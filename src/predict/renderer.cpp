@@ -68,6 +68,7 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) {
                     (!task.subject.upgrade.skips_same_version && !is_installed_chart(published.outline(), inputs_));
            },
        .verifies = task.subject.upgrade.flags.verify,
+       .check_other_charts = task.check_other_charts,
        .on_target_chosen = [&] { helm = std::async(std::launch::async, [&] { return identify(helm_path_); }); },
        .on_target_read =
            [&](const TargetChart& chart) {

@@ -45,6 +45,14 @@ Truth Interpreter::assumed(const Value& left, const std::string& sign, const Val
     const Truth same = is_healthy_status(left.is_known() ? left : right);
     return sign == "!=" ? negated(same) : same;
   }
+  if (assumption_ != Assumption::kNone && left.origins == kCompared && right.is_known() &&
+      is_one_of(right.text, {"-1", "0", "1"})) {
+    // It prints 0 for equal versions. For an older one, the number is only known not to be that for a newer one.
+    const bool asks_for_equal = right.is("0") && !is_one_of(sign, {"-lt", "-le", "-gt", "-ge"});
+    if (asks_for_equal && assumption_ == Assumption::kOlderVersion) return Truth::kMaybe;
+    if (!right.is("0") && !is_one_of(sign, {"=", "==", "!=", "-eq", "-ne"})) return Truth::kMaybe;
+    return holds(right.is("0") ? std::strong_ordering::equal : std::strong_ordering::less, sign);
+  }
   const auto is_one = [](const Value& value) { return std::has_single_bit(value.origins & kBothVersions); };
   const bool is_picked = (origins & kPicked) != 0;
   if (!is_one(left) || !is_one(right) || (!is_picked && (origins & kBothVersions) != kBothVersions))
@@ -92,6 +100,19 @@ Outcome Interpreter::run_comparison(const Statement& node, State state) {
   Truth found = is_match && all_known(words) ? matches(words[2], words[0]) : test(words, state);
   if (sign == "!=" && all_known(words)) found = negated(found);
   return ended(found, std::move(state));
+}
+
+/// Whatever its name, a program that is given the two versions is taken to say whether the published one is newer.
+Outcome Interpreter::run_unknown_program(const Values& words, State state) const {
+  const auto has_one = [&](unsigned version) {
+    return std::ranges::count_if(words, [&](const Value& word) {
+             return word.text.empty() && word.ending.empty() && (word.origins & (kBothVersions | kPicked)) == version;
+           }) == 1;
+  };
+  const bool compares = has_one(kInstalled) && has_one(kPublished);
+  const bool says_no =
+      compares && (assumption_ == Assumption::kSameVersion || assumption_ == Assumption::kOlderVersion);
+  return printing(unknown("$(...)", compares ? kCompared : 0U), says_no ? Truth::kNo : Truth::kMaybe, std::move(state));
 }
 
 /// A program that reads `input`, and whose own work is not followed.

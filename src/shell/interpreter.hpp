@@ -94,6 +94,7 @@ class Interpreter {
   // comparisons.cpp
   Truth assumed(const Value& left, const std::string& sign, const Value& right, bool is_whole = false) const;
   Truth test(const Values& words, const State& state);
+  Outcome run_unknown_program(const Values& words, State state) const;
   Outcome run_filter(const std::string& name, const Values& words, State state);
   Outcome answer_of_helm(const Values& words, State state) const;
   Outcome run_comparison(const Statement& node, State state);

@@ -123,7 +123,7 @@ Outcome Interpreter::run_other_program(const Values& words, State state) {
   if (is_path && (content_of(words[0], state).origins & kHelmText) != 0) unreadable_ = what;
   note_effects(name, words, state);
   if (is_tool || is_one_of(name, {"dpkg", "xargs"})) return run_filter(name, words, std::move(state));
-  return printing(unknown("$(...)"), Truth::kMaybe, std::move(state));
+  return run_unknown_program(words, std::move(state));
 }
 
 Outcome Interpreter::run_wrapped(const std::string& wrapper, Values command, State state) {

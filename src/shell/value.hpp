@@ -12,7 +12,8 @@ enum Origin : unsigned {
   kStatus = 8U,      ///< An answer about the status of a release.
   kAscending = 16U,  ///< Those two versions, sorted.
   kDescending = 32U,
-  kPicked = 64U,  ///< The first or the last of them.
+  kPicked = 64U,     ///< The first or the last of them.
+  kCompared = 128U,  ///< What a program prints that is given both.
 
   kBothVersions = kInstalled | kPublished,
 };

@@ -40,6 +40,9 @@ struct Task {
   std::optional<Error> problem;
   bool is_asked = true;  ///< False for the upgrader's other releases, where --release names one.
 
+  /// Throws where the upgrader could take its version from one of these other charts of the repository. May be empty.
+  std::function<void(const Strings&)> check_other_charts;
+
   std::shared_ptr<const Switch> upgrader;  ///< Null where nothing can be paused.
   /// From the release's objects, among which the upgrader's scripts may be. Empty where the caller runs helm.
   std::function<Runner(const std::vector<ReleaseObject>&)> find_runner;

@@ -11,7 +11,7 @@ namespace {
 
 std::vector<IndexEntry> entries_in(std::string text) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fmemopen(text.data(), text.size(), "r"), std::fclose);
-  return read_index(file.get(), "app", "index.yaml", Deadline(std::chrono::minutes(1)));
+  return read_index(file.get(), "app", "index.yaml", Deadline(std::chrono::minutes(1))).entries;
 }
 
 std::string chosen(const Strings& versions, const std::string& wanted, const std::string& helm = "3.16.4") {

@@ -96,6 +96,7 @@ TEST_CASE("a computed version is the newest where a plain idiom asks the reposit
   for (const char* commands :
        {"helm search repo r/app -o json | jq -r '.[0].version'",
         "helm search repo r/app -l -o json | jq -r '.[0].version // empty'",
+        R"(helm search repo r/app -l -o json | jq -r 'map(select(.name == "r/app"))[0].version')",
         R"(helm search repo r/app -o json | jq -r '.[] | select(.name == "r/app") | .version')",
         R"(helm search repo r/app -o json | grep -o '"version":"[^"]*"' | head -1 | cut -d'"' -f4)",
         "helm search repo r/app -o yaml | awk '/^[[:space:]]*version:/ {print $2; exit}'",
@@ -122,6 +123,31 @@ TEST_CASE("a computed version is the newest where a plain idiom asks the reposit
   }
   CHECK(understood(running(kUpgrade + " --version=$(helm show chart r/app | yq .version)")).subject.upgrade.to.empty());
   CHECK(understood(running(kUpgrade + " --version '' --devel")).subject.upgrade.to == ">0.0.0-0");
+}
+
+TEST_CASE("a search is unknown where the row that it takes may be another chart's") {
+  const std::vector<std::tuple<std::string, std::string, bool>> rows = {
+      {"r/app | tail -1 | cut -f2", "app-crds", true},
+      {"r/app | tail -1 | cut -f2", "my-app", false},
+      {"r/app | grep -w r/app | tail -1 | cut -f2", "app-crds", true},
+      {"r/app | grep '^r/app\\s' | tail -1 | cut -f2", "app-crds", false},
+      {R"(r/app | awk '$1 == "r/app" {print $2}')", "app-crds", false},
+      {"r/app -l | sed 1d | cut -f2 | sort -rV | head -1", "app-crds", true},
+      {"r/app | awk 'NR==2 {print $2}'", "app-crds", false},
+      {"r/app -o json | jq -r '.[0].version'", "app-crds", false},
+      {"app -o json | jq -r '.[0].version'", "an-app", true},
+      {"app -o json | jq -r '.[0].version'", "my-app", false},
+      {"app | tail -1 | cut -f2", "db", true},
+      {"app | grep r/app | cut -f2", "db", false}};
+  for (const auto& [search, other, is_unknown] : rows) {
+    CAPTURE(search, other);
+    const auto check = understood(running(with_version_from("helm search repo " + search))).check_other_charts;
+    if (is_unknown) {
+      CHECK_THROWS_AS(check({other}), Error);
+    } else {
+      CHECK_NOTHROW(check({other}));
+    }
+  }
 }
 
 TEST_CASE("any other computed version is unknown") {
@@ -176,7 +202,9 @@ TEST_CASE("any other helm command that may change the release is unknown") {
                                 "trap 'helm uninstall web' ERR", "X=`timeout 9 helm uninstall web`",
                                 "helm status web | grep -q pending && helm uninstall web"},
                         before));
-  check_ways_out("ignore-commands=delete,install", {before("helm delete web; helm install web r/app")});
+  check_ways_out("ignore-commands=delete", {before("helm delete web; helm install web r/app")});
+  check_ways_out("ignore-commands=install",
+                 {before("helm install web r/app --replace"), before("helm install web r/app $(b)")});
   check_ways_out("ignore-commands=mapkubeapis", {before("helm mapkubeapis web")});
   check_ways_out("ignore-commands=rollback",
                  {before("helm rollback web"), before("b && helm rollback web"), kUpgrade + "; helm rollback web",
@@ -186,7 +214,8 @@ TEST_CASE("any other helm command that may change the release is unknown") {
                   kUpgrade + "; curl -f http://web || helm rollback web"});
   check_ways_out("none is needed",
                  mapped(Strings{"helm uninstall db", "helm uninstall web -n other", "helm uninstall web --dry-run",
-                                "helm install db r/db", "helm get values web; helm test web", "echo helm uninstall web",
+                                "helm install db r/db --replace", "helm status web || helm install web r/app",
+                                "helm get values web; helm test web", "echo helm uninstall web",
                                 "[ \"${RESET:-}\" = yes ] && helm uninstall web"},
                         before));
 

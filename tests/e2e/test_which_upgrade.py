@@ -173,3 +173,19 @@ def test_an_image_that_names_no_helm_is_unknown_only_where_the_majors_differ(rel
 
     assert release.plan().verdict == "permit" if each_helm == 3 else "server-side" in release.plan().why_unknown()
     assert release.plan("--helm", tool(f"helm{each_helm}")).verdict == "permit"
+
+
+def test_a_search_whose_last_row_is_another_charts_is_unknown_until_the_version_is_stated(release):
+    script = ('helm repo add r "$REPO_URL"; V=$(helm search repo r/app | tail -1 | cut -f2); '
+              'helm upgrade app r/app --version $V --reuse-values')
+    release.install(SETTINGS)
+    release.create(release.upgrader(script=script))
+    release.repository.add(release.repository.archive("app", "1.0.0"), "db", "1.0.0")
+    assert release.plan().verdict == "permit"
+
+    release.repository.add(release.repository.archive("app", "1.0.0"), "app-crds", "1.0.0")
+    why = release.plan().why_unknown()
+    assert "app-crds" in why and "driftgate/to=RANGE" in why
+
+    release.kubectl("annotate", "cronjob", "app-auto-upgrade", "driftgate/to=*")
+    assert release.plan().verdict == "permit"

@@ -17,7 +17,7 @@ from .tools import ROOT, helm_version, run, tool
 
 UPGRADE = 'helm upgrade "$RELEASE_NAME" "$CHART_NAME" --repo "$REPO_URL" -n "$RELEASE_NAMESPACE"'
 UPGRADE_IF_NEWER = ('installed=$(helm list -o json); newest=$(helm show chart "$CHART_NAME" --repo "$REPO_URL"); '
-                    f'dpkg --compare-versions "$newest" gt "$installed" || exit 0; {UPGRADE}')
+                    f'is_newer "$newest" "$installed" || exit 0; {UPGRADE}')
 
 
 @contextlib.contextmanager
