@@ -13,8 +13,8 @@ mode: enforce
 # own: run as an account that may impersonate that one, and do nothing else.
 identity: upgrader
 
-# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces, webhooks,
-# CustomResourceDefinitions, PriorityClasses and RuntimeClasses across the cluster.
+# Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces, webhooks, Services,
+# EndpointSlices, CustomResourceDefinitions, PriorityClasses and RuntimeClasses across the cluster.
 clusterReader:
   enabled: false
 

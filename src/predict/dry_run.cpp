@@ -2,6 +2,7 @@
 #include "merge/apply.hpp"
 #include "merge/owners.hpp"
 #include "predict/client_patch.hpp"
+#include "predict/hooks.hpp"
 #include "predict/objects.hpp"
 #include "predict/refusal.hpp"
 #include "predict/steps.hpp"
@@ -175,6 +176,19 @@ class DryRunner {
     return std::nullopt;
   }
 
+  /// Whether the webhook that failed is the release's own, and the hook runs only once that has been upgraded.
+  bool may_mend_webhook(size_t hook, const ApiResponse& response) const {
+    const auto has_failed = [&](const Json& webhook) {
+      return contains(response.servers_words(), "webhook \"" + text_at(webhook, {"name"}) + "\"");
+    };
+    const auto has_it = [&](const ReleaseObject& object) {
+      return std::ranges::any_of(list_at(object.live, {"webhooks"}), has_failed);
+    };
+    const auto runs_first = [&](const HookRun& run) { return run.index == hook && run.before; };
+    return std::ranges::any_of(scenario_.objects, has_it) &&
+           std::ranges::none_of(hook_runs(scenario_.objects), runs_first);
+  }
+
   /// The server validates and admits an object before it finds that the name is taken.
   Prediction hook_answer(size_t index, const ApiResponse& response) {
     const ReleaseObject& object = scenario_.objects[index];
@@ -188,8 +202,16 @@ class DryRunner {
     }
     const std::string name = "the hook " + scenario_.name_of(object.ref);
     const Error error = response.error("dry-run " + name);
-    scenario_.remarks.cannot_check("the server's validation of " + name, error,
-                                   read_refusal(response, redactor_).reason);
+    if (response.kind == ApiResponse::Kind::kWebhookDown && scenario_.rendered && !may_mend_webhook(index, response)) {
+      scenario_.remarks.blind_spots.push_back({.rule = "upgrade-fails",
+                                               .object = object.ref,
+                                               .change = "runs " + name,
+                                               .question = "whether that can be made: a webhook does not answer",
+                                               .obstacle = response.message});
+    } else {
+      scenario_.remarks.cannot_check("the server's validation of " + name, error,
+                                     read_refusal(response, redactor_).reason);
+    }
     return {.after = object.target,
             .denial = response.lacks_right() ? std::optional(error) : std::nullopt,
             .denied_verb = response.denied_verb,

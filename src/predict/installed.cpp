@@ -86,7 +86,9 @@ InstalledChart compare_installed(ApiClient& api, const Inputs& inputs, const Jso
     return {nearest.defaults};
   }
   if (!nearest.dark) return nearest;
-  if (!nearest.dark->not_compared.empty())
+  // Another version brings its whole content, so nothing of it can go unnoticed under the old number.
+  const bool moves_on = charts.target && charts.target->version != record.chart_version();
+  if (!nearest.dark->not_compared.empty() && !moves_on)
     remarks.skipped.push_back({"part of " + check, join(nearest.dark->not_compared, "; ")});
   if (nearest.dark->change.empty()) nearest.dark.reset();
   return nearest;

@@ -57,7 +57,10 @@ Finding blind_spot_finding(const Context& context, const BlindSpot& spot, const 
   const std::vector<Grant> grants = grants_for(spot.missing);
   const Strings rights = mapped(grants, &Grant::text);
   finding.facts = {{"unchecked", spot.rule}, {"missingRights", rights}};
-  if (grants.empty()) {
+  if (grants.empty() && spot.obstacle.empty()) {
+    finding.detail = "No further right would settle that.";
+    finding.remedy = {way("Check it", "look into that by hand")};
+  } else if (grants.empty()) {
     finding.detail = "The server says: " + finding.quote_error(spot.obstacle, context.redactor);
     finding.remedy = {way("Fix it", "mend what the server names, and try again")};
   } else {

@@ -13,8 +13,10 @@ std::shared_ptr<const Networks> Lookups::networks(const Scenario& scenario, Rema
     networks_.clear();
     std::vector<Skipped> skipped;
     remarks.attempt([&] { surroundings_.push_back(surroundings_of(cluster, scenario, policy, always, skipped)); });
-    // A new version label is reason enough to compare connections, but not to list what that leaves out.
-    const auto matters = [](const ReleaseObject& one) { return policy_changes(one) || !label_changes(one).empty(); };
+    // An added or routine label is reason enough to compare connections, but not to list what that leaves out.
+    const auto matters = [](const ReleaseObject& one) {
+      return policy_changes(one) || !label_changes(one).lost.empty();
+    };
     if (!always && std::ranges::none_of(scenario.objects, matters)) skipped.clear();
     for (const Skipped& check : skipped) {
       if (std::ranges::count(remarks.skipped, check.check, &Skipped::check) == 0) remarks.skipped.push_back(check);

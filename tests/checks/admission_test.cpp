@@ -134,6 +134,32 @@ TEST_CASE("a webhook on pods that does not answer is unknown where pods start") 
               {"no replicas", changing(workload_with(""), idle, down), "permit"}});
 }
 
+TEST_CASE("without the right to try a pod, a webhook's Service shows that it is down") {
+  const auto behind = [](const std::string& fields) {
+    return changing(workload_with(""), workload_with("", "image: b"))
+        .beside(object_of_kind("MutatingWebhookConfiguration", "mesh",
+                               "webhooks: [{name: mesh, clientConfig: {service: {namespace: lab, name: mesh}}, rules: "
+                               "[{apiGroups: [''], resources: [pods], operations: [CREATE]}], " +
+                                   fields + "}]"));
+  };
+  const auto served = [&](const std::string& spec, const std::string& endpoints) {
+    const Json slices = yaml("{items: [{endpoints: [" + endpoints + "]}]}");
+    return behind("")
+        .beside(object_of_kind("Service", "mesh", "spec: {" + spec + "}"))
+        .with(answering("/endpointslices", {.status = 200, .body = to_text(slices)}));
+  };
+  check_rows({{"no Service", behind(""), kBlind},
+              {"no endpoint is ready", served("", "{conditions: {ready: false}}"), kBlind},
+              {"one is", served("", "{conditions: {ready: false}}, {}"), "permit"},
+              {"outside the cluster", served("type: ExternalName", ""), "permit"},
+              {"it fails open", behind("failurePolicy: Ignore"), "permit"},
+              {"for other pods", behind("objectSelector: {matchLabels: {app: db}}"), "permit"},
+              {"for other namespaces", behind("namespaceSelector: {matchLabels: {mesh: 'on'}}"), "permit"},
+              {"under a condition", behind("matchConditions: [{expression: x}]"), "permit"},
+              {"no right to the Service", behind("").with(answering("/services/mesh", no_right())), "permit"},
+              {"no right to webhooks", behind("").with(answering("webhookconfigurations", no_right())), "permit"}});
+}
+
 TEST_CASE("an access review decides whether a write lacked a right") {
   const auto kind = [](const std::string& message, const char* review) {
     const auto server = std::make_shared<FakeServer>();

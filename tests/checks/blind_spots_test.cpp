@@ -42,8 +42,12 @@ TEST_CASE("a deletion is unknown where its users cannot be listed, but for certi
        {"another Secret comes", dropping(login).adds(secret("other", "password: b")), kUnknown},
        {"renamed",
         dropping(object_of_kind("ConfigMap", "a", "data: {k: v}"))
-            .adds(object_of_kind("ConfigMap", "b", "data: {k: v}")),
+            .adds(object_of_kind("ConfigMap", "b", "data: {k: w}")),
         "permit"},
+       {"another ConfigMap comes",
+        dropping(object_of_kind("ConfigMap", "a", "data: {k: v}"))
+            .adds(object_of_kind("ConfigMap", "b", "data: {other: v}")),
+        kUnknown},
        {"named after its content",
         dropping(login).adds(secret("other", "password: b")).changes(reading("login"), reading("other")), "permit"},
        {"a certificate", dropping(secret("serving", "ca.crt: a, tls.key: b")), "permit"},

@@ -18,4 +18,22 @@ TEST_CASE("a patch is not kept in other words where a policy of another kind cha
               {"the same words", taken_up(live).adds(cilium("{ingress: [{}]}")), "permit patch-adopted:info"}});
 }
 
+TEST_CASE("a policy of another kind that changes at an end of a required flow is a blind spot") {
+  const auto policy = [](const std::string& kind, const std::string& home) {
+    return yaml("{apiVersion: cilium.io/v2, kind: " + kind + ", metadata: {name: c, namespace: '" + home +
+                "'}, spec: {ingress: [{}]}}");
+  };
+  const Json near = policy("CiliumNetworkPolicy", "lab");
+  const auto requiring = [] {
+    return Case().under("flows: [{from: {labels: {app: job}}, to: {labels: {app: web}}, port: 80}]");
+  };
+  const char* blind = "unknown blind-spot:unknown";
+  check_rows({{"it comes", requiring().adds(near), blind},
+              {"it goes", requiring().changes(near, nullptr), blind},
+              {"for the whole cluster", requiring().adds(policy("CiliumClusterwideNetworkPolicy", "")), blind},
+              {"it stays", requiring().keeps(near), "permit"},
+              {"elsewhere", requiring().adds(policy("CiliumNetworkPolicy", "far")), "permit"},
+              {"no flow is required", Case().adds(near), "permit"}});
+}
+
 }  // namespace driftgate

@@ -199,3 +199,37 @@ def test_a_real_refusal_of_the_new_pods_holds_whatever_its_words(release):
 
     assert about(plan["findings"], "hold") == sorted(harm("pods-refused", one) for one in workloads), plan
     assert plan["skipped"] == []
+
+
+def test_a_permit_lists_no_check_that_has_no_bearing_on_the_upgrade(release):
+    files = {"charts/part/Chart.yaml": "apiVersion: v2\nname: part\nversion: 1.0.0\n"}
+    release.install(DEPLOYMENT, values={"tag": "1"}, files=files)
+    release.publish("1.1.0", DEPLOYMENT, values={"tag": "2"}, files=files)
+    release.upgrade("--reuse-values")
+    owner = sign_in_as_namespace_admin(release)
+    release.publish("1.2.0", edited(DEPLOYMENT, NEW_IMAGE, Put(f"{LABELS}.team", "blue")), values={"tag": "1"},
+                    files=files)
+    assert assert_permit(release.plan(env=owner))["skipped"] == []
+
+    release.repository.entries.clear()
+    release.publish("1.3.0", edited(DEPLOYMENT, NEW_IMAGE), values={"tag": "1"}, files=files)
+    assert assert_permit(release.plan(env=owner))["skipped"] == []
+
+
+def test_pod_security_that_refuses_an_annotation_holds_without_the_right_to_try_a_pod(release):
+    release.install(DEPLOYMENT)
+    release.api.edit(objects.namespace(release.namespace),
+                     Put('metadata.labels["pod-security.kubernetes.io/enforce"]', "baseline"))
+    ci = sign_in_as_ci(release)
+    release.create(objects.role("home", grant(["get"], ["namespaces"])))
+    release.create(objects.role_binding("home", "ci", release.namespace))
+    wait_until(lambda: may(release, "ci", "get", "namespaces"), "the Role")
+    profile = 'spec.template.metadata.annotations["container.apparmor.security.beta.kubernetes.io/web"]'
+
+    release.publish("1.1.0", edited(DEPLOYMENT, Put(profile, "runtime/default")))
+    assert_permit(plan_as(release, ci))
+
+    release.publish("1.2.0", edited(DEPLOYMENT, Put(profile, "unconfined")))
+    only_hold(plan_as(release, ci), "pods-refused")
+    release.upgrade()
+    assert "AppArmor" in pod_refusal(release, DEPLOYMENT)

@@ -48,7 +48,8 @@ def test_packaging_the_same_files_again_is_no_collision(release, each_helm):
     plan = release.plan()
 
     assert (plan.verdict, plan["findings"]) == ("permit", []), plan
-    assert any("subcharts" in skipped["cause"] for skipped in plan["skipped"])
+    assert plan["skipped"] == []
+    assert any("subcharts" in skipped["cause"] for skipped in release.plan("--to", "1.0.0")["skipped"])
 
 
 def test_an_installed_version_that_is_published_again_ships_dark_and_holds_nothing_back(release):

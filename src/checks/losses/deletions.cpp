@@ -134,10 +134,12 @@ bool is_certificate(const Json& object) {
           std::ranges::all_of(keys, [&](const std::string& key) { return is_pem(key) || key.ends_with(".key"); }));
 }
 
-bool has_same_data(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone, const ReleaseObject& heir) {
+bool has_same_content(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone,
+                      const ReleaseObject& heir) {
   const Strings keys = data_keys(gone.live);
   if (keys.empty() || keys != data_keys(heir.expected())) return false;
-  if (gone.ref.kind != "Secret") return at(gone.live, {"data"}) == at(heir.expected(), {"data"});
+  // A chart often edits the configuration that it renames. The keys of Secrets are too much alike to go by.
+  if (gone.ref.kind != "Secret") return true;
   // The tokens of two Secrets cannot be compared.
   if (!scenario.rendered || !lookups.inputs.charts) return false;
   const auto target = lookups.render(scenario.subject.upgrade.flags, false);
@@ -147,7 +149,7 @@ bool has_same_data(const Scenario& scenario, Lookups& lookups, const ReleaseObje
   });
 }
 
-/// Whether a new object does its job: one with the same data, or one that pods name where they named this.
+/// Whether a new object does its job: one with the same content, or one that pods name where they named this.
 bool is_replaced(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone) {
   const auto is_heir = [&](const ReleaseObject* other) {
     return other != nullptr && other->live.is_null() && !other->target.is_null() && other->ref.kind == gone.ref.kind &&
@@ -156,7 +158,7 @@ bool is_replaced(const Scenario& scenario, Lookups& lookups, const ReleaseObject
   std::set<std::string> named_at;
   std::set<std::string> heirs_at;
   for (const ReleaseObject& object : scenario.objects) {
-    if (is_heir(&object) && has_same_data(scenario, lookups, gone, object)) return true;
+    if (is_heir(&object) && has_same_content(scenario, lookups, gone, object)) return true;
     for (const Reference& reference : required_references(object.live)) {
       if (reference.to.identity() == gone.ref.identity()) named_at.insert(reference.path);
     }

@@ -4,6 +4,7 @@
 
 #include "checks/network/fixes.hpp"
 #include "traffic/label_changes.hpp"
+#include "traffic/other_policies.hpp"
 
 namespace driftgate {
 namespace {
@@ -12,6 +13,28 @@ struct NetworkFacts {
   std::shared_ptr<const Networks> networks;
   std::vector<Unbacked> unbacked;
 };
+
+std::set<std::string> namespaces_at_ends(const RequiredFlow& flow, const Scenario& scenario) {
+  std::set<std::string> ends;
+  for (const netpol::Endpoint* end : {&flow.from, &flow.to}) {
+    if (!end->addresses)
+      ends.insert(end->namespace_name.empty() ? scenario.subject.namespace_name : end->namespace_name);
+  }
+  return ends;
+}
+
+/// A policy of another API may allow or refuse any connection of its namespace, or of all if it has none.
+void add_unread_policies(const Scenario& scenario, const Policy& policy, Remarks& remarks) {
+  for (const ObjectRef& changed : changed_other_policies(scenario)) {
+    const auto is_at_stake = [&](const RequiredFlow& flow) {
+      return changed.namespace_name.empty() || namespaces_at_ends(flow, scenario).contains(changed.namespace_name);
+    };
+    if (std::ranges::none_of(policy.flows, is_at_stake)) continue;
+    remarks.blind_spots.push_back(
+        {std::string(kFlowRequired.name), changed, "changes " + scenario.name_of(changed),
+         "whether the flows of the policy file still hold: it does not understand that kind of policy"});
+  }
+}
 
 /// Only moved ports and required flows hold because of a policy that is not the release's own.
 void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks& remarks) {
@@ -30,11 +53,7 @@ void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks
         {workload->ref.namespace_name});
   }
   for (const RequiredFlow& flow : policy.flows) {
-    std::set<std::string> ends;
-    for (const netpol::Endpoint* end : {&flow.from, &flow.to}) {
-      if (!end->addresses)
-        ends.insert(end->namespace_name.empty() ? scenario.subject.namespace_name : end->namespace_name);
-    }
+    const std::set<std::string> ends = namespaces_at_ends(flow, scenario);
     for (const ReleaseObject& object : scenario.objects) {
       const std::string& place = object.ref.is("", "Namespace") ? object.ref.name : object.ref.namespace_name;
       if (!ends.contains(place)) continue;
@@ -51,6 +70,7 @@ NetworkFacts gather_network(const Scenario& scenario, Lookups& lookups, Remarks&
   const bool always = fixes_are_at_stake(scenario, lookups.state.memory.fixes) || !moved_ports(scenario).empty();
   NetworkFacts facts{lookups.networks(scenario, remarks, scenario.is_predicted && always)};
   if (facts.networks) add_unseen_policies(*facts.networks, lookups.policy, remarks);
+  if (scenario.is_predicted) add_unread_policies(scenario, lookups.policy, remarks);
   remarks.attempt([&] { facts.unbacked = gather_unbacked(scenario, lookups, remarks); });
   return facts;
 }

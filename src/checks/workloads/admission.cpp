@@ -1,6 +1,8 @@
 #include "checks/workloads/admission.hpp"
 
 #include "checks/workloads/check.hpp"
+#include "checks/workloads/dead_webhooks.hpp"
+#include "checks/workloads/faults.hpp"
 #include "predict/refusal.hpp"
 
 namespace driftgate {
@@ -61,16 +63,29 @@ class AdmissionReader {
     return lacks_account_[home];
   }
 
+  static bool starts_pods(const ReleaseObject& object) { return !is_idle(object) && object.ref.kind != "CronJob"; }
+
+  void add_dead_webhook(const ReleaseObject& object, const std::string& why, const std::string& servers_answer) {
+    remarks_.blind_spots.push_back({.rule = std::string(kPodsRefused.name),
+                                    .object = object.ref,
+                                    .change = "starts new pods of " + scenario_.name_of(object.ref),
+                                    .question = "whether they can be made: " + why,
+                                    .obstacle = servers_answer});
+  }
+
+  /// Only a sign that one is down counts. Else no image could be changed without the right to look.
+  void look_for_dead_webhook(const ReleaseObject& object) {
+    for (const Json& webhook : webhooks_.candidates()) {
+      if (!plainly_takes_pods(webhook, object, namespace_of(object))) continue;
+      if (const std::string why = webhooks_.why_dead(webhook); !why.empty()) return add_dead_webhook(object, why, "");
+    }
+  }
+
   void take_answer(const ReleaseObject& object, const ApiResponse& answer) {
     const std::string name = scenario_.name_of(object.ref);
     if (answer.kind == ApiResponse::Kind::kFault) throw answer.error("dry-run a pod of " + name);
-    if (answer.kind == ApiResponse::Kind::kWebhookDown && !is_idle(object) && object.ref.kind != "CronJob") {
-      return remarks_.blind_spots.push_back({.rule = std::string(kPodsRefused.name),
-                                             .object = object.ref,
-                                             .change = "starts new pods of " + name,
-                                             .question = "whether they can be made: a webhook does not answer",
-                                             .obstacle = answer.message});
-    }
+    if (answer.kind == ApiResponse::Kind::kWebhookDown && starts_pods(object))
+      return add_dead_webhook(object, "a webhook does not answer", answer.message);
     if (answer.lacks_right() || answer.kind == ApiResponse::Kind::kUnjudged) return judge_without_pod(object, &answer);
     const bool is_admitted = answer.ok() || is_quota_in_use(answer.servers_words());
     if (!is_admitted && (!refuses(answer) || is_lifted(object, answer))) return judge_without_pod(object, nullptr);
@@ -168,7 +183,7 @@ class AdmissionReader {
     const auto reason = refusal_by_pod_security(spec_of(object.expected()), prediction.warnings, home);
     if (!reason || reason->empty()) return reason || !is_new;
     bool is_old = !is_new;
-    if (is_new && !object.hook && !object.live.is_null()) {
+    if (!object.hook && !object.live.is_null()) {
       // A patch that changes nothing gets the warnings for today's template.
       const ApiRequest nothing{"PATCH", lookups_.cluster.path_of(object.ref) + "?dryRun=All", Json::object(),
                                kMergePatch};
@@ -185,6 +200,7 @@ class AdmissionReader {
     if (judge_by_limits(object) && !found_.refused.back().is_old) return;
     const bool knows_security = judge_by_pod_security(object);
     if (answer == nullptr || is_idle(object)) return;
+    if (starts_pods(object)) look_for_dead_webhook(object);
     const bool has_resources = !resources_of(spec_of(object.expected())).empty();
     const bool changes_resources =
         changes(object, resources_of) && (has_resources || !running_version(object).is_null());
@@ -213,6 +229,7 @@ class AdmissionReader {
   const Scenario& scenario_;
   Lookups& lookups_;
   Remarks& remarks_;
+  DeadWebhooks webhooks_{api()};
   Admission found_;
   std::map<std::string, bool> lacks_account_;
   std::map<std::string, Limits> limits_;

@@ -61,6 +61,10 @@ struct ScopeChange {
   Strings entering;  ///< and to enter it.
 };
 
+/// Whether the webhook is sure to be asked about each new pod of the workload. `name_space` is null where it may not be
+/// read.
+bool plainly_takes_pods(const Json& webhook, const ReleaseObject& workload, const Json* name_space);
+
 /// Whether a webhook outside the release could give a ScopeChange.
 bool labels_bear_on_webhooks(const Scenario& scenario);
 

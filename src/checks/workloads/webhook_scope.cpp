@@ -237,6 +237,17 @@ class ScopeComparison {
 
 }  // namespace
 
+bool plainly_takes_pods(const Json& webhook, const ReleaseObject& workload, const Json* name_space) {
+  const std::string by_name = "kubernetes.io/metadata.name";
+  const auto keys = webhook_selector(webhook, "namespaceSelector").keys;
+  if (name_space == nullptr && keys.size() != keys.count(by_name)) return false;
+  netpol::Labels around;
+  if (name_space != nullptr) around = netpol::labels_at(*name_space, {"metadata", "labels"});
+  around[by_name] = workload.ref.namespace_name;
+  return admits_new_pods(webhook) && list_at(webhook, {"matchConditions"}).empty() &&
+         webhook_selects(webhook, around, netpol::labels_at(pod_template(workload.expected()), {"metadata", "labels"}));
+}
+
 bool labels_bear_on_webhooks(const Scenario& scenario) {
   return std::ranges::any_of(scenario.objects, [](const ReleaseObject& object) {
     const auto labels = relabelling_of(object);

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "kube/client.hpp"
+
+namespace driftgate {
+
+/// Where no pod can be tried, the Service of a webhook may still show that nothing would answer.
+class DeadWebhooks {
+ public:
+  explicit DeadWebhooks(ApiClient& api) : api_(api) {}
+
+  /// Those that fail closed, and that a Service is to answer. None where they may not be listed.
+  const std::vector<Json>& candidates();
+
+  /// Why the webhook gets no answer; empty if it may get one, or its Service may not be read.
+  std::string why_dead(const Json& webhook);
+
+ private:
+  std::string lack_of_service(const std::string& home, const std::string& name);
+
+  ApiClient& api_;
+  std::optional<std::vector<Json>> candidates_;
+  std::map<std::string, std::string> lacks_;
+};
+
+}  // namespace driftgate
