@@ -1,27 +1,11 @@
 #include "report/status.hpp"
 
 #include "cli/commands.hpp"
+#include "model/migrations.hpp"
 #include "plan/checks.hpp"
 #include "plan/stored.hpp"
-#include "redact/urls.hpp"
 
 namespace driftgate {
-namespace {
-
-/// Version 0.2.0 stored the repository's URL as it was, and the report of the last hold may be that old.
-Json read_stored_report(const Json& config_map, std::string_view key) {
-  std::string text = text_at(config_map, {"data", key});
-  const Json report = parse_json_or_null(text);
-  for (const Json& release : list_at(report, {"releases"})) {
-    for (const char* name : {"repo", "chart"}) {
-      const std::string place = text_at(release, {"settings", name, "value"});
-      if (contains(place, "://")) text = replace_all(text, place, with_urls_redacted(place, Reader::kAnyone));
-    }
-  }
-  return parse_json_or_null(text);
-}
-
-}  // namespace
 
 int run_status(const Options& options) {
   Session session(options.scope, Deadline(options.scope.timeout));

@@ -1,7 +1,6 @@
 #include "model/memory.hpp"
 
 #include "base/error.hpp"
-#include "redact/urls.hpp"
 
 namespace driftgate {
 namespace {
@@ -23,7 +22,7 @@ Verdict stored_verdict(const Json& record, std::string_view key) {
 VerdictChange stored_change(const Json& record) {
   const Verdict verdict = stored_verdict(record, "verdict");
   return {stored_time(record, "at"), verdict, text_at(record, {"installed"}), text_at(record, {"target"}),
-          with_urls_redacted(text_at(record, {"why"}), Reader::kAnyone)};
+          text_at(record, {"why"})};
 }
 
 std::string to_string(Verdict verdict) {
@@ -51,9 +50,7 @@ Memory read_memory(const Json& stored) {
   for (const Json& record : stored_list(stored, "history")) memory.history.push_back(stored_change(record));
   for (const Json& record : stored_list(stored, "patches")) memory.patches.push_back(read_known_patch(record));
   if (const Json& held = at(stored, {"held"}); !held.is_null()) {
-    // Version 0.2.0 stored the repository's URL as it was.
-    memory.held = Held{stored_time(held, "since"), strings_at(held, {"withheld"}),
-                       digest_if_url(text_at(stored, {"withheldFrom"}))};
+    memory.held = Held{stored_time(held, "since"), strings_at(held, {"withheld"}), text_at(stored, {"withheldFrom"})};
   }
   if (const Json& told = at(stored, {"told"}); !told.is_null()) {
     memory.told =

@@ -1,6 +1,7 @@
 #include "model/state.hpp"
 
 #include "base/error.hpp"
+#include "model/migrations.hpp"
 
 namespace driftgate {
 namespace {
@@ -25,7 +26,6 @@ State stored_state(Json stored) {
   state.memory = read_memory(stored);
   const Json known = as_json(state);
   for (const auto& [key, value] : map_at(known, {})) stored.erase(key);
-  stored.erase("seen");  // A cache that version 0.2.0 kept, of up to 128 KiB.
   state.other_fields = std::move(stored);
   return state;
 }
@@ -36,7 +36,7 @@ std::string key_of_runs(const std::optional<SwitchState>& upgrader) { return upg
 
 void State::enter_installation(const std::string& current) {
   if (current.empty() || current == installation) return;
-  // Version 0.1.0 did not record it, and what that stored still counts.
+  // A state that names no installation is taken to be about this one.
   if (!installation.empty()) {
     acceptances.clear();
     memory.patches.clear();
@@ -77,7 +77,7 @@ State read_state(const Json& config_map) {
   }
   try {
     if (stored.is_null()) throw Error(std::string(kStateKey) + " is missing or not JSON");
-    return stored_state(stored);
+    return stored_state(migrated_state(stored));
   } catch (const Error& error) {
     throw Error(subject + " is damaged: " + error.cause(),
                 "It was left as it is. Mend it, or start afresh, without its acceptances: kubectl delete "

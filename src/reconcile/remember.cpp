@@ -30,7 +30,8 @@ bool is_news(Told& told, const Plan& plan) {
 std::optional<Notification> note_verdict(Memory& memory, const Plan& plan, const Policy& policy, Time now) {
   if (is_mid_upgrade(plan)) return std::nullopt;
   const bool is_first = memory.history.empty();
-  // Version 0.1.0 announced each change in the history, and a first permit is no news.
+  // Without a record, the last verdict counts as announced. With no history that is a permit, so a first one is no
+  // news.
   if (!memory.told)
     memory.told = is_first ? Told{} : Told{memory.history.back().verdict, memory.history.back().verdict};
   note_in_history(memory, plan, now);

@@ -15,7 +15,7 @@ ObjectRef stored_object(const Json& object) {
 }
 
 Remedies stored_remedies(const Json& finding) {
-  // A report of version 0.1.0, or a shortened one, has only the lines.
+  // `ways` is optional: a report that was shortened to fit has only the lines.
   if (!finding.contains("ways")) {
     return mapped(split(text_at(finding, {"remedy"}), '\n'),
                   [](const std::string& line) { return Remedy{"", trim(line)}; });

@@ -1,6 +1,7 @@
 #include "redact/urls.hpp"
 
 #include "model/memory.hpp"
+#include "model/migrations.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
@@ -53,7 +54,7 @@ TEST_CASE("the state knows a repository by a digest, also one that an earlier re
       history: [{at: "2026-01-02T03:04:05Z", verdict: unknown, why: "cannot fetch https://h.io/otter: 404"}]})");
   stored["withheldFrom"] = source;
 
-  const Json written = as_json(read_memory(stored));
+  const Json written = as_json(read_memory(migrated_state(stored)));
 
   CHECK_FALSE(contains(to_text(written), "otter"));
   CHECK(read_memory(written).held.value().source == digest_if_url(source));
