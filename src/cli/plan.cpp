@@ -15,18 +15,26 @@
 namespace driftgate {
 namespace {
 
-/// In one form, as its reader may see it. A log that lacks something in that form says so, once.
+std::string render_with_footnote(const Report& report, const Options& options, int descriptor,
+                                 const std::string& footnote) {
+  if (options.output == "metrics") return report_metrics(report, all_rules());
+  if (options.output == "markdown") return report_markdown(report, options.verbose, footnote);
+  if (options.output == "html") return report_html(report, footnote);
+  if (options.output != "json")
+    return report_text(report, {wants_colour(descriptor), options.diff, options.verbose}, footnote);
+  // JSON has notes only on a release.
+  Report noted = report;
+  if (!footnote.empty()) std::ranges::max_element(noted.releases, {}, &Plan::verdict)->notes.push_back(footnote);
+  return to_text(report_json(noted, options.verbose), 2) + "\n";
+}
+
+/// A person gets the report with its free text. A log gets it without, and a line that says so if that is a loss.
 std::string render_for_reader(const Report& made, const Report& personal, const Options& options, int descriptor) {
   if (options.output == "metrics") return render_report(made, options, descriptor);
   std::string whole = render_report(personal, options, descriptor);
-  if (reader_of_run(options.shows_values) == Reader::kPerson) return whole;
-  std::string logged = render_report(made, options, descriptor);
-  if (logged == whole) return logged;
-  if (options.output == "text") return logged + kValuesLeftOut + "\n";
-  if (options.output == "markdown") return logged + "\n" + kValuesLeftOut + "\n";
-  Report noted = made;
-  std::ranges::max_element(noted.releases, {}, &Plan::verdict)->notes.emplace_back(kValuesLeftOut);
-  return render_report(noted, options, descriptor);
+  if (reader_of_run(options.shows_values) == Reader::kPerson || render_report(made, options, descriptor) == whole)
+    return whole;
+  return render_with_footnote(made, options, descriptor, kValuesLeftOut);
 }
 
 /// Makes the folder if need be. Each file is replaced atomically.
@@ -91,11 +99,7 @@ bool show(const Report& made, const Options& options, const Deadline& whole_run)
 }
 
 std::string render_report(const Report& report, const Options& options, int descriptor) {
-  if (options.output == "metrics") return report_metrics(report, all_rules());
-  if (options.output == "json") return to_text(report_json(report, options.verbose), 2) + "\n";
-  if (options.output == "markdown") return report_markdown(report, options.verbose);
-  if (options.output == "html") return report_html(report);
-  return report_text(report, {wants_colour(descriptor), options.diff, options.verbose});
+  return render_with_footnote(report, options, descriptor, "");
 }
 
 int run_plan(const Options& options) {

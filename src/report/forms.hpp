@@ -10,16 +10,17 @@ struct TextStyle {
   bool verbose = false;  ///< Every finding, with its values, and where each setting came from.
 };
 
-/// A report has no free text, since many may read it. This one has, for a run that is a person's.
+/// The report with its free text put back. Only a person may be shown that, never a log.
 Report for_person(Report report);
 
-std::string report_text(const Report& report, const TextStyle& style);
+/// This and the next two write one document; see report/document.hpp. `footnote` is a sentence about the whole run.
+std::string report_text(const Report& report, const TextStyle& style, const std::string& footnote = "");
 
 /// GitHub's Markdown, for a ticket or a pull request. The values of patches are there only on request.
-std::string report_markdown(const Report& report, bool with_values);
+std::string report_markdown(const Report& report, bool with_values, const std::string& footnote = "");
 
 /// One page with no script and nothing to fetch. It has the redacted values of patches.
-std::string report_html(const Report& report);
+std::string report_html(const Report& report, const std::string& footnote = "");
 
 /// Prometheus's text format; docs/alerts.md lists the metrics.
 std::string report_metrics(const Report& report, const Rules& rules);

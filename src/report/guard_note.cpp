@@ -18,12 +18,6 @@ std::string guard_note(const Subject& subject) {
   return "Guard: missing, so a version published after this check is installed unjudged. With driftgate's chart, run:";
 }
 
-Strings guard_lines(const Subject& subject) {
-  Strings lines = {guard_note(subject), "  " + typed(add_guard_command(subject))};
-  std::erase_if(lines, [](const std::string& line) { return trim(line).empty(); });
-  return lines;
-}
-
 Json guard_json(const Subject& subject) {
   if (!subject.upgrader) return nullptr;
   return {{"inPlace", subject.upgrader->has_guard}, {"add", text_or_null(typed(add_guard_command(subject)))}};

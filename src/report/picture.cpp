@@ -1,36 +1,27 @@
 #include "report/picture.hpp"
 
+#include <ranges>
+#include <set>
+
 #include "base/diff.hpp"
-#include "report/wording.hpp"
 
 namespace driftgate {
 namespace {
 
-constexpr size_t kMostArrows = 40;
+constexpr int kMostArrows = 40;
 
-std::string ports_label(const Json& flow) {
-  const Strings ports = mapped(list_at(flow, {"ports"}), [&](const Json& port) {
-    return text_at(port, {"protocol"}) + (port.contains("port") ? "/" + plain_text(port["port"]) : "") +
-           (port.contains("endPort") ? "-" + plain_text(port["endPort"]) : "");
-  });
-  return (ports.empty() ? "any port" : join_some(ports, 4)) + (list_at(flow, {"except"}).empty() ? "" : ", in part");
-}
-
-Markup end_box(const Json& end) {
-  const Strings workloads = strings_at(end, {"workloads"});
-  return {"div.node", Markup("b", text_at(end, {"text"})) +
-                          (workloads.empty() ? Markup() : Markup("small", join_some(workloads, 2)))};
+Markup picture_box(const doc::Picture::Box& box) {
+  return {"div.node", Markup("b", box.name) + (box.caption.empty() ? Markup() : Markup("small", box.caption))};
 }
 
 /// The change is told in words and by the shape of the line, not by colour alone.
-Markup arrow_to(const ConnectionChange& change) {
-  const char* word = std::array{"cut", "opened", "kept open", "kept closed"}.at(static_cast<size_t>(change.kind));
-  const Markup wire =
-      Markup("span.port", ports_label(change.flow)) + Markup("span.line", "") + Markup("span.word", word);
-  return {"div.arrow." + to_string(change.kind), Markup("div.wire", wire) + end_box(at(change.flow, {"to"}))};
+Markup picture_arrow(const doc::Picture::Arrow& arrow) {
+  const Markup wire = Markup("span.port", arrow.ports) + Markup("span.line", "") +
+                      Markup("span.word", replace_all(arrow.change, "-", " "));
+  return {"div.arrow." + arrow.change, Markup("div.wire", wire) + picture_box(arrow.to)};
 }
 
-/// By line, whether `other` lacks it. Lines in common are found in order, so a line that repeats is not mistaken.
+/// For each line, whether `other` lacks it. This is a diff, so that a line that occurs twice is matched only once.
 std::vector<bool> lines_not_in(const Strings& lines, const Strings& other) {
   std::vector<bool> lacking;
   for (const DiffLine& line : diff_lines(lines, other)) {
@@ -39,8 +30,8 @@ std::vector<bool> lines_not_in(const Strings& lines, const Strings& other) {
   return lacking;
 }
 
-/// Takes out of three lists the elements that all have, and says how many; a patch to their order needs them all.
-size_t fold_common_elements(PatchFacts& patch) {
+/// Removes the elements that all three lists have, and returns how many. If the patch only reorders them, all stay.
+size_t fold_common_elements(doc::ThreeVersions& patch) {
   const std::array lists = {&patch.shipped, &patch.live, &patch.after};
   if (!std::ranges::all_of(lists, &Json::is_array) ||
       std::ranges::is_permutation(list_at(patch.shipped, {}), list_at(patch.live, {})))
@@ -57,8 +48,8 @@ size_t fold_common_elements(PatchFacts& patch) {
 
 Markup version_column(const std::string& name, const std::string& caption, const Json& value, const Json& other,
                       size_t folded) {
-  const Strings lines = folded > 0 && value.empty() ? Strings() : value_lines(value);
-  const std::vector<bool> changed = lines_not_in(lines, value_lines(other));
+  const Strings lines = folded > 0 && value.empty() ? Strings() : doc::value_lines(value);
+  const std::vector<bool> changed = lines_not_in(lines, doc::value_lines(other));
   Markup body = value.is_null() ? Markup("i", "absent") : Markup();
   if (folded > 0) body += Markup("i", count_of(folded, "unchanged entry", "unchanged entries"));
   for (size_t i = 0; i < lines.size(); ++i) body += Markup(changed[i] ? "mark" : "span", lines[i]);
@@ -67,34 +58,24 @@ Markup version_column(const std::string& name, const std::string& caption, const
 
 }  // namespace
 
-Markup connection_picture(const std::vector<Screened<Finding>>& findings) {
-  std::vector<const ConnectionChange*> changes;
-  std::set<std::string> seen;
-  for (const Finding& finding : findings) {
-    for (const ConnectionChange& change : finding.connections) {
-      if (seen.insert(to_string(change.kind) + change.text()).second) changes.push_back(&change);
-    }
-  }
-  std::ranges::stable_sort(changes, {}, &ConnectionChange::kind);
-  const size_t left_out = changes.size() - std::min(changes.size(), kMostArrows);
-  changes.resize(changes.size() - left_out);
-
-  const auto source_of = [](const ConnectionChange* change) { return text_at(change->flow, {"from", "text"}); };
-  Markup picture;
-  std::set<std::string> drawn;
-  for (const ConnectionChange* first : changes) {
-    if (!drawn.insert(source_of(first)).second) continue;
+Markup connection_picture(const doc::Picture& picture) {
+  const auto drawn = picture.arrows | std::views::take(kMostArrows);
+  Markup all;
+  std::set<std::string> sources;
+  for (const auto& first : drawn) {
+    if (!sources.insert(first.from.name).second) continue;
     Markup arrows;
-    for (const ConnectionChange* change : changes) {
-      if (source_of(change) == source_of(first)) arrows += arrow_to(*change);
+    for (const auto& arrow : drawn) {
+      if (arrow.from.name == first.from.name) arrows += picture_arrow(arrow);
     }
-    picture += Markup("div.source", end_box(at(first->flow, {"from"})) + Markup("div", arrows));
+    all += Markup("div.source", picture_box(first.from) + Markup("div", arrows));
   }
-  if (left_out > 0) picture += Markup("p.aside", "And " + std::to_string(left_out) + " more; the JSON report has all.");
-  return picture.empty() ? picture : Markup("div.card.picture", picture);
+  if (const size_t left_out = picture.arrows.size() - drawn.size(); left_out > 0)
+    all += Markup("p.aside", "And " + std::to_string(left_out) + " more; the JSON report has all.");
+  return all;
 }
 
-Markup three_versions(PatchFacts patch) {
+Markup three_versions(doc::ThreeVersions patch) {
   const size_t folded = fold_common_elements(patch);
   return {"div.versions", version_column("Shipped", "by the chart", patch.shipped, patch.live, folded) +
                               version_column("Live", "with the patch", patch.live, patch.shipped, folded) +

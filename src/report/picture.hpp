@@ -1,15 +1,15 @@
 #pragma once
 
-#include "model/finding.hpp"
-#include "redact/screened.hpp"
+#include "report/document.hpp"
 #include "report/markup.hpp"
 
+// The two drawings of the HTML page.
 namespace driftgate {
 
-/// The findings' connections as boxes and arrows, grouped by source, cut ones first. Empty where there are none.
-Markup connection_picture(const std::vector<Screened<Finding>>& findings);
+/// Boxes and arrows, grouped by source.
+Markup connection_picture(const doc::Picture& picture);
 
 /// Shipped, live and after side by side, with the lines marked that the patch and the upgrade change.
-Markup three_versions(PatchFacts patch);
+Markup three_versions(doc::ThreeVersions patch);
 
 }  // namespace driftgate

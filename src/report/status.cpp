@@ -1,5 +1,6 @@
 #include "report/status.hpp"
 
+#include "report/builders.hpp"
 #include "report/json.hpp"
 #include "report/wording.hpp"
 
@@ -27,7 +28,13 @@ std::string switch_now(const std::optional<SwitchState>& upgrader, Time now) {
   return "paused by driftgate" + (upgrader->paused_at ? " for " + describe_duration(now - *upgrader->paused_at) : "");
 }
 
-Strings status_lines(const Status& status, const Rules& rules, Time now) {
+Rule rule_of(const Json& finding, const Rules& rules) {
+  const auto known = std::ranges::find(rules, text_at(finding, {"rule"}), &Rule::name);
+  return known == rules.end() ? Rule{} : *known;
+}
+
+/// The verdict, the decisions that people have made, and the switch.
+Strings verdict_lines(const Status& status, const Rules& rules, Time now) {
   const Subject& subject = status.subject;
   const auto age = age_of(status, now);
   Strings lines = {verdict_label(status.verdict()) + "  " + release_name(subject) +
@@ -48,11 +55,8 @@ Strings status_lines(const Status& status, const Rules& rules, Time now) {
     lines.push_back("The last hold by hand was lifted by " + resumed->by + ", " + describe_duration(now - resumed->at) +
                     " ago" + (resumed->reason.empty() ? "." : ": " + resumed->reason));
   }
-  bool has_loss = false;
   for (const Json& finding : list_at(stored_release(status), {"findings"})) {
-    const auto known = std::ranges::find(rules, text_at(finding, {"rule"}), &Rule::name);
-    const Rule rule = known == rules.end() ? Rule{} : *known;
-    has_loss = has_loss || rule.news;
+    const Rule rule = rule_of(finding, rules);
     // The state has the last word on a hold by hand: it may have been lifted since.
     if ((!is_one_of(text_at(finding, {"action"}), {"hold", "unknown"}) && !rule.news) || rule.is_by_hand) continue;
     lines.push_back(text_at(finding, {"id"}) + "  " + text_at(finding, {"summary"}));
@@ -71,7 +75,12 @@ Strings status_lines(const Status& status, const Rules& rules, Time now) {
   lines.push_back("Auto-upgrade: " + switch_now(subject.upgrader, now) +
                   (is_trial ? ". driftgate only observes, and would have paused it." : "."));
   if (subject.upgrader && subject.upgrader->paused_by() == PausedBy::kOther) lines.push_back(take_over_note(subject));
-  append(lines, guard_lines(subject));
+  return lines;
+}
+
+/// What earlier runs have remembered, and what to do.
+Strings memory_lines(const Status& status, const Rules& rules, Time now) {
+  Strings lines;
   const Memory& memory = status.state.memory;
   for (const Fix& fix : memory.fixes) {
     if (fix.adopted_by.empty()) continue;
@@ -90,8 +99,11 @@ Strings status_lines(const Status& status, const Rules& rules, Time now) {
       status.verdict() == Verdict::kHold) {
     lines.emplace_back("The verdict is from before the hold by hand was lifted; the next run renews it.");
   }
-  if (age && (status.verdict() != Verdict::kPermit || has_loss)) {
-    lines.push_back("What to do: driftgate --plan " + typed(subject.words.release_flags));
+  const bool has_loss = std::ranges::any_of(list_at(stored_release(status), {"findings"}), [&](const Json& finding) {
+    return rule_of(finding, rules).news.has_value();
+  });
+  if (made && (status.verdict() != Verdict::kPermit || has_loss)) {
+    lines.push_back("What to do: driftgate --plan " + typed(status.subject.words.release_flags));
   }
   return lines;
 }
@@ -126,7 +138,7 @@ Report stored_report(const std::vector<Status>& statuses, const Rules& rules, Ti
     } catch (const Error& error) {
       plan.errors.emplace_back(error.within("cannot show the stored report"), Redactor());
     }
-    // The guard is told of as it is now, since the command is for now.
+    // The guard is reported as it is now, not as it was: the reader may run the command that adds it.
     plan.subject.upgrader = status.subject.upgrader;
     plan.subject.words.sign_in_flags = status.subject.words.sign_in_flags;
     report.generated_at = std::min(report.generated_at, report.time_of(plan));
@@ -135,12 +147,15 @@ Report stored_report(const std::vector<Status>& statuses, const Rules& rules, Ti
 }
 
 std::string status_text(const std::vector<Status>& statuses, const Rules& rules, Time now) {
-  std::string text;
+  const auto paragraph = [](const std::string& line) { return doc::Block{doc::kEssential, doc::Paragraph{line}}; };
+  doc::Document document;
   for (const Status& status : statuses) {
-    if (!text.empty()) text += "\n";
-    for (const std::string& line : status_lines(status, rules, now)) text += printable(line) + "\n";
+    if (!document.articles.empty()) document.articles.back().blocks.push_back({doc::kTerminal, doc::Gap{}});
+    document.articles.push_back({.blocks = mapped(verdict_lines(status, rules, now), paragraph) +
+                                           doc::guard_blocks(status.subject, doc::kEssential) +
+                                           mapped(memory_lines(status, rules, now), paragraph)});
   }
-  return text;
+  return write_text(document, false, false);
 }
 
 Json status_json(const std::vector<Status>& statuses, Time now) {

@@ -1,8 +1,8 @@
 #include "report/forms.hpp"
 
+#include "report/builders.hpp"
 #include "report/json.hpp"
 #include "report/picture.hpp"
-#include "report/wording.hpp"
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
@@ -93,7 +93,8 @@ TEST_CASE("a stored report fits even where one finding alone is too large") {
 }
 
 TEST_CASE("facts become tables with a column for every key of any row") {
-  const auto tables = fact_tables(yaml("{keys: [{after: 1, key: a}, {key: b, note: [c, d]}], count: 2, none: []}"));
+  const auto tables =
+      doc::fact_tables(yaml("{keys: [{after: 1, key: a}, {key: b, note: [c, d]}], count: 2, none: []}"));
   REQUIRE(tables.size() == 2);
   CHECK(tables[0].columns == Strings{"key", "after", "note"});
   CHECK(tables[0].rows == std::vector<Strings>{{"a", "1", ""}, {"b", "", "c, d"}});

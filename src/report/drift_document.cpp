@@ -1,11 +1,10 @@
-#include "report/drift.hpp"
+#include "report/builders.hpp"
+#include "report/wording.hpp"
 
-#include <algorithm>
-
-namespace driftgate {
+namespace driftgate::doc {
 namespace {
 
-/// Only values that are short, and cannot be secret.
+/// "6Gi -> 8Gi". It names only values that are short and cannot be secret.
 std::string brief_change(const Finding& finding) {
   constexpr size_t kLongestValue = 40;
   const PatchFacts& patch = *finding.patch;
@@ -25,10 +24,8 @@ std::string fate_in_a_word(const Finding& finding) {
   return finding.rule.action == Action::kHold ? "undoes it" : "keeps it";
 }
 
-}  // namespace
-
 Table drift_table(const Report& report) {
-  Table table{"", {"release", "object", "field", "change", "by", "when", "next upgrade"}};
+  Table table{"", {"release", "object", "field", "change", "by", "when", "next upgrade"}, {}, true};
   for (const Plan& plan : report.releases) {
     for (const Finding& finding : plan.findings) {
       const PatchFacts& patch = *finding.patch;
@@ -43,13 +40,14 @@ Table drift_table(const Report& report) {
 }
 
 Table unread_table(const Report& report) {
-  Table table{"", {"release", "not read, because"}};
+  Table table{"", {"release", "not read, because"}, {}, true};
   for (const Plan& plan : report.releases) {
     for (const Error& error : plan.errors) table.rows.push_back({release_name(plan.subject), error.sentence()});
   }
   return table;
 }
 
+/// "3 patches on 2 of 40 releases.", and how that was worked out.
 Strings drift_summary(const Report& report) {
   size_t patches = 0;
   size_t patched = 0;
@@ -79,4 +77,41 @@ Strings drift_summary(const Report& report) {
   return lines;
 }
 
-}  // namespace driftgate
+void add_release(const Plan& plan, const Extras& extras, Article& article) {
+  const std::string heading = article.sections.emplace_back(release_and_versions(plan.subject));
+  Blocks& blocks = article.blocks;
+  blocks.push_back({kVerbose, Paragraph{heading + ": " + count_of(plan.findings.size(), "patch", "patches")}});
+  for (const Finding& finding : plan.findings) {
+    blocks.push_back({kVerbose, Gap{}});
+    blocks.push_back({kVerbose, finding_card(finding, plan.subject, extras)});
+    const Card patch{.title = finding.object->describe(plan.subject.namespace_name) + " " + finding.path,
+                     .body = Blocks{Block{kPage, Paragraph{finding.detail}}} + values_of(finding, extras, kPage)};
+    blocks.push_back({kPage, patch, heading});
+  }
+  for (const std::string& note : plan.notes) blocks.push_back({kVerbose | kPage, Paragraph{note}, heading});
+  for (const Skipped& skipped : plan.skipped) blocks.push_back({kVerbose, skipped_line(skipped)});
+  blocks.push_back({kVerbose, Gap{}});
+}
+
+}  // namespace
+
+Document drift_document(const Report& report, const Extras& extras) {
+  Article article;
+  Blocks& blocks = article.blocks;
+  blocks.push_back({kBackground, Headline{.tone = tone_of(report.verdict()), .title = "Patches on Helm releases"}});
+  for (const Table& table : {drift_table(report), unread_table(report)}) {
+    if (!table.rows.empty()) append(blocks, Blocks{Block{kEssential, table}, Block{kTerminal, Gap{}}});
+  }
+  Strings untouched;
+  for (const Plan& plan : report.releases) {
+    add_release(plan, extras, article);
+    if (plan.findings.empty() && plan.errors.empty()) untouched.push_back(release_name(plan.subject));
+  }
+  if (!untouched.empty())
+    blocks.push_back({kPage, Paragraph{join(untouched, ", ")}, article.sections.emplace_back("No patch")});
+  for (const std::string& line : drift_summary(report)) blocks.push_back({kEssential, Advice{"", {line}}});
+  blocks.push_back({kPage, Paragraph{"Checked at " + format_time(report.generated_at), Paragraph::Style::kAside}});
+  return {"Patches", {std::move(article)}};
+}
+
+}  // namespace driftgate::doc
