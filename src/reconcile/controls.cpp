@@ -1,3 +1,4 @@
+#include "model/migrations.hpp"
 #include "plan/assemble.hpp"
 #include "plan/judge.hpp"
 #include "plan/stored.hpp"
@@ -57,7 +58,7 @@ Candidate candidate_of(ApiClient& api, const Task& task) {
   const Release release = read_release_of(api, task.subject);
   candidate.subject.revision = release.deployed.revision;
   candidate.subject.installation = release.installation();
-  candidate.report = parse_json_or_null(text_at(read_state_config_map(api, task.subject), {"data", kReportKey}));
+  candidate.report = read_stored_report(read_state_config_map(api, task.subject), kReportKey);
   return candidate;
 }
 

@@ -1,6 +1,7 @@
 #include "reconcile/store.hpp"
 
 #include "merge/owners.hpp"
+#include "model/migrations.hpp"
 #include "plan/stored.hpp"
 #include "report/json.hpp"
 #include "report/status.hpp"
@@ -19,7 +20,7 @@ void add_report(const Json& report, const Json& stored, size_t room, Json& data)
   std::string last_hold = text_at(stored, {"data", kLastHoldKey});
   if (Status{.report = report}.verdict() == Verdict::kHold) {
     if (!std::exchange(last_hold, "").empty()) data[std::string(kLastHoldKey)] = nullptr;
-  } else if (const Status before{.report = parse_json_or_null(text_at(stored, {"data", kReportKey}))};
+  } else if (const Status before{.report = read_stored_report(stored, kReportKey)};
              before.verdict() == Verdict::kHold) {
     data[std::string(kLastHoldKey)] = last_hold =
         stored_within(before.report, std::min(room / 2, kMostBytesOfLastHold));
