@@ -14,6 +14,22 @@ from harness.release import new_release  # noqa: E402
 os.environ.setdefault("GOGC", "400")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: only for `scripts/test --long`")
+    config.addinivalue_line("markers", "both_helms: Helm 4 behaves differently here, so it is tried in every run")
+
+
+def is_long(item):
+    is_second_helm = hasattr(item, "callspec") and item.callspec.params.get("each_helm") == 4
+    return item.get_closest_marker("long") or (is_second_helm and not item.get_closest_marker("both_helms"))
+
+
+def pytest_collection_modifyitems(config, items):
+    if not os.environ.get("DRIFTGATE_LONG"):
+        config.hook.pytest_deselected(items=[item for item in items if is_long(item)])
+        items[:] = [item for item in items if not is_long(item)]
+
+
 @pytest.fixture(scope="session")
 def cluster(tmp_path_factory):
     with running_cluster(tmp_path_factory.mktemp("cluster")) as running:
@@ -35,7 +51,7 @@ def shared_release(cluster, tmp_path_factory):
 
 @pytest.fixture(params=[3, 4], ids=["helm3", "helm4"])
 def each_helm(request, release):
-    """Runs the test once per Helm major. A release that Helm 4 installs is applied server-side."""
+    """Runs the test with Helm 3, and in a long run with Helm 4 too, which installs a release server-side."""
     release.helm = request.param
     return request.param
 

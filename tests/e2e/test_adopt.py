@@ -48,6 +48,7 @@ def test_the_smallest_file_keeps_the_patch_through_a_real_upgrade(release, row):
     assert row.edit.shows_in(release.live(row.obj))
 
 
+@pytest.mark.both_helms
 def test_many_patches_go_in_one_file_and_nothing_is_written(release, each_helm):
     install(release)
     rows = [row for row in ROWS if "argument" not in row.title and "registry" not in row.title or "beside" in row.title]

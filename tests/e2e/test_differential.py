@@ -44,7 +44,9 @@ def real_letter(case, release, upgrade):
 
 
 @pytest.mark.parametrize("seed", range(ROUNDS))
-@pytest.mark.parametrize("mode", MODES, ids=lambda mode: mode.name)
+@pytest.mark.parametrize("mode", [
+    pytest.param(mode, id=mode.name, marks=() if mode.name in ("helm3", "helm4-server-side") else pytest.mark.long)
+    for mode in MODES])
 def test_no_fate_is_foretold_wrongly(release, mode, seed):
     dice = random.Random(f"{mode.name} {seed}")
     # A failed upgrade deletes nothing, so it would hide the fate of an object that the chart drops.

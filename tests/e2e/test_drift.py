@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from harness import objects
 from harness.cluster import real_writes, running_cluster
 from harness.edits import Append, Put
@@ -10,6 +12,8 @@ from harness.release import new_release
 from harness.reports import check_schema
 from harness.servers import encode
 from harness.tools import run, tool
+
+pytestmark = pytest.mark.both_helms
 
 WEB, SETTINGS = objects.deployment("web"), objects.config_map("settings")
 MEMORY = "spec.template.spec.containers[name=web].resources.limits.memory"

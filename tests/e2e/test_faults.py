@@ -74,8 +74,9 @@ def install_forbidden(release):
     release.publish("1.1.0", *chart(release, READ_SERVICES), SERVICE)
 
 
-@pytest.mark.parametrize("install", [install_patched, install_stale, install_dangling, install_proxied,
-                                     install_forbidden])
+@pytest.mark.parametrize("install", [install_patched, *(
+    pytest.param(other, marks=pytest.mark.long)
+    for other in (install_stale, install_dangling, install_proxied, install_forbidden))])
 def test_no_failed_request_lifts_a_hold(release, faults, install):
     install(release)
     assert release.reconcile().switch == ("pause", None)

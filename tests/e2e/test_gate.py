@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from harness import objects
 from harness.cluster import real_writes
 from harness.edits import Put, edited
 from harness.outage import FIXED_POLICY, OPEN_PROXY, POLICY, install_patched, publish_fix
+
+pytestmark = pytest.mark.both_helms
 
 PAUSE, UNPAUSE = Put("spec.suspend", True), Put("spec.suspend", False)
 MARKS = {"driftgate/paused-at", "driftgate/paused-reason"}

@@ -7,6 +7,8 @@ from harness.cluster import real_writes
 from harness.edits import Put, edited
 from harness.outage import FIXED_POLICY, OPEN_PROXY, POLICY, install_patched, publish_fix
 
+pytestmark = pytest.mark.both_helms
+
 
 def start_job(release):
     owner = {"apiVersion": "batch/v1", "kind": "CronJob", "controller": True,

@@ -15,6 +15,8 @@ from harness.program import program
 from harness.release import Release
 from harness.reports import receiving
 
+pytestmark = pytest.mark.both_helms
+
 BROKEN = edited(objects.service("web"), Put("spec.type", "NoSuchType"))
 
 

@@ -41,6 +41,7 @@ def test_a_permit_runs_the_line_and_standard_output_is_helms(release, each_helm)
     assert printed["info"]["description"] == "two words"
 
 
+@pytest.mark.both_helms
 def test_an_acceptance_lets_one_finding_through_once_and_is_stored_nowhere(release, each_helm):
     other = objects.config_map("other")
     release.install(SETTINGS, other, values=VALUES)
@@ -90,6 +91,7 @@ def archives(tmp_path_factory):
 
 
 @pytest.mark.xdist_group("archives")
+@pytest.mark.both_helms
 def test_the_plugin_plans_upgrades_and_lists_drift(release, each_helm, archives):
     install_patched(release)
     (release.put_helm_on_path() / "driftgate").unlink()

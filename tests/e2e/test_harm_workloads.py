@@ -34,6 +34,7 @@ def autoscaled(name):
     return unquoted(sized(name, 20)).replace("  replicas: 20", replicas), scaler
 
 
+@pytest.mark.both_helms
 def test_replicas_that_give_way_to_an_autoscaler_hold_and_a_stated_fall_does_not(release, each_helm):
     def replicas():
         return [release.live(objects.deployment(name), "spec.replicas") for name in ("web", "api", "stated")]

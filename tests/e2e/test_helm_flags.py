@@ -10,6 +10,8 @@ from harness.edits import Put
 from harness.release import UPGRADE
 from harness.tools import run, tool
 
+pytestmark = pytest.mark.both_helms
+
 COMMAND = "spec.jobTemplate.spec.template.spec.containers[name=run].command"
 UNKNOWN = {"--kubeconfig", "--kube-context", "--kube-apiserver", "--post-renderer"}
 NO_UPGRADE = {"--help", "--dry-run"}

@@ -9,6 +9,8 @@ from harness.harm import NEW_IMAGE, about, assert_permit
 from harness.objects import POD, WEB, config_map
 from harness.tools import helm_version, run, tool
 
+pytestmark = pytest.mark.both_helms
+
 BASE = config_map("base")
 
 

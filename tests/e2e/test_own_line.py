@@ -140,6 +140,7 @@ def test_a_first_install_over_anothers_object_holds(release, each_helm):
     assert release.upgrade("--install", check=False).returncode == 1
 
 
+@pytest.mark.both_helms
 def test_a_rollback_loses_a_patch_as_foretold(release, each_helm):
     release.install(SETTINGS, values=VALUES)
     release.upgrade("--set", "mode=safe")

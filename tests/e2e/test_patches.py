@@ -10,6 +10,8 @@ from harness.objects import WEB
 from harness.outage import OPEN_PROXY, POLICY, install_patched
 from harness.servers import admission_webhook
 
+pytestmark = pytest.mark.both_helms
+
 SETTINGS = objects.config_map("settings")
 DEPLOYMENT = edited(objects.deployment("web"), Put("spec.replicas", 2))
 IMAGE = f"{WEB}.image"

@@ -1,10 +1,14 @@
 """`--predict local`, for an account that may not send dry-runs. test_differential.py compares it with real upgrades."""
 
+import pytest
+
 from harness import objects
 from harness.cluster import WRITE_VERBS, REVIEW_GROUPS
 from harness.edits import Drop, Put, edited
 from harness.reports import check_schema
 from test_own_line import install_patched
+
+pytestmark = pytest.mark.both_helms
 
 
 def test_a_plan_never_falls_back_by_itself_and_its_error_offers_the_flag(release):

@@ -164,6 +164,7 @@ def push(release, registry, version, *flags, template=SETTINGS):
     release.run_helm("push", archive, f"oci://{registry}/charts", *flags)
 
 
+@pytest.mark.both_helms
 def test_an_oci_registry_is_read_through_helm(release, each_helm):
     release.install(SETTINGS)
     with oci_registry(release.folder / "registry") as registry:
@@ -187,6 +188,7 @@ def test_an_oci_registry_is_read_through_helm(release, each_helm):
             assert said in driftgate(*check, folder, env=release.env).output
 
 
+@pytest.mark.both_helms
 def test_a_private_registry_takes_the_same_login_and_ca(release, each_helm):
     release.install(SETTINGS)
     certificate, key = self_signed(release.folder, "registry")

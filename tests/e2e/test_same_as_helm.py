@@ -16,6 +16,8 @@ from harness.program import driftgate
 from harness.tools import tool
 from random_charts import MIRROR, random_line
 
+pytestmark = pytest.mark.both_helms
+
 SEEDS = range(int(os.environ.get("DRIFTGATE_LINES", "4")))
 CHARTS = os.environ.get("DRIFTGATE_CHARTS")
 GIVEN = sorted(path.parent for path in Path(CHARTS).glob("*/Chart.yaml")) if CHARTS else []

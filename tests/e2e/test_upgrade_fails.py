@@ -2,9 +2,13 @@
 
 import time
 
+import pytest
+
 from harness import objects
 from harness.edits import Put, edited, field
 from harness.servers import admission_webhook
+
+pytestmark = pytest.mark.both_helms
 
 SETTINGS = objects.config_map("settings")
 DEPLOYMENT = objects.deployment("web")

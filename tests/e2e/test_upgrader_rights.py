@@ -10,6 +10,8 @@ from harness.edits import Put, edited
 from harness.objects import RBAC, grant
 from harness.tools import run
 
+pytestmark = pytest.mark.both_helms
+
 SERVICE = objects.service("web")
 READ = ["get", "list"]
 WRITE = ["create", "update", "patch", "delete"]

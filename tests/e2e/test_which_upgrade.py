@@ -168,6 +168,7 @@ def test_a_helm_that_is_too_old_is_named_and_its_refusal_says_how_to_state_anoth
     assert "driftgate/helm-version" in plan.finding("upgrade-fails")["remedy"]
 
 
+@pytest.mark.both_helms
 def test_an_image_that_names_no_helm_is_unknown_only_where_the_majors_differ(release, each_helm):
     release.install(SETTINGS, release.upgrader(Put(IMAGE, "registry.example/ops:7")))
 

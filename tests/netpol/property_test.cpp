@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/files.hpp"
 #include "netpol/brute_force.hpp"
 #include "netpol/describe.hpp"
 #include "netpol/keep.hpp"
@@ -125,11 +126,14 @@ bool loses_by_brute_force(const RandomPair& pair, bool forwards, const Flows& re
   return lost > 0;
 }
 
+unsigned random_pairs() { return environment("DRIFTGATE_LONG").empty() ? 2000 : 10000; }
+
 }  // namespace
 
 TEST_CASE("the difference of two sets of policies agrees with trying every connection") {
   size_t differing = 0;
-  for (unsigned seed = 0; seed < 10000; ++seed) {
+  const unsigned pairs = random_pairs();
+  for (unsigned seed = 0; seed < pairs; ++seed) {
     const RandomPair pair(seed);
     CAPTURE(seed);
     const Network before = pair.network(pair.before_objects);
@@ -149,8 +153,8 @@ TEST_CASE("the difference of two sets of policies agrees with trying every conne
     differing += lines > 0 ? 1 : 0;
   }
   // Both answers must be common, or the test shows little.
-  CHECK(differing > 3000);
-  CHECK(differing < 7000);
+  CHECK(differing > pairs * 3 / 10);
+  CHECK(differing < pairs * 7 / 10);
 }
 
 TEST_CASE("the policies that keep connections change nothing now, and keep them all unless they say why not") {
