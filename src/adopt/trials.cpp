@@ -15,8 +15,9 @@ namespace {
 
 bool overlap(const std::string& a, const std::string& b) { return is_within(a, b) || is_within(b, a); }
 
-bool is_about(const Finding& finding, const ObjectRef& object, const Path& path) {
-  return finding.object && finding.object->identity() == object.identity() && overlap(to_string(path), finding.path);
+bool is_about(const Draft& finding, const ObjectRef& object, const Path& path) {
+  return finding.object && finding.object->identity() == object.identity() &&
+         overlap(to_string(path), finding.path.raw());
 }
 
 bool is_refused(const ReleaseObject& object) {
@@ -87,24 +88,24 @@ Trials::Trials(const Baseline& baseline, Reader reader)
   tried_[Json::object()] = base_;
 }
 
-Findings Trials::settled(const Future& future) const {
-  Findings findings = future.findings;
-  for (Finding& finding : findings) settle_action(baseline_.context, finding);
+Drafts Trials::settled(const Future& future) const {
+  Drafts findings = future.findings;
+  for (Draft& finding : findings) settle_action(baseline_.context, finding);
   return findings;
 }
 
 void Trials::find_goals() {
   const Scenario& scenario = base_.future->scenario;
-  Findings endangered = settled(*base_.future);
+  Drafts endangered = settled(*base_.future);
   // A policy may make it a warning. Where the rule does so itself, the patch comes back without help.
-  std::erase_if(endangered, [](const Finding& finding) {
+  std::erase_if(endangered, [](const Draft& finding) {
     return (finding.rule != kPatchReverted && !finding.rule.fails_upgrade) || finding.acceptance ||
            (finding.action != Action::kHold && (finding.policy_reason.empty() || finding.action == Action::kInfo));
   });
   for (const ReleaseObject& object : scenario.objects) {
     for (Patch& patch : object.upgrade ? whole_patches(scenario, object) : std::vector<Patch>()) {
       const auto& [path, from, to] = patch.change;
-      const auto finding = std::ranges::find_if(endangered, [&](const Finding& one) {
+      const auto finding = std::ranges::find_if(endangered, [&](const Draft& one) {
         return is_refused(object) ? !patch.change.from.is_null() && is_about(one, object.ref, {})
                                   : one.patch && is_about(one, object.ref, patch.change.path);
       });
@@ -176,7 +177,7 @@ bool Trials::is_kept(const Goal& goal, const Future& future) const {
   if (is_refused(*object)) return false;
   if (is_network_policy(object->live) && goal.patch.is_in_spec()) {
     // There the connections decide, and not the text.
-    for (const Finding& finding : future.findings) {
+    for (const Draft& finding : future.findings) {
       if (finding.rule != kPatchConflicts && finding.patch && is_about(finding, object->ref, goal.path()) &&
           !object->rollback)
         return finding.rule != kPatchReverted;
@@ -192,18 +193,18 @@ Trial Trials::compare(const Future& future) {
   baseline_.pipeline.deadline().check("looking for values");
   if (!future.errors.empty() || !future.scenario.is_predicted) return {.keeps = base_.keeps};
   Trial trial{&future, mapped(goals_, [&](const Goal& goal) { return is_kept(goal, future); })};
-  const Findings before = settled(*base_.future);
-  for (const Finding& finding : settled(future)) {
+  const Drafts before = settled(*base_.future);
+  for (const Draft& finding : settled(future)) {
     if (finding.action != Action::kHold) continue;
-    const auto is_same = [&](const Finding& other) {
-      return other.action == Action::kHold && other.rule == finding.rule && other.path == finding.path &&
+    const auto is_same = [&](const Draft& other) {
+      return other.action == Action::kHold && other.rule == finding.rule && other.path.raw() == finding.path.raw() &&
              other.object.value_or(ObjectRef{}).identity() == finding.object.value_or(ObjectRef{}).identity();
     };
     const auto goal = std::ranges::find_if(
         goals_, [&](const Goal& one) { return finding.patch && is_about(finding, one.object->ref, one.path()); });
     if (goal == goals_.end()) {
       (std::ranges::any_of(before, is_same) ? trial.old_holds : trial.new_holds)
-          .push_back(redacted(finding, baseline_.context.redactor, reader_).summary);
+          .push_back(finding.summary.shown(baseline_.context.redactor, reader_));
     } else if (finding.rule == kPatchConflicts && trial.keeps[static_cast<size_t>(goal - goals_.begin())]) {
       ++trial.conflicts;
     }

@@ -90,7 +90,7 @@ class Trials {
 
  private:
   Variant variant_with(const Json& file) const;
-  Findings settled(const Future& future) const;
+  Drafts settled(const Future& future) const;
   void find_goals();
   Trial compare(const Future& future);
   bool is_kept(const Goal& goal, const Future& future) const;

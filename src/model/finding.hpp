@@ -5,6 +5,7 @@
 #include "base/time.hpp"
 #include "model/object.hpp"
 #include "model/remedy.hpp"
+#include "model/sentence.hpp"
 #include "netpol/keep.hpp"
 
 namespace driftgate {
@@ -17,7 +18,7 @@ struct Rule {
   /// Where a page of the report puts its findings.
   enum class Topic : uint8_t { kOther, kPatches, kValues, kVersions };
 
-  /// How harm that is done already is told. Such findings are always shown, and announced whatever the verdict.
+  /// For a rule about harm that has happened already. Its findings are always shown and announced.
   struct News {
     std::string_view reason;  ///< Of the Event and the notice.
     std::string_view title;
@@ -30,7 +31,7 @@ struct Rule {
   Topic topic = Topic::kOther;
   bool fails_upgrade = false;  ///< Helm would stop with an error.
   bool is_by_hand = false;     ///< It tells of a person's decision, which the state holds.
-  std::pair<std::string_view, std::string_view> counted_as = {"remark", "remarks"};  ///< Where info is not shown.
+  std::pair<std::string_view, std::string_view> counted_as = {"remark", "remarks"};  ///< How hidden info is counted.
   std::optional<News> news;
 
   bool operator==(const Rule& other) const { return name == other.name; }
@@ -82,42 +83,43 @@ struct ConnectionChange {
 /// "cut", "opened", "kept-open" or "kept-closed".
 std::string to_string(ConnectionChange::Kind kind);
 
-struct Finding {
+template <typename Words>
+struct BasicFinding {
   Rule rule;
   Action action = Action::kHold;
   std::string id;
   std::optional<ObjectRef> object;
-  std::string path;
-  std::string summary;  ///< What, in one line.
-  std::string detail;   ///< Who, when and why.
-  Remedies remedy;
+  Words path;
+  Words summary;  ///< What, in one line.
+  Words detail;   ///< Who, when and why.
+  std::vector<BasicRemedy<Words>> remedy;
   std::optional<PatchFacts> patch;
   std::vector<ConnectionChange> connections;
   netpol::Keep keep;          ///< What `driftgate keep` prints for it.
-  Json facts;                 ///< Structured details of its own that a rule puts in the report.
-  std::string cause;          ///< Warnings that have the same are shown as one, under this summary.
+  Json facts;                 ///< Structured details for the report. In a Draft, a Text can stand in it.
+  Words cause;                ///< Warnings with the same cause are shown as one, and this is its summary.
   std::string policy_reason;  ///< Why a policy rule changed the action.
   std::optional<Acceptance> acceptance;
   bool is_keyed = false;  ///< Its id takes in an object's uid, so that no value can be guessed from it.
   std::string former_id;  ///< The id without that key, which an acceptance may name too.
-  std::map<std::string, std::string> quotes;  ///< Free text in its words, and what all but a person read in its place.
 
   /// Whether it keeps the verdict from being a permit.
   bool blocks() const { return action <= Action::kUnknown; }
-
-  /// Returns `for_person`, to be put in the path, the summary, the detail, the facts or the prose of a remedy.
-  std::string quote(const std::string& for_person, const std::string& for_anyone);
-  /// The same for the words of Helm or the server.
-  std::string quote_error(const std::string& error, const Redactor& redactor);
 };
 
+/// A finding as a rule writes it: of typed pieces, with nothing taken out yet.
+using Draft = BasicFinding<Text>;
+using Drafts = std::vector<Draft>;
+/// A finding as a reader gets it.
+using Finding = BasicFinding<std::string>;
 using Findings = std::vector<Finding>;
 
-/// For Screened.
-Finding redacted(Finding finding, const Redactor& redactor, Reader reader);
+/// For Screened. All the words of a Finding, such as one from a stored report, count as foreign.
+template <typename Words>
+Finding redacted(const BasicFinding<Words>& raw, const Redactor& redactor, Reader reader);
 
 /// A finding with the rule's default action. Its id changes with the object, the path and `content`.
-Finding make_finding(const Rule& rule, const std::optional<ObjectRef>& object, const std::string& path,
-                     const std::string& content);
+Draft make_finding(const Rule& rule, const std::optional<ObjectRef>& object, const Text& path,
+                   const std::string& content);
 
 }  // namespace driftgate

@@ -5,9 +5,9 @@
 
 namespace driftgate {
 
-std::string Fix::story() const {
-  return "first restored at " + format_time(since) + (manager.empty() ? "" : " by " + manager) +
-         (adopted_by.empty() ? "" : ", and needed no patch from " + adopted_by + " on");
+Text Fix::story_text() const {
+  return "first restored at " + as_name(format_time(since)) + (manager.empty() ? "" : " by " + as_name(manager)) +
+         (adopted_by.empty() ? "" : ", and needed no patch from " + as_name(adopted_by) + " on");
 }
 
 Fix read_fix(const Json& stored) {

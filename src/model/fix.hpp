@@ -23,7 +23,8 @@ struct Fix {
 
   std::string text() const { return text_at(flow, {"text"}); }
   /// "first restored at ... by kubectl-patch, and needed no patch from 1.4.5 on".
-  std::string story() const;
+  Text story_text() const;
+  std::string story() const { return story_text().raw(); }
 };
 
 Fix read_fix(const Json& stored);

@@ -5,13 +5,13 @@
 namespace driftgate {
 namespace {
 
-std::string property_of(const Finding& finding, const std::string& property) {
+std::string property_of(const Draft& finding, const std::string& property) {
   const ObjectRef object = finding.object.value_or(ObjectRef{});
   if (property == "rule") return std::string(finding.rule.name);
   if (property == "kind") return object.kind;
   if (property == "name") return object.name;
   if (property == "namespace") return object.namespace_name;
-  if (property == "path") return finding.path;
+  if (property == "path") return finding.path.raw();
   return finding.patch ? finding.patch->manager : "";
 }
 
@@ -70,7 +70,7 @@ Policy lay_over(Policy policy, const ConfigValue& root, const Strings& names) {
 
 }  // namespace
 
-bool PolicyRule::matches(const Finding& finding) const {
+bool PolicyRule::matches(const Draft& finding) const {
   return std::ranges::all_of(match, [&](const auto& wanted) {
     const std::string value = property_of(finding, wanted.first);
     return std::ranges::any_of(
@@ -78,7 +78,7 @@ bool PolicyRule::matches(const Finding& finding) const {
   });
 }
 
-const PolicyRule* Policy::rule_for(const Finding& finding) const {
+const PolicyRule* Policy::rule_for(const Draft& finding) const {
   const auto found = std::ranges::find_if(rules, [&](const PolicyRule& rule) { return rule.matches(finding); });
   return found == rules.end() ? nullptr : &*found;
 }

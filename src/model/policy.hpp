@@ -14,7 +14,7 @@ struct PolicyRule {
   std::string reason;
   bool built_in = false;
 
-  bool matches(const Finding& finding) const;
+  bool matches(const Draft& finding) const;
 };
 
 struct Policy {
@@ -25,7 +25,7 @@ struct Policy {
   Json file;                                              ///< What was laid over the default policy; null for nothing.
 
   /// The rule that decides the finding's action; null where none matches.
-  const PolicyRule* rule_for(const Finding& finding) const;
+  const PolicyRule* rule_for(const Draft& finding) const;
 };
 
 /// policies/default.yaml.

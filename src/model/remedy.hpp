@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/sentence.hpp"
 #include "model/upgrade.hpp"
 #include "redact/redactor.hpp"
 
@@ -13,19 +14,20 @@ struct Invocation {
   Strings argv;
   bool piped = false;  ///< It reads the output of the one before. Otherwise it runs once that one has succeeded.
   std::optional<UpgradeFlags> upgrade;  ///< Where it is a `helm upgrade` that can be predicted: with these flags.
-  bool has_free_text = false;           ///< Of a live object, so that only a person is shown it.
+  bool has_free_text = false;           ///< It repeats text of a live object, so only a person is shown it.
 
   bool operator==(const Invocation&) const = default;
 };
 using Commands = std::vector<Invocation>;
 
 /// One way out of a finding. Without a label, it continues the way before it.
-struct Remedy {
-  std::string label;
-  std::string prose;
+template <typename Words>
+struct BasicRemedy {
+  Words label;
+  Words prose;
   Commands commands;
-  std::string aside;       ///< A remark after the commands.
-  std::string promise;     ///< Added to the finding's detail if the upgrade among the commands is a permit.
+  Words aside;             ///< A remark after the commands.
+  Words promise;           ///< Added to the finding's detail if the upgrade among the commands is a permit.
   bool must_lift = false;  ///< It is offered only if that upgrade does not have the finding.
 
   /// Whether it only accepts the finding.
@@ -34,6 +36,12 @@ struct Remedy {
            (commands[0].argv[1] == "accept" || commands[0].argv[2] == "--accept");
   }
 };
+
+/// As a rule writes it.
+using Way = BasicRemedy<Text>;
+using Ways = std::vector<Way>;
+/// As a reader gets it.
+using Remedy = BasicRemedy<std::string>;
 using Remedies = std::vector<Remedy>;
 
 /// As it is typed into a POSIX shell. Nothing else quotes a word.

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/shared_json.hpp"
 #include "merge/apply.hpp"
+#include "model/sentence.hpp"
 #include "model/switch.hpp"
 #include "model/upgrade.hpp"
 #include "redact/redactor.hpp"
@@ -88,8 +89,8 @@ inline Skipped redacted(const Skipped& skipped, const Redactor& redactor, Reader
 struct BlindSpot {
   std::string rule;  ///< The one that could not be checked.
   ObjectRef object;
-  std::string change;               ///< Completes "The upgrade ...".
-  std::string question;             ///< Completes "driftgate cannot tell ...".
+  Text change;                      ///< Completes "The upgrade ...".
+  Text question;                    ///< Completes "driftgate cannot tell ...".
   std::vector<RbacAccess> missing;  ///< The rights that would let it look.
   std::string obstacle;             ///< Where no right is missing: what the server answered. Not yet redacted.
 };
@@ -175,6 +176,10 @@ struct Scenario {
 
   /// "NetworkPolicy worker-egress".
   std::string name_of(const ObjectRef& ref) const { return ref.describe(subject.namespace_name); }
+  /// The same, as a piece of a finding.
+  Text named(const ObjectRef& ref) const { return as_name(name_of(ref)); }
+  /// What a sentence calls it. To the rules, a rollback is an upgrade to a stored revision.
+  Text operation() const { return subject.upgrade.is_rollback() ? "rollback" : "upgrade"; }
 };
 
 }  // namespace driftgate

@@ -4,11 +4,11 @@
 
 namespace driftgate {
 
-Plan assemble_plan(const Subject& subject, const Findings& findings, const Remarks& remarks, const Redactor& redactor) {
+Plan assemble_plan(const Subject& subject, const Drafts& findings, const Remarks& remarks, const Redactor& redactor) {
   Plan plan{.subject = subject};
   // A note may name a values file by its URL.
   for (const std::string& note : remarks.notes) plan.notes.push_back(with_urls_redacted(note, Reader::kAnyone));
-  for (const Finding& finding : findings) plan.findings.emplace_back(finding, redactor);
+  for (const Draft& finding : findings) plan.findings.emplace_back(finding, redactor);
   for (const Skipped& skipped : remarks.skipped) plan.skipped.emplace_back(skipped, redactor);
   for (const Error& error : remarks.errors) plan.errors.emplace_back(error, redactor);
   plan.settle_verdict();

@@ -6,7 +6,7 @@
 namespace driftgate {
 
 /// The findings have their final actions. The verdict follows from them and from the errors.
-Plan assemble_plan(const Subject& subject, const Findings& findings, const Remarks& remarks, const Redactor& redactor);
+Plan assemble_plan(const Subject& subject, const Drafts& findings, const Remarks& remarks, const Redactor& redactor);
 
 /// For a release, or an upgrader, that could not be looked at.
 Plan failed_plan(const Subject& subject, const std::vector<Error>& errors);

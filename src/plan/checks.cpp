@@ -8,7 +8,6 @@
 #include "checks/values/check.hpp"
 #include "checks/versions/check.hpp"
 #include "checks/workloads/check.hpp"
-#include "rules/blind_spots.hpp"
 
 namespace driftgate {
 
@@ -17,10 +16,6 @@ std::vector<Check> all_checks() {
           workloads_check(), values_check(),  losses_check(),  versions_check()};
 }
 
-Rules all_rules() {
-  Rules rules = {kHeldByHand, kBlindSpot};
-  for (const Check& check : all_checks()) append(rules, check.rules);
-  return rules;
-}
+Rules all_rules() { return declared_rules(); }
 
 }  // namespace driftgate

@@ -156,7 +156,7 @@ class Survey {
     });
     if (!is_meant()) return std::nullopt;
 
-    for (Finding& finding : outcome.findings) {
+    for (Draft& finding : outcome.findings) {
       settle_action(context, finding);
       finding.remedy = {way(
           "Check your upgrade",

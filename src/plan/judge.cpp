@@ -29,22 +29,13 @@ Strings notes_on(const Scenario& scenario) {
   return notes;
 }
 
-/// The rules know a rollback only as an upgrade to a stored revision.
-void speak_of_rollback(Findings& findings, Strings& notes) {
-  const auto reword = [](std::string& text) { text = replace_all(text, "he upgrade ", "he rollback "); };
-  std::ranges::for_each(notes, reword);
-  for (Finding& finding : findings) {
-    for (std::string* text : {&finding.summary, &finding.detail, &finding.cause}) reword(*text);
-  }
-}
-
 }  // namespace
 
-Finding held_by_hand(const Subject& subject, const Signature& hold, Time now) {
-  Finding finding = make_finding(kHeldByHand, std::nullopt, "", subject.name + format_time(hold.at));
-  finding.summary = "Held by hand: " + hold.reason;
-  finding.detail = "By " + hold.by + ", " + describe_duration(now - hold.at) + " ago." +
-                   (hold.until ? " It ends by itself at " + format_time(*hold.until) + "." : "");
+Draft held_by_hand(const Subject& subject, const Signature& hold, Time now) {
+  Draft finding = make_finding(kHeldByHand, std::nullopt, "", subject.name + format_time(hold.at));
+  finding.summary = "Held by hand: " + as_name(hold.reason);
+  finding.detail = "By " + as_name(hold.by) + ", " + as_name(describe_duration(now - hold.at)) + " ago." +
+                   (hold.until ? " It ends by itself at " + as_name(format_time(*hold.until)) + "." : "");
   finding.remedy = {way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.words.release_flags}})};
   return finding;
 }
@@ -66,11 +57,11 @@ Outcome run_rules(const Context& context, const Evidence& evidence) {
     outcome.remarks.attempt([&] { evidence.checks[i].judge(context, evidence.facts[i], outcome); });
   }
   for (const BlindSpot& spot : context.scenario.remarks.blind_spots + outcome.remarks.blind_spots) {
-    Finding finding = blind_spot_finding(context, spot, evidence.caller);
-    if (std::ranges::count(outcome.findings, finding.id, &Finding::id) == 0)
+    Draft finding = blind_spot_finding(context, spot, evidence.caller);
+    if (std::ranges::count(outcome.findings, finding.id, &Draft::id) == 0)
       outcome.findings.push_back(std::move(finding));
   }
-  for (Finding& finding : outcome.findings) key_id(context, finding);
+  for (Draft& finding : outcome.findings) key_id(context, finding);
   return outcome;
 }
 
@@ -91,7 +82,7 @@ Judgement judge(const Context& context, const Evidence& evidence, const Foresigh
   }
 
   const Future own{.findings = outcome.findings, .errors = scenario.remarks.errors + outcome.remarks.errors};
-  for (Finding& finding : outcome.findings) {
+  for (Draft& finding : outcome.findings) {
     settle_action(context, finding);
     if (finding.action != Action::kInfo) vouch_for_remedies(context, own, future_of, finding);
   }
@@ -100,9 +91,7 @@ Judgement judge(const Context& context, const Evidence& evidence, const Foresigh
   Remarks remarks = scenario.remarks;
   remarks.add(outcome.remarks);
   append(remarks.notes, notes_on(scenario));
-  if (scenario.subject.upgrade.is_rollback()) {
-    speak_of_rollback(outcome.findings, remarks.notes);
-  } else if (state.hold) {
+  if (state.hold && !scenario.subject.upgrade.is_rollback()) {
     outcome.findings.insert(outcome.findings.begin(), held_by_hand(scenario.subject, *state.hold, scenario.taken_at));
   }
   Plan plan = assemble_plan(scenario.subject, outcome.findings, remarks, redactor);

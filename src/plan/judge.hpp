@@ -29,6 +29,6 @@ struct Judgement {
 /// Runs every rule, applies the policy and the acceptances, and decides the verdict.
 Judgement judge(const Context& context, const Evidence& evidence, const Foresight& foresee);
 
-Finding held_by_hand(const Subject& subject, const Signature& hold, Time now);
+Draft held_by_hand(const Subject& subject, const Signature& hold, Time now);
 
 }  // namespace driftgate

@@ -9,14 +9,14 @@ namespace {
 
 constexpr size_t kMostOtherHolds = 3;
 
-void apply_policy(const Policy& policy, Finding& finding) {
+void apply_policy(const Policy& policy, Draft& finding) {
   const PolicyRule* rule = policy.rule_for(finding);
   if (rule == nullptr || rule->action == finding.action) return;
   finding.action = rule->action;
   finding.policy_reason = rule->reason.empty() ? "a rule of the policy says so" : rule->reason;
 }
 
-void apply_acceptances(const Context& context, Finding& finding) {
+void apply_acceptances(const Context& context, Draft& finding) {
   if (!finding.blocks()) return;
   for (const Acceptance& acceptance : context.state.acceptances) {
     if ((acceptance.finding != finding.id && (finding.former_id.empty() || acceptance.finding != finding.former_id)) ||
@@ -28,26 +28,27 @@ void apply_acceptances(const Context& context, Finding& finding) {
     return;
   }
   // A policy can make any finding hold, and every hold has a way out.
-  if (!finding.policy_reason.empty() && std::ranges::none_of(finding.remedy, &Remedy::accepts)) {
-    std::erase_if(finding.remedy, [](const Remedy& remedy) { return remedy.prose == kNothingToDo; });
+  if (!finding.policy_reason.empty() && std::ranges::none_of(finding.remedy, &Way::accepts)) {
+    std::erase_if(finding.remedy, [](const Way& remedy) { return remedy.prose.raw() == kNothingToDo; });
     finding.remedy.push_back(way("Let it go", accept_command(context.scenario, finding)));
   }
 }
 
 /// What would block another upgrade, under the same policy and acceptances.
-Findings holds_among(const Context& context, Findings findings) {
-  for (Finding& finding : findings) {
+Drafts holds_among(const Context& context, Drafts findings) {
+  for (Draft& finding : findings) {
     settle_action(context, finding);
   }
-  std::erase_if(findings, [](const Finding& finding) { return !finding.blocks(); });
+  std::erase_if(findings, [](const Draft& finding) { return !finding.blocks(); });
   return findings;
 }
 
 }  // namespace
 
-void key_id(const Context& context, Finding& finding) {
+void key_id(const Context& context, Draft& finding) {
+  const std::string path = finding.path.raw();
   const bool has_hidden_text =
-      finding.quotes.contains(finding.path) || context.redactor.without_secrets(finding.path) != finding.path;
+      finding.path.shown(context.redactor, Reader::kAnyone) != path || context.redactor.without_secrets(path) != path;
   if (finding.is_keyed || !has_hidden_text) return;
   const auto& objects = context.scenario.objects;
   const ReleaseObject* holder = finding.object ? context.scenario.find(*finding.object) : nullptr;
@@ -56,20 +57,20 @@ void key_id(const Context& context, Finding& finding) {
   finding.former_id =
       std::exchange(finding.id, make_finding(finding.rule, finding.object, finding.path, key + finding.id).id);
   finding.is_keyed = true;
-  for (Remedy& remedy : finding.remedy) {
+  for (Way& remedy : finding.remedy) {
     if (remedy.accepts()) std::ranges::replace(remedy.commands.front().argv, finding.former_id, finding.id);
   }
 }
 
-void settle_action(const Context& context, Finding& finding) {
+void settle_action(const Context& context, Draft& finding) {
   apply_policy(context.policy, finding);
   apply_acceptances(context, finding);
 }
 
 void vouch_for_remedies(const Context& context, const Future& own,
-                        const std::function<const Future*(const UpgradeFlags&)>& foresee, Finding& finding) {
+                        const std::function<const Future*(const UpgradeFlags&)>& foresee, Draft& finding) {
   const UpgradeFlags& own_flags = context.scenario.subject.upgrade.flags;
-  for (Remedy& remedy : std::exchange(finding.remedy, {})) {
+  for (Way& remedy : std::exchange(finding.remedy, {})) {
     const auto run =
         std::ranges::find_if(remedy.commands, [](const Invocation& one) { return one.upgrade.has_value(); });
     if (run == remedy.commands.end()) {
@@ -82,19 +83,17 @@ void vouch_for_remedies(const Context& context, const Future& own,
                           own_flags.values_mode == ValuesMode::kReuse && flags.values_mode != own_flags.values_mode;
     const Future* future = is_blind ? nullptr : flags == own_flags ? &own : foresee(flags);
     if (remedy.must_lift && (future == nullptr || future->holds_too(finding))) continue;
-    Strings others;
-    for (const Finding& other : future == nullptr ? Findings() : holds_among(context, future->findings)) {
-      if (other.id == finding.id) continue;
-      others.push_back(other.summary);
-      finding.quotes.insert(other.quotes.begin(), other.quotes.end());
+    Texts others;
+    for (const Draft& other : future == nullptr ? Drafts() : holds_among(context, future->findings)) {
+      if (other.id != finding.id) others.push_back(other.summary);
     }
     finding.remedy.push_back(remedy);
     if (const size_t count = others.size(); count > kMostOtherHolds) {
       others.resize(kMostOtherHolds);
-      others.push_back("And " + std::to_string(count - kMostOtherHolds) + " more");
+      others.push_back("And " + as_number(count - kMostOtherHolds) + " more");
     }
     if (!others.empty()) {
-      finding.remedy.push_back(way("", "That upgrade is no permit: " + join(others, ". ") + "."));
+      finding.remedy.push_back(way("", "That upgrade is no permit: " + join_texts(others, ". ") + "."));
     } else if (is_blind) {
       finding.remedy.push_back(way("", "That upgrade was not predicted. To see it first:",
                                    plan_command(context.scenario, {"--to", context.scenario.subject.target,
@@ -107,25 +106,23 @@ void vouch_for_remedies(const Context& context, const Future& own,
   }
 }
 
-void merge_warnings(Findings& findings) {
-  const auto is_mergeable = [](const Finding& finding) {
+void merge_warnings(Drafts& findings) {
+  const auto is_mergeable = [](const Draft& finding) {
     return finding.action == Action::kWarn && !finding.cause.empty() && !finding.acceptance;
   };
-  std::map<std::string, Findings> by_cause;
-  for (const Finding& finding : findings) {
-    if (is_mergeable(finding)) by_cause[finding.cause].push_back(finding);
+  std::map<std::string, Drafts> by_cause;
+  for (const Draft& finding : findings) {
+    if (is_mergeable(finding)) by_cause[finding.cause.raw()].push_back(finding);
   }
   for (const auto& [cause, same] : by_cause) {
     if (same.size() < 2) continue;
-    Finding merged = same.front();
-    merged.summary = cause;
-    merged.detail = join_some(mapped(same, [](const Finding& finding) { return finding.summary; }), 12) + ".";
-    for (const Finding& finding : std::span(same).subspan(1)) {
-      append(merged.connections, finding.connections);
-      merged.quotes.insert(finding.quotes.begin(), finding.quotes.end());
-    }
-    std::erase_if(findings,
-                  [&](const Finding& finding) { return is_mergeable(finding) && finding.cause == merged.cause; });
+    Draft merged = same.front();
+    merged.summary = merged.cause;
+    merged.detail = some_of(mapped(same, &Draft::summary), 12) + ".";
+    for (const Draft& finding : std::span(same).subspan(1)) append(merged.connections, finding.connections);
+    std::erase_if(findings, [&](const Draft& finding) {
+      return is_mergeable(finding) && finding.cause.raw() == merged.cause.raw();
+    });
     findings.push_back(std::move(merged));
   }
 }

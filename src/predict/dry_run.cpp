@@ -205,7 +205,7 @@ class DryRunner {
     if (response.kind == ApiResponse::Kind::kWebhookDown && scenario_.rendered && !may_mend_webhook(index, response)) {
       scenario_.remarks.blind_spots.push_back({.rule = "upgrade-fails",
                                                .object = object.ref,
-                                               .change = "runs " + name,
+                                               .change = "runs the hook " + scenario_.named(object.ref),
                                                .question = "whether that can be made: a webhook does not answer",
                                                .obstacle = response.message});
     } else {

@@ -45,7 +45,7 @@ std::string note_on_hooks(const Scenario& scenario) {
                                                               : "upgrade)"));
   }
   if (names.empty()) return "";
-  return "The upgrade would run " + count_of(names.size(), "hook") +
+  return "The " + scenario.operation().raw() + " would run " + count_of(names.size(), "hook") +
          ", whose effects are not predicted: " + join(names, ", ") + ".";
 }
 

@@ -63,8 +63,8 @@ class RightsTracer {
         scenario_.remarks.blind_spots.push_back(
             {"upgrader-forbidden",
              object->ref,
-             "writes " + scenario_.name_of(object->ref),
-             "whether " + scenario_.name_of(runner_.account) + " has the rights for that",
+             "writes " + scenario_.named(object->ref),
+             "whether " + scenario_.named(runner_.account) + " has the rights for that",
              {{"create", "authorization.k8s.io", "subjectaccessreviews"}}});
       }
       return {};

@@ -35,7 +35,7 @@ std::string as_one_line(std::string_view text);
 ///
 /// - a Secret's data, from everything;
 /// - free text that only the live object or the user's values have, from what anyone may read;
-/// - what is under a name that suggests a secret, or looks like one, from everything but driftgate's own sentences.
+/// - what is under a name that suggests a secret, or looks like one, from values and foreign text.
 ///
 /// It never touches a name.
 class Redactor {
@@ -52,11 +52,11 @@ class Redactor {
   /// A chart's defaults: only what is under a key that names a secret.
   void learn_defaults(const Json& values);
 
-  /// For driftgate's own sentences, which may have a path or a number in them.
+  /// For a name, a path or a number: takes out only a Secret's data.
   std::string without_secrets(std::string_view text) const;
   /// The same for each string and number in a value, and for the keys of its maps unless they are `own_keys`.
   Json without_secrets_in(const Json& value, bool own_keys = false) const;
-  /// For a path or a flag, in which a look means nothing: goes by origin alone.
+  /// Takes out what the reader may not see because of where it came from. How the text looks plays no part.
   std::string by_origin(std::string_view text, Reader reader) const;
 
   /// For the text of a value, never for prose. Also removes whatever has the look of a secret: a password in a URL,

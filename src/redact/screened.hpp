@@ -6,12 +6,13 @@
 
 namespace driftgate {
 
-/// A T that anyone may read. The only way to make one leads through a Redactor, by `redacted(T, Redactor, Reader)`.
+/// A T that anyone may read. The only way to make one leads through a Redactor, by `redacted(raw, redactor, reader)`.
 /// A Plan holds its texts in this type, so whatever is stored, announced or logged from a Plan is safe as it is.
 template <typename T>
 class Screened : public T {
  public:
-  Screened(const T& raw, const Redactor& redactor)
+  template <typename Raw = T>
+  Screened(const Raw& raw, const Redactor& redactor)
       : T(redacted(raw, redactor, Reader::kAnyone)),
         for_person_(std::make_shared<const T>(redacted(raw, redactor, Reader::kPerson))) {}
 

@@ -50,21 +50,21 @@ Commands grant_commands(const Subject& subject, const Grant& grant, const std::s
 
 }  // namespace
 
-Finding blind_spot_finding(const Context& context, const BlindSpot& spot, const std::string& user) {
+Draft blind_spot_finding(const Context& context, const BlindSpot& spot, const std::string& user) {
   const Scenario& scenario = context.scenario;
-  Finding finding = target_finding(scenario, kBlindSpot, spot.object, spot.rule, spot.change);
-  finding.summary = "The upgrade " + spot.change + ", and driftgate cannot tell " + spot.question;
+  Draft finding = target_finding(scenario, kBlindSpot, spot.object, as_own(spot.rule), spot.change.raw());
+  finding.summary = "The " + scenario.operation() + " " + spot.change + ", and driftgate cannot tell " + spot.question;
   const std::vector<Grant> grants = grants_for(spot.missing);
-  const Strings rights = mapped(grants, &Grant::text);
-  finding.facts = {{"unchecked", spot.rule}, {"missingRights", rights}};
+  const Texts rights = as_names(mapped(grants, &Grant::text));
+  finding.facts = {{"unchecked", as_own(spot.rule)}, {"missingRights", rights}};
   if (grants.empty() && spot.obstacle.empty()) {
     finding.detail = "No further right would settle that.";
     finding.remedy = {way("Check it", "look into that by hand")};
   } else if (grants.empty()) {
-    finding.detail = "The server says: " + finding.quote_error(spot.obstacle, context.redactor);
+    finding.detail = "The server says: " + as_message(spot.obstacle);
     finding.remedy = {way("Fix it", "mend what the server names, and try again")};
   } else {
-    finding.detail = user + " has no right to " + join(rights, ", or to ") + ".";
+    finding.detail = as_name(user) + " has no right to " + join_texts(rights, ", or to ") + ".";
     Commands commands;
     for (const Grant& grant : grants) append(commands, grant_commands(scenario.subject, grant, user));
     finding.remedy = {way("Grant it", "as an admin:", commands)};

@@ -23,7 +23,7 @@ Invocation on_this_plan(const Subject& subject, const Strings& verb, Strings ext
 
 }  // namespace
 
-Commands accept_command(const Scenario& scenario, const Finding& finding) {
+Commands accept_command(const Scenario& scenario, const Draft& finding) {
   const Subject& subject = scenario.subject;
   if (subject.words.line.empty())
     return {on_this_plan(subject, {"accept", finding.id}, {"--reason", std::string(kUsersWords)})};
@@ -56,7 +56,7 @@ Commands rollback_command(const Scenario& scenario, const Strings& extra) {
   return {{helm_on_release(scenario.subject, "rollback", {std::to_string(scenario.subject.revision)}) + extra}};
 }
 
-void offer_a_value(const Scenario& scenario, const std::string& label, const std::string& lead, Finding& finding) {
+void offer_a_value(const Scenario& scenario, const Text& label, const Text& lead, Draft& finding) {
   const Subject& subject = scenario.subject;
   if (subject.upgrade.is_rollback()) return finding.remedy.push_back(way(label, "upgrade in place of rolling back"));
   const Strings value = {"--set", "KEY=VALUE"};
@@ -130,11 +130,12 @@ Commands upgrade_command(const Scenario& scenario, const FlagChange& change, con
   return commands;
 }
 
-Remedy policy_remedy(const Finding& finding) {
-  Json match = {{"rule", finding.rule.name}, {"kind", finding.object->kind}, {"name", finding.object->name}};
-  if (!finding.path.empty()) match["path"] = finding.path;
-  return way("If it is harmless",
-             "put this under `rules` in the policy: " + to_text({{"match", match}, {"action", "warn"}}));
+Way policy_remedy(const Draft& finding) {
+  const Text match = R"("kind":)" + json_quoted(as_name(finding.object->kind)) + R"(,"name":)" +
+                     json_quoted(as_name(finding.object->name)) +
+                     (finding.path.empty() ? "" : R"(,"path":)" + json_quoted(finding.path)) + R"(,"rule":)" +
+                     json_quoted(as_own(finding.rule.name));
+  return way("If it is harmless", R"(put this under `rules` in the policy: {"action":"warn","match":{)" + match + "}}");
 }
 
 }  // namespace driftgate

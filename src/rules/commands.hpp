@@ -11,12 +11,10 @@ namespace driftgate {
 
 inline constexpr const char* kNothingToDo = "Nothing to do.";
 
-inline Remedy way(const std::string& label, const std::string& prose, const Commands& commands = {}) {
-  return {label, prose, commands};
-}
-inline Remedy way(const std::string& label, const Commands& commands) { return {label, "", commands}; }
+inline Way way(const Text& label, const Text& prose, const Commands& commands = {}) { return {label, prose, commands}; }
+inline Way way(const Text& label, const Commands& commands) { return {label, "", commands}; }
 
-Commands accept_command(const Scenario& scenario, const Finding& finding);
+Commands accept_command(const Scenario& scenario, const Draft& finding);
 Commands adopt_command(const Scenario& scenario, const Strings& flags = {});
 Commands keep_command(const Scenario& scenario);
 /// This very plan again, with `extra` flags.
@@ -40,9 +38,9 @@ inline void with_new_defaults(UpgradeFlags& flags) { flags.values_mode = ValuesM
 Commands upgrade_command(const Scenario& scenario, const FlagChange& change = nullptr, const Strings& blanks = {});
 
 /// For a trait of the chart that would hold every version: the narrowest policy rule that makes it a warning.
-Remedy policy_remedy(const Finding& finding);
+Way policy_remedy(const Draft& finding);
 
 /// Adds the two steps by which a value gets past a finding. `lead` names the way that needs no value.
-void offer_a_value(const Scenario& scenario, const std::string& label, const std::string& lead, Finding& finding);
+void offer_a_value(const Scenario& scenario, const Text& label, const Text& lead, Draft& finding);
 
 }  // namespace driftgate

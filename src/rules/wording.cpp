@@ -2,15 +2,15 @@
 
 namespace driftgate {
 
-std::string target_name(const Scenario& scenario) {
-  return scenario.rendered && scenario.subject.target != scenario.subject.installed ? scenario.subject.target
+Text target_name(const Scenario& scenario) {
+  return scenario.rendered && scenario.subject.target != scenario.subject.installed ? as_name(scenario.subject.target)
                                                                                     : "the chart";
 }
 
-std::string when_and_who(const Scenario& scenario, const std::optional<Owner>& author) {
+Text when_and_who(const Scenario& scenario, const std::optional<Owner>& author) {
   if (!author) return "";
-  return (author->time ? describe_duration(scenario.taken_at - *author->time) + " ago " : "") + "(" + author->manager +
-         ")";
+  return (author->time ? as_name(describe_duration(scenario.taken_at - *author->time)) + " ago " : "") + "(" +
+         as_name(author->manager) + ")";
 }
 
 FieldPosition position_at(const ObjectRef& object, const Path& path) {
@@ -41,8 +41,9 @@ Path public_path(const Redactor& redactor, const ObjectRef& object, const Json& 
   return path;
 }
 
-std::string quote_path(const Redactor& redactor, const ReleaseObject& object, const Path& path, Finding& finding) {
-  return finding.quote(to_string(path), to_string(public_path(redactor, object.ref, object.intended(), path)));
+Text path_text(const Context& context, const ReleaseObject& object, const Path& path) {
+  const Path for_log = public_path(context.redactor, object.ref, object.intended(), path);
+  return as_free_text(to_string(path), as_name(to_string(for_log)));
 }
 
 ObjectRef policy_ref(const std::string& policy) {
@@ -50,8 +51,8 @@ ObjectRef policy_ref(const std::string& policy) {
   return {"networking.k8s.io/v1", "NetworkPolicy", parts.front(), parts.back()};
 }
 
-Finding target_finding(const Scenario& scenario, const Rule& rule, const std::optional<ObjectRef>& object,
-                       const std::string& path, const std::string& content) {
+Draft target_finding(const Scenario& scenario, const Rule& rule, const std::optional<ObjectRef>& object,
+                     const Text& path, const std::string& content) {
   return make_finding(rule, object, path, scenario.subject.target + scenario.target_fingerprint + content);
 }
 

@@ -3,14 +3,15 @@
 #include "merge/owners.hpp"
 #include "model/finding.hpp"
 #include "model/scenario.hpp"
+#include "rules/check.hpp"
 
 // Phrases that several rules use.
 namespace driftgate {
 
 /// "1.4.4", or "the chart" where there is no other version to name.
-std::string target_name(const Scenario& scenario);
+Text target_name(const Scenario& scenario);
 /// "2 h ago (kubectl-patch)"; empty where nothing is known.
-std::string when_and_who(const Scenario& scenario, const std::optional<Owner>& author);
+Text when_and_who(const Scenario& scenario, const std::optional<Owner>& author);
 
 /// Where `path` leads in an object.
 FieldPosition position_at(const ObjectRef& object, const Path& path);
@@ -19,14 +20,14 @@ FieldPosition position_at(const ObjectRef& object, const Path& path);
 /// itself has that element. `chart` is the object as it was rendered, or null.
 Path public_path(const Redactor& redactor, const ObjectRef& object, const Json& chart, Path path);
 
-/// The path as a person may read it, quoted in the finding.
-std::string quote_path(const Redactor& redactor, const ReleaseObject& object, const Path& path, Finding& finding);
+/// A person reads the whole path, and a log its `public_path`.
+Text path_text(const Context& context, const ReleaseObject& object, const Path& path);
 
 /// The NetworkPolicy "namespace/name".
 ObjectRef policy_ref(const std::string& policy);
 
 /// A finding about the target, whose id changes with the target's content.
-Finding target_finding(const Scenario& scenario, const Rule& rule, const std::optional<ObjectRef>& object,
-                       const std::string& path, const std::string& content = "");
+Draft target_finding(const Scenario& scenario, const Rule& rule, const std::optional<ObjectRef>& object,
+                     const Text& path, const std::string& content = "");
 
 }  // namespace driftgate

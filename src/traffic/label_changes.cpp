@@ -31,10 +31,10 @@ LabelChanges label_changes(const ReleaseObject& object) {
   return changes;
 }
 
-std::string describe_change(const Scenario& scenario, const ReleaseObject& object, const LabelChanges& changes) {
+Text describe_change(const Scenario& scenario, const ReleaseObject& object, const LabelChanges& changes) {
   const Strings keys = changes.lost + changes.added;
-  return std::string("changes the label") + (keys.size() == 1 ? " " : "s ") + join_some(keys, 3) + " of " +
-         (object.ref.is("", "Namespace") ? "" : "the pods of ") + scenario.name_of(object.ref);
+  return Text("changes the label") + (keys.size() == 1 ? " " : "s ") + some_names(keys, 3) + " of " +
+         (object.ref.is("", "Namespace") ? "" : "the pods of ") + scenario.named(object.ref);
 }
 
 bool policy_changes(const ReleaseObject& object) {

@@ -21,7 +21,7 @@ struct LabelChanges {
 LabelChanges label_changes(const ReleaseObject& object);
 
 /// "changes the label mesh of the pods of Deployment web".
-std::string describe_change(const Scenario& scenario, const ReleaseObject& object, const LabelChanges& changes);
+Text describe_change(const Scenario& scenario, const ReleaseObject& object, const LabelChanges& changes);
 
 /// Whether a patch or the upgrade changes the spec of this NetworkPolicy.
 bool policy_changes(const ReleaseObject& object);

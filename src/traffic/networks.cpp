@@ -114,12 +114,12 @@ std::vector<ConnectionChange> connection_changes(ConnectionChange::Kind kind, co
   });
 }
 
-std::string list_connections(const std::vector<ConnectionChange>& changes, ConnectionChange::Kind kind) {
+Text list_connections(const std::vector<ConnectionChange>& changes, ConnectionChange::Kind kind) {
   Strings texts;
   for (const ConnectionChange& change : changes) {
     if (change.kind == kind) texts.push_back(change.text());
   }
-  return join_some(texts, kMostConnectionsInSummary);
+  return some_names(texts, kMostConnectionsInSummary);
 }
 
 bool compare_connections(Remarks& remarks, const std::function<void()>& step) {

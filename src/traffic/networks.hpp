@@ -57,7 +57,7 @@ std::vector<netpol::Region> unlikely_pods(const netpol::Intents& intents, const 
 std::vector<ConnectionChange> connection_changes(ConnectionChange::Kind kind, const netpol::Flows& flows,
                                                  const netpol::Network& network, const Scenario& scenario);
 /// "a -> b TCP/80, c -> d TCP/81 and 2 more", of those of one kind.
-std::string list_connections(const std::vector<ConnectionChange>& changes, ConnectionChange::Kind kind);
+Text list_connections(const std::vector<ConnectionChange>& changes, ConnectionChange::Kind kind);
 
 /// A workload whose pods the upgrade gives other labels, of those that policies ask about.
 struct Relabelling {

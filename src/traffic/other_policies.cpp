@@ -19,7 +19,7 @@ void note_other_policies(const Scenario& scenario, Remarks& remarks) {
       mapped(changed_other_policies(scenario), [&](const ObjectRef& ref) { return scenario.name_of(ref); });
   if (names.empty()) return;
   const std::string listed = join_some(names, 3);
-  remarks.notes.push_back("The upgrade changes " + listed +
+  remarks.notes.push_back("The " + scenario.operation().raw() + " changes " + listed +
                           ", which driftgate does not understand: it may cut or open connections.");
   remarks.skipped.push_back({"the connections under " + listed, "driftgate does not understand that kind of policy"});
 }

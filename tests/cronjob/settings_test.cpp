@@ -4,7 +4,7 @@
 namespace driftgate {
 namespace {
 
-using Texts = std::map<std::string, std::string>;
+using TextsByName = std::map<std::string, std::string>;
 
 /// The value of the setting, or else the error.
 std::string setting_in(const std::string& name, const Json& cron_job) {
@@ -16,7 +16,7 @@ std::string setting_in(const std::string& name, const Json& cron_job) {
 
 /// What is expected is the value, or after a "?" a part of the error.
 void check_setting(const std::string& name, const std::vector<std::pair<std::string, std::string>>& cases,
-                   const Texts& annotations = {}, const Texts& variables = {}) {
+                   const TextsByName& annotations = {}, const TextsByName& variables = {}) {
   for (const auto& [script, expected] : cases) {
     const std::string found = setting_in(name, nightly(script, annotations, variables));
     CAPTURE(script, found);
@@ -50,7 +50,7 @@ TEST_CASE("the repository is the one that is added before the line") {
 }
 
 TEST_CASE("a variable stands in only for what was not read") {
-  const Texts variables = {
+  const TextsByName variables = {
       {"RELEASE_NAME", "web"}, {"RELEASE_NAMESPACE", "far"}, {"REPO_URL", "http://e"}, {"CHART_NAME", "env"}};
   check_setting("namespace", {{web_with(""), "lab"}, {web_with("-n $RELEASE_NAMESPACE"), "far"}}, {}, variables);
   check_setting("namespace", {{web_with(""), "lab"}, {web_with("$MORE"), "far"}, {"/opt/run", "far"}},
@@ -110,11 +110,11 @@ TEST_CASE("arguments without a command are Helm's only where the image or the ar
 }
 
 TEST_CASE("only the tag of an image of Helm itself is a version of Helm") {
-  for (const auto& [image, version] : Texts{{"alpine/helm:3.17.3", "3.17.3"},
-                                            {"mirror:5000/helm", "latest"},
-                                            {"dtzar/helm-kubectl:3.16", "3.16"},
-                                            {"acme/helm-upgrader:3.1.0", ""},
-                                            {"helm.example/python:3.12", ""}}) {
+  for (const auto& [image, version] : TextsByName{{"alpine/helm:3.17.3", "3.17.3"},
+                                                  {"mirror:5000/helm", "latest"},
+                                                  {"dtzar/helm-kubectl:3.16", "3.16"},
+                                                  {"acme/helm-upgrader:3.1.0", ""},
+                                                  {"helm.example/python:3.12", ""}}) {
     CHECK(helm_version_of_image(image) == version);
   }
   CHECK(contains(note_on_support(*helm_span("3.13")), "not supported"));

@@ -34,8 +34,8 @@ TEST_CASE("a mistake in a policy is refused with its file, its line and the like
 }
 
 TEST_CASE("a policy rule matches where every property has a matching pattern") {
-  Finding finding = make_finding(kPatchReverted, ObjectRef{"apps/v1", "Deployment", "lab", "web-1"},
-                                 "spec.containers[name=web].image", "");
+  Draft finding = make_finding(kPatchReverted, ObjectRef{"apps/v1", "Deployment", "lab", "web-1"},
+                               "spec.containers[name=web].image", "");
   finding.patch = PatchFacts{.manager = "kubectl-set"};
   const auto matches = [&](const std::string& match) {
     return parse_policy("rules: [{action: warn, match: " + match + "}]", "p.yaml", all_rules())

@@ -13,8 +13,8 @@ static_assert(!std::is_constructible_v<decltype(Plan::skipped)::value_type, Skip
 TEST_CASE("a screened finding has free text only once it is revealed, and a Secret's data never") {
   Redactor redactor;
   redactor.learn("47110");
-  Finding raw{.patch = PatchFacts{.shipped = "90s", .live = "sunshine", .after = 47110}};
-  raw.facts["winner"] = raw.summary = raw.quote("sunshine", "a word") + " on TCP/47110";
+  Draft raw{.patch = PatchFacts{.shipped = "90s", .live = "sunshine", .after = 47110}};
+  raw.facts["winner"] = raw.summary = as_free_text("sunshine", "a word") + " on TCP/" + as_number(47110);
 
   Screened<Finding> finding(raw, redactor);
   const auto texts = [&] {

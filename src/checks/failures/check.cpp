@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* kWaitForFix = "wait for a chart version that passes";
 
-void offer_ways_past(const Scenario& scenario, const Refusal& refusal, const std::string& fix, Finding& finding) {
+void offer_ways_past(const Scenario& scenario, const Refusal& refusal, const Text& fix, Draft& finding) {
   if (refusal.is_about_ownership) {
     finding.remedy = {{"Give it to Helm", "",
                        upgrade_command(scenario, [](UpgradeFlags& flags) { flags.take_ownership = true; }),
@@ -31,40 +31,40 @@ std::optional<ObjectRef> completed(const Scenario& scenario, std::optional<Objec
   return ref;
 }
 
-Finding render_failure(const Scenario& scenario, const Redactor& redactor) {
-  Refusal refusal = *scenario.render_refusal;
-  Finding finding = target_finding(scenario, kUpgradeFails, completed(scenario, refusal.object), "");
-  refusal.reason = finding.quote_error(refusal.reason, redactor);
+Draft render_failure(const Scenario& scenario) {
+  const Refusal& refusal = *scenario.render_refusal;
+  Draft finding = target_finding(scenario, kUpgradeFails, completed(scenario, refusal.object), "");
+  const Text reason = as_message(refusal.reason);
   if (refusal.object) {
-    finding.summary =
-        "The upgrade would fail: " + scenario.name_of(*refusal.object) + " exists and does not belong to the release";
-    finding.detail = "Helm says: " + refusal.reason;
+    finding.summary = "The " + scenario.operation() + " would fail: " + scenario.named(*refusal.object) +
+                      " exists and does not belong to the release";
+    finding.detail = "Helm says: " + reason;
   } else {
-    finding.summary = "The upgrade would fail: " + refusal.reason;
-    finding.detail = "Helm cannot render " + scenario.subject.target + ".";
+    finding.summary = "The " + scenario.operation() + " would fail: " + reason;
+    finding.detail = "Helm cannot render " + as_name(scenario.subject.target) + ".";
   }
   offer_ways_past(scenario, refusal, kWaitForFix, finding);
   return finding;
 }
 
-Finding object_failure(const Context& context, const ReleaseObject& object, const Refusal& refusal) {
+Draft object_failure(const Context& context, const ReleaseObject& object, const Refusal& refusal, const Text& when) {
   const Scenario& scenario = context.scenario;
-  Finding finding = target_finding(scenario, kUpgradeFails, object.ref, refusal.path);
-  finding.summary = "The upgrade would fail on " + scenario.name_of(object.ref) + ": " +
-                    finding.quote(refusal.reason, context.redactor.by_origin(refusal.reason, Reader::kAnyone));
-  Strings patched;
+  Draft finding = target_finding(scenario, kUpgradeFails, object.ref, as_name(refusal.path));
+  finding.summary =
+      "The " + scenario.operation() + " would fail on " + scenario.named(object.ref) + ": " + when + refusal.reason;
+  Texts patched;
   for (const Patch& patch : find_patches(scenario, object)) {
     if (patch.is_deletion()) continue;
-    patched.push_back(trim(quote_path(context.redactor, object, patch.change.path, finding) + " " +
-                           when_and_who(scenario, patch.author)));
+    patched.push_back(path_text(context, object, patch.change.path) + (patch.author ? " " : "") +
+                      when_and_who(scenario, patch.author));
   }
   if (!patched.empty() && !refusal.is_about_ownership) {
-    finding.detail = "A patch may be the cause; the object has: " + join_some(patched, 4) + ".";
+    finding.detail = "A patch may be the cause; the object has: " + some_of(patched, 4) + ".";
   }
   if (const ReleaseObject* hook =
           object.hook ? nullptr : hook_that_mentions(scenario, true, {"delete", object.ref.name})) {
-    finding.detail = trim(finding.detail + " The pre-upgrade hook " + scenario.name_of(hook->ref) +
-                          " may deal with it, by deleting it first. What a hook does is not predicted.");
+    finding.detail += Text(finding.detail.empty() ? "" : " ") + "The pre-upgrade hook " + scenario.named(hook->ref) +
+                      " may deal with it, by deleting it first. What a hook does is not predicted.";
   }
   offer_ways_past(scenario, refusal, patched.empty() ? kWaitForFix : "have the chart agree with the patch", finding);
   return finding;
@@ -72,10 +72,10 @@ Finding object_failure(const Context& context, const ReleaseObject& object, cons
 
 void judge_failures(const Context& context, const Quotas& quotas, Outcome& outcome) {
   const Scenario& scenario = context.scenario;
-  Findings& findings = outcome.findings;
+  Drafts& findings = outcome.findings;
   if (!scenario.flags_refusal.empty()) {
-    Finding finding = target_finding(scenario, kUpgradeFails, std::nullopt, "", scenario.flags_refusal);
-    finding.summary = "The upgrade would fail: " + scenario.flags_refusal;
+    Draft finding = target_finding(scenario, kUpgradeFails, std::nullopt, "", scenario.flags_refusal);
+    finding.summary = "The " + scenario.operation() + " would fail: " + as_name(scenario.flags_refusal);
     finding.remedy = {
         way("Fix it", scenario.subject.upgrader ? "correct the flags of the upgrade; if it runs another Helm than the "
                                                   "report says, annotate the CronJob with driftgate/helm-version"
@@ -83,14 +83,12 @@ void judge_failures(const Context& context, const Quotas& quotas, Outcome& outco
         way("Try it anyway", accept_command(scenario, finding))};
     findings.push_back(std::move(finding));
   }
-  if (scenario.render_refusal) findings.push_back(render_failure(scenario, context.redactor));
+  if (scenario.render_refusal) findings.push_back(render_failure(scenario));
   for (const ReleaseObject& object : scenario.objects) {
     if (object.upgrade && object.upgrade->refusal) {
-      findings.push_back(object_failure(context, object, *object.upgrade->refusal));
+      findings.push_back(object_failure(context, object, *object.upgrade->refusal, ""));
     } else if (object.rollback && object.rollback->refusal) {
-      Refusal refusal = *object.rollback->refusal;
-      refusal.reason = "in the rollback before it, " + refusal.reason;
-      findings.push_back(object_failure(context, object, refusal));
+      findings.push_back(object_failure(context, object, *object.rollback->refusal, "in the rollback before it, "));
     }
   }
   judge_sums(scenario, quotas, findings);
@@ -98,6 +96,6 @@ void judge_failures(const Context& context, const Quotas& quotas, Outcome& outco
 
 }  // namespace
 
-Check failures_check() { return make_check({kUpgradeFails}, gather_quotas, judge_failures); }
+Check failures_check() { return make_check(gather_quotas, judge_failures); }
 
 }  // namespace driftgate

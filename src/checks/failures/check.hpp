@@ -4,7 +4,8 @@
 
 namespace driftgate {
 
-inline constexpr Rule kUpgradeFails{.name = "upgrade-fails", .action = Action::kHold, .fails_upgrade = true};
+inline const Rule kUpgradeFails =
+    declare_rule({.name = "upgrade-fails", .action = Action::kHold, .fails_upgrade = true});
 
 /// What Helm or the server would refuse.
 Check failures_check();
@@ -24,6 +25,6 @@ using Quotas = std::vector<Quota>;
 Quotas gather_quotas(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 /// What no single dry-run shows: the size of the record, a quota for several objects, and a node port asked for twice.
-void judge_sums(const Scenario& scenario, const Quotas& quotas, Findings& findings);
+void judge_sums(const Scenario& scenario, const Quotas& quotas, Drafts& findings);
 
 }  // namespace driftgate

@@ -46,33 +46,34 @@ Usage growth_of(Cluster& cluster, const ReleaseObject& object) {
 
 /// The dry-run of each object has met the quotas, so only a sum can be missed. That matters for what is scarce.
 void add_unseen_quota(const Scenario& scenario, Cluster& cluster, const std::string& place, Remarks& remarks) {
-  std::map<std::string, Strings> takers;
+  std::map<std::string, Texts> takers;
   for (const ReleaseObject& object : scenario.objects) {
     if (object.ref.namespace_name != place) continue;
     for (const auto& [name, amount] : growth_of(cluster, object)) {
       if (!is_one_of(name, {"requests.storage", "services.loadbalancers", "services.nodeports"})) continue;
-      takers[name].push_back(scenario.name_of(object.ref));
+      takers[name].push_back(scenario.named(object.ref));
       if (takers[name].size() != 2) continue;
-      return remarks.blind_spots.push_back({std::string(kUpgradeFails.name),
-                                            object.ref,
-                                            "needs more of " + name + " for " + join(takers[name], " and "),
-                                            "whether together they fit a quota",
-                                            {{"list", "", "resourcequotas", place}}});
+      return remarks.blind_spots.push_back(
+          {std::string(kUpgradeFails.name),
+           object.ref,
+           "needs more of " + as_name(name) + " for " + join_texts(takers[name], " and "),
+           "whether together they fit a quota",
+           {{"list", "", "resourcequotas", place}}});
     }
   }
 }
 
-Finding sum_failure(const Scenario& scenario, const std::optional<ObjectRef>& object, const std::string& path,
-                    const std::string& why, const std::string& fix) {
-  Finding finding = target_finding(scenario, kUpgradeFails, object, path, "together");
-  finding.summary = "The upgrade would fail: " + why;
+Draft sum_failure(const Scenario& scenario, const std::optional<ObjectRef>& object, const Text& path, const Text& why,
+                  const Text& fix) {
+  Draft finding = target_finding(scenario, kUpgradeFails, object, path, "together");
+  finding.summary = "The " + scenario.operation() + " would fail: " + why;
   offer_a_value(scenario, "Fix it", fix, finding);
   finding.remedy.push_back(way("Try it anyway", accept_command(scenario, finding)));
   return finding;
 }
 
 /// A dry-run sees the ports that are taken now, and takes none itself.
-void judge_node_ports(const Scenario& scenario, Findings& findings) {
+void judge_node_ports(const Scenario& scenario, Drafts& findings) {
   std::map<int64_t, const ReleaseObject*> askers;
   for (const ReleaseObject& object : scenario.objects) {
     if (!object.ref.is("", "Service") || !object.upgrade || object.upgrade->refusal) continue;
@@ -82,8 +83,8 @@ void judge_node_ports(const Scenario& scenario, Findings& findings) {
     for (const int64_t port : ports) {
       const auto [first, is_free] = askers.emplace(port, &object);
       if (is_free) continue;
-      const std::string why = scenario.name_of(first->second->ref) + " and " + scenario.name_of(object.ref) +
-                              " both ask for node port " + std::to_string(port);
+      const Text why = scenario.named(first->second->ref) + " and " + scenario.named(object.ref) +
+                       " both ask for node port " + as_number(port);
       findings.push_back(sum_failure(scenario, object.ref, "spec.ports", why, "have the chart give each its own"));
       break;
     }
@@ -119,10 +120,10 @@ Quotas gather_quotas(const Scenario& scenario, Lookups& lookups, Remarks& remark
   return quotas;
 }
 
-void judge_sums(const Scenario& scenario, const Quotas& quotas, Findings& findings) {
+void judge_sums(const Scenario& scenario, const Quotas& quotas, Drafts& findings) {
   if (scenario.record_bytes > kLargestRecord) {
-    const std::string why = fmt::format("Helm's record of it takes {} KiB, and the server stores at most 1024",
-                                        scenario.record_bytes >> 10U);
+    const Text why = "Helm's record of it takes " + as_number(scenario.record_bytes >> 10U) +
+                     " KiB, and the server stores at most 1024";
     findings.push_back(
         sum_failure(scenario, std::nullopt, "", why, "have the chart leave large files out with .helmignore"));
   }
@@ -130,10 +131,10 @@ void judge_sums(const Scenario& scenario, const Quotas& quotas, Findings& findin
     for (const auto& [name, amount] : more) {
       if (!hard.contains(name) || !used.contains(name) || amount_of(used[name]) + amount <= amount_of(hard[name]))
         continue;
-      const std::string why =
-          fmt::format("together its objects need {:.0f} more of {}, and {} has {} of {} in use", amount, name,
-                      scenario.name_of(ref), plain_text(used[name]), plain_text(hard[name]));
-      findings.push_back(sum_failure(scenario, ref, "spec.hard." + name, why, "raise the quota"));
+      const Text why = "together its objects need " + as_name(fmt::format("{:.0f}", amount)) + " more of " +
+                       as_name(name) + ", and " + scenario.named(ref) + " has " + as_name(plain_text(used[name])) +
+                       " of " + as_name(plain_text(hard[name])) + " in use";
+      findings.push_back(sum_failure(scenario, ref, "spec.hard." + as_name(name), why, "raise the quota"));
       break;
     }
   }

@@ -28,17 +28,17 @@ Commands hand_over_replicas(const Scenario& scenario, const ReleaseObject& objec
            true}};
 }
 
-void judge_capacity(const Scenario& scenario, Findings& findings) {
+void judge_capacity(const Scenario& scenario, Drafts& findings) {
   for (const ReleaseObject& object : scenario.objects) {
     const auto replicas = [](const Json& version) -> const Json& { return at(version, {"spec", "replicas"}); };
     const Json& now = replicas(object.live);
     const Json& after = replicas(object.expected());
     const bool stops_stating = !replicas(object.shipped).is_null() && replicas(object.target).is_null();
     if (object.hook || !stops_stating || !now.is_number() || !after.is_number() || after >= now) continue;
-    Finding finding = target_finding(scenario, kCapacityLost, object.ref, "spec.replicas");
-    finding.summary =
-        scenario.name_of(object.ref) + " would fall from " + to_text(now) + " replicas to " + to_text(after);
-    finding.detail = scenario.subject.target +
+    Draft finding = target_finding(scenario, kCapacityLost, object.ref, "spec.replicas");
+    finding.summary = scenario.named(object.ref) + " would fall from " + as_name(to_text(now)) + " replicas to " +
+                      as_name(to_text(after));
+    finding.detail = as_name(scenario.subject.target) +
                      " no longer states the number, so it returns to the default. An autoscaler raises it only after "
                      "those pods are gone.";
     finding.facts = {{"replicas", now}, {"after", after}};
@@ -60,10 +60,7 @@ void judge_losses(const Context& context, const LossFacts& facts, Outcome& outco
 
 }  // namespace
 
-Check losses_check() {
-  return make_check({kObjectDeleted, kSecretRegenerated, kFieldDropped, kCrdStale, kCapacityLost}, gather_losses,
-                    judge_losses, amend_deletions);
-}
+Check losses_check() { return make_check(gather_losses, judge_losses, amend_deletions); }
 
 std::vector<const Pod*> users_of(const ObjectRef& ref, const std::string& key, const std::vector<Pod>& pods) {
   const auto names_it = [&](const Reference& reference) {

@@ -4,19 +4,19 @@
 
 namespace driftgate {
 
-inline constexpr Rule kObjectDeleted{"object-deleted", Action::kHold};
-inline constexpr Rule kSecretRegenerated{"secret-regenerated", Action::kHold};
-inline constexpr Rule kFieldDropped{"field-dropped", Action::kHold};
-inline constexpr Rule kCrdStale{"crd-stale", Action::kWarn};
-inline constexpr Rule kCapacityLost{"capacity-lost", Action::kHold};
+inline const Rule kObjectDeleted = declare_rule({"object-deleted", Action::kHold});
+inline const Rule kSecretRegenerated = declare_rule({"secret-regenerated", Action::kHold});
+inline const Rule kFieldDropped = declare_rule({"field-dropped", Action::kHold});
+inline const Rule kCrdStale = declare_rule({"crd-stale", Action::kWarn});
+inline const Rule kCapacityLost = declare_rule({"capacity-lost", Action::kHold});
 
 /// What exists now or is in the target, and would be gone after the upgrade.
 Check losses_check();
 
 /// What depends on an object that the upgrade deletes.
 struct Dependents {
-  Strings names;      ///< The first few that it holds, or that use it.
-  std::string doubt;  ///< Why it could not be seen to be empty.
+  Strings names;  ///< The first few that it holds, or that use it.
+  Text doubt;     ///< Why it could not be seen to be empty.
 };
 
 /// Keys of a Secret that the chart draws at random.
@@ -55,10 +55,10 @@ std::vector<DroppedField> find_dropped_fields(const Scenario& scenario);
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
                                         Lookups& lookups, Remarks& remarks);
 
-void judge_deletions(const Scenario& scenario, const LossFacts& facts, Findings& findings);
-void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Findings& findings);
-void judge_dropped_fields(const Context& context, const LossFacts& facts, Findings& findings);
-void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Findings& findings);
+void judge_deletions(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
+void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
+void judge_dropped_fields(const Context& context, const LossFacts& facts, Drafts& findings);
+void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
 
 /// Holds for each workload or Service that goes only because reused values hide a default.
 void amend_deletions(const Context& context, const LossFacts& facts, const Futures& futures, Outcome& outcome);

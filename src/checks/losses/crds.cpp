@@ -89,7 +89,7 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
   return stale;
 }
 
-void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Findings& findings) {
+void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Drafts& findings) {
   std::vector<StaleCrd> stale = facts.stale_crds;
   // One cause gives one finding, and field-dropped has the same way out.
   for (const DroppedField& field : facts.dropped) {
@@ -98,11 +98,11 @@ void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Findings
   }
   if (stale.empty()) return;
   const Strings names = mapped(stale, [](const StaleCrd& crd) { return crd.ref.name; });
-  Finding finding = target_finding(scenario, kCrdStale, stale.front().ref, "");
-  finding.summary = "Helm will not upgrade " + count_of(names.size(), "CRD") + " that " + target_name(scenario) +
-                    " changes in crds/: " + join_some(names, 2);
+  Draft finding = target_finding(scenario, kCrdStale, stale.front().ref, "");
+  finding.summary = "Helm will not upgrade " + counted(names.size(), "CRD") + " that " + target_name(scenario) +
+                    " changes in crds/: " + some_names(names, 2);
   finding.detail = "Helm applies that folder only when it installs. The new version may expect the new definitions.";
-  finding.facts = {{"definitions", names}};
+  finding.facts = {{"definitions", as_names(names)}};
   finding.remedy = {way("Upgrade them", stale.front().apply)};
   findings.push_back(std::move(finding));
 }

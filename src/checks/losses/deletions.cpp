@@ -54,9 +54,9 @@ Dependents contents_of(Cluster& cluster, const Scenario& scenario, const Release
     for (size_t i = 0; i < kinds.size(); ++i) {
       if (!lists[i]) hidden.push_back(kinds[i].kind);
     }
-    if (!hidden.empty()) found.doubt = "no right to list " + join_some(hidden, 3);
+    if (!hidden.empty()) found.doubt = "no right to list " + some_names(hidden, 3);
   } catch (const Error& error) {
-    found.doubt = error.cause();
+    found.doubt = as_message(error.cause());
     if (error.is_fault()) remarks.errors.push_back(error);
   }
   return found;
@@ -71,8 +71,8 @@ std::string other_release_of(const Scenario& scenario, const Json& live) {
 
 /// What is lost with an object.
 struct Consequence {
-  std::string in_short;
-  std::string detail;
+  Text in_short;
+  Text detail;
 };
 
 std::optional<Consequence> consequence_of(const Scenario& scenario, const ReleaseObject& object,
@@ -80,7 +80,7 @@ std::optional<Consequence> consequence_of(const Scenario& scenario, const Releas
   const Json& live = object.live;
   const ObjectRef& ref = object.ref;
   if (const std::string other = other_release_of(scenario, live); !other.empty()) {
-    return Consequence{"now of the release " + other,
+    return Consequence{"now of the release " + as_name(other),
                        "That release has taken it over, but Helm deletes it all the same."};
   }
   if (!object.target.is_null()) {
@@ -95,7 +95,8 @@ std::optional<Consequence> consequence_of(const Scenario& scenario, const Releas
         plain_text(ref.kind == "PersistentVolume" ? at(live, {"spec", "capacity", "storage"})
                                                   : at(live, {"spec", "resources", "requests", "storage"}));
     const std::string phase = lowercase(text_at(live, {"status", "phase"}));
-    return Consequence{size + (phase.empty() ? "" : ", " + phase), "Its data may be deleted with it."};
+    return Consequence{as_name(size) + (phase.empty() ? "" : ", " + as_name(phase)),
+                       "Its data may be deleted with it."};
   }
   if (const auto pod = pod_of(live); pod && pod->has_storage && ref.is("apps", "StatefulSet")) {
     return Consequence{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims."};
@@ -105,7 +106,7 @@ std::optional<Consequence> consequence_of(const Scenario& scenario, const Releas
   }
   const bool holds_others = is_crd(ref) || ref.is("", "Namespace");
   if (dependents != nullptr && !dependents->names.empty()) {
-    const std::string names = join_some(dependents->names, 3);
+    const Text names = some_names(dependents->names, 3);
     return holds_others ? Consequence{"with " + names, "All that it holds is deleted with it."}
                         : Consequence{"used by " + names, "New pods of theirs cannot start without it."};
   }
@@ -174,13 +175,14 @@ bool others_may_need(const Scenario& scenario, Lookups& lookups, const ReleaseOb
   return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, lookups, gone);
 }
 
-Finding deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Consequence& consequence) {
-  Finding finding = target_finding(scenario, kObjectDeleted, object.ref, "");
+Draft deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Consequence& consequence) {
+  Draft finding = target_finding(scenario, kObjectDeleted, object.ref, "");
   const std::string successor = successor_of(scenario, object.ref);
-  finding.summary = "The upgrade would delete " + scenario.name_of(object.ref) + " (" + consequence.in_short + ")" +
-                    (successor.empty() ? "" : "; " + scenario.subject.target + " calls it " + successor);
-  finding.detail =
-      consequence.detail + (successor.empty() ? "" : " Keeping it does not make " + successor + " take it over.");
+  finding.summary =
+      "The " + scenario.operation() + " would delete " + scenario.named(object.ref) + " (" + consequence.in_short +
+      ")" + (successor.empty() ? "" : "; " + as_name(scenario.subject.target) + " calls it " + as_name(successor));
+  finding.detail = consequence.detail +
+                   (successor.empty() ? "" : " Keeping it does not make " + as_name(successor) + " take it over.");
   finding.remedy = {
       way("Keep it", kubectl_on(scenario, "annotate", object.ref, {"helm.sh/resource-policy=keep", "--overwrite"})),
       way("Let it go", accept_command(scenario, finding))};
@@ -204,7 +206,7 @@ std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& sce
       found[&object].names =
           mapped(users_of(ref, "", outside.pods), [&](const Pod* pod) { return scenario.name_of(pod->object); });
       if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, lookups, object)) {
-        remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.name_of(ref),
+        remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.named(ref),
                                        "who else uses it", outside.missing});
       }
     }
@@ -212,7 +214,7 @@ std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& sce
   return found;
 }
 
-void judge_deletions(const Scenario& scenario, const LossFacts& facts, Findings& findings) {
+void judge_deletions(const Scenario& scenario, const LossFacts& facts, Drafts& findings) {
   for (const ReleaseObject& object : scenario.objects) {
     if (!object.is_removed()) continue;
     const auto known = facts.dependents.find(&object);
@@ -235,9 +237,9 @@ void amend_deletions(const Context& context, const LossFacts& /*facts*/, const F
       if (!object.is_removed() || !serves) continue;
       const ReleaseObject* kept = future->scenario.find(object.ref);
       if (kept == nullptr || kept->target.is_null()) continue;
-      Finding finding = deletion_finding(scenario, object,
-                                         {"only because --reuse-values hides a default", "The chart still has it."});
-      if (std::ranges::count(outcome.findings, finding.id, &Finding::id) > 0) continue;
+      Draft finding = deletion_finding(scenario, object,
+                                       {"only because --reuse-values hides a default", "The chart still has it."});
+      if (std::ranges::count(outcome.findings, finding.id, &Draft::id) > 0) continue;
       finding.remedy.front() = way("Use new defaults", upgrade_command(scenario, with_new_defaults));
       outcome.findings.push_back(std::move(finding));
     }

@@ -85,7 +85,7 @@ bool gets_new_definition(const Scenario& scenario, const ObjectRef& ref) {
   });
 }
 
-void word_merged_away(const Scenario& scenario, Finding& finding) {
+void word_merged_away(const Scenario& scenario, Draft& finding) {
   finding.detail =
       "Helm's client-side patch tells the entries of that list apart by one field, which two of them share.";
   if (agreed_on(scenario.subject.helm, Trait::kServerSideApply) == true) {
@@ -100,7 +100,7 @@ void word_merged_away(const Scenario& scenario, Finding& finding) {
        .must_lift = true});
 }
 
-void word_pruned(const LossFacts& facts, Finding& finding) {
+void word_pruned(const LossFacts& facts, Draft& finding) {
   const auto crd = std::ranges::find_if(facts.stale_crds, [&](const StaleCrd& stale) {
     return finding.object->is(stale.defines.group(), stale.defines.kind);
   });
@@ -127,23 +127,24 @@ std::vector<DroppedField> find_dropped_fields(const Scenario& scenario) {
   return found;
 }
 
-void judge_dropped_fields(const Context& context, const LossFacts& facts, Findings& findings) {
+void judge_dropped_fields(const Context& context, const LossFacts& facts, Drafts& findings) {
   const Scenario& scenario = context.scenario;
   for (auto first = facts.dropped.begin(); first != facts.dropped.end();) {
     const ReleaseObject& object = *first->object;
     const std::span own(first, std::find_if(first, facts.dropped.end(),
                                             [&](const DroppedField& field) { return field.object != &object; }));
     first += std::ssize(own);
-    Strings lacked;
-    Strings kept;
-    for (const DroppedField& field : own)
-      (field.lingers ? kept : lacked).push_back(context.redactor.by_origin(to_string(field.path), Reader::kPerson));
-    Finding finding = target_finding(scenario, kFieldDropped, object.ref, (lacked + kept).front());
-    for (const std::string& path : lacked + kept)
-      finding.quote(path, context.redactor.by_origin(path, Reader::kAnyone));
-    finding.summary = scenario.name_of(object.ref) + " would " +
-                      (lacked.empty() ? "" : "lack " + join_some(lacked, 3) + (kept.empty() ? "" : ", and ")) +
-                      (kept.empty() ? "" : "still have " + join_some(kept, 3)) + ", unlike in " + target_name(scenario);
+    Texts lacked;
+    Texts kept;
+    for (const DroppedField& field : own) {
+      // The first path goes into the id, which must not depend on a secret.
+      const std::string path = context.redactor.by_origin(to_string(field.path), Reader::kPerson);
+      (field.lingers ? kept : lacked).emplace_back(path);
+    }
+    Draft finding = target_finding(scenario, kFieldDropped, object.ref, (lacked + kept).front());
+    finding.summary = scenario.named(object.ref) + " would " +
+                      (lacked.empty() ? "" : "lack " + some_of(lacked, 3) + (kept.empty() ? "" : ", and ")) +
+                      (kept.empty() ? "" : "still have " + some_of(kept, 3)) + ", unlike in " + target_name(scenario);
     finding.facts = {{"missing", lacked}, {"lingering", kept}};
     if (!object.schema.is_built_in()) {
       word_pruned(facts, finding);

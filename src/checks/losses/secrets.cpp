@@ -147,7 +147,7 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, 
     const std::vector<RbacAccess>& missing = lookups.outside_pods(scenario, secret.ref.namespace_name).missing;
     if (may_harm && with_storage.empty() && !missing.empty()) {
       remarks.blind_spots.push_back({std::string(kSecretRegenerated.name), secret.ref,
-                                     "draws " + scenario.name_of(secret.ref) + " anew", "who else uses it", missing});
+                                     "draws " + scenario.named(secret.ref) + " anew", "who else uses it", missing});
     }
     redrawn.users = {users.begin(), users.end()};
     redrawn.with_storage = {with_storage.begin(), with_storage.end()};
@@ -156,22 +156,23 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, 
   return all;
 }
 
-void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Findings& findings) {
+void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Drafts& findings) {
   const auto harmless =
       std::ranges::count_if(facts.redrawn, [](const Redrawn& one) { return one.with_storage.empty(); });
   for (const auto& [secret, keys, users, with_storage] : facts.redrawn) {
-    Finding finding = target_finding(scenario, kSecretRegenerated, secret->ref, "data");
-    finding.summary =
-        "The upgrade would draw " + join_some(keys, 3) + " of " + scenario.name_of(secret->ref) + " anew, at random";
-    finding.facts = {{"keys", keys}, {"usedBy", users}};
+    Draft finding = target_finding(scenario, kSecretRegenerated, secret->ref, "data");
+    finding.summary = "The " + scenario.operation() + " would draw " + some_names(keys, 3) + " of " +
+                      scenario.named(secret->ref) + " anew, at random";
+    finding.facts = {{"keys", as_names(keys)}, {"usedBy", as_names(users)}};
     if (with_storage.empty()) {
       finding.action = Action::kWarn;
       finding.detail = "No stored data is known to depend on the old value. Pods that do not restart keep it.";
       finding.remedy = {way("Keep it", "if the chart has a value for it, set that to what the Secret has now")};
       if (harmless > 1)
-        finding.cause = "The upgrade would draw Secrets anew at random, on which no stored data is known to depend";
+        finding.cause = "The " + scenario.operation() +
+                        " would draw Secrets anew at random, on which no stored data is known to depend";
     } else {
-      finding.summary += ", and the data of " + join_some(with_storage, 2) + " may want the old value";
+      finding.summary += ", and the data of " + some_names(with_storage, 2) + " may want the old value";
       finding.detail = "The chart makes up a new value on each upgrade, unless it is given one.";
       offer_a_value(scenario, "Keep it", "give the chart what the Secret has now", finding);
       append(finding.remedy, {policy_remedy(finding), way("Let it change", accept_command(scenario, finding))});

@@ -31,7 +31,7 @@ void add_unread_policies(const Scenario& scenario, const Policy& policy, Remarks
     };
     if (std::ranges::none_of(policy.flows, is_at_stake)) continue;
     remarks.blind_spots.push_back(
-        {std::string(kFlowRequired.name), changed, "changes " + scenario.name_of(changed),
+        {std::string(kFlowRequired.name), changed, "changes " + scenario.named(changed),
          "whether the flows of the policy file still hold: it does not understand that kind of policy"});
   }
 }
@@ -48,7 +48,8 @@ void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks
   };
   for (const auto& [workload, before, after] : moved_ports(scenario)) {
     add({std::string(kPortBlocked.name), workload->ref,
-         "moves " + scenario.name_of(workload->ref) + " from " + to_string(before) + " to " + to_string(after),
+         "moves " + scenario.named(workload->ref) + " from " + as_name(to_string(before)) + " to " +
+             as_name(to_string(after)),
          "whether a NetworkPolicy blocks the new port"},
         {workload->ref.namespace_name});
   }
@@ -57,7 +58,7 @@ void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks
     for (const ReleaseObject& object : scenario.objects) {
       const std::string& place = object.ref.is("", "Namespace") ? object.ref.name : object.ref.namespace_name;
       if (!ends.contains(place)) continue;
-      BlindSpot spot{std::string(kFlowRequired.name), object.ref, "changes " + scenario.name_of(object.ref),
+      BlindSpot spot{std::string(kFlowRequired.name), object.ref, "changes " + scenario.named(object.ref),
                      "whether the flows of the policy file still hold"};
       // A policy has a say at its own end. Labels count at both.
       if (policy_changes(object)) add(spot, {place});
@@ -76,7 +77,7 @@ NetworkFacts gather_network(const Scenario& scenario, Lookups& lookups, Remarks&
 }
 
 /// New policies that come together are one decision of the chart's author.
-void blame_new_policies(const Scenario& scenario, std::span<Finding> findings) {
+void blame_new_policies(const Scenario& scenario, std::span<Draft> findings) {
   const auto is_new = [](const ReleaseObject* object) {
     return object != nullptr && object->live.is_null() && is_network_policy(object->target);
   };
@@ -84,16 +85,16 @@ void blame_new_policies(const Scenario& scenario, std::span<Finding> findings) {
   for (const ReleaseObject& object : scenario.objects) {
     if (is_new(&object)) names.push_back(object.ref.name);
   }
-  for (Finding& finding : findings) {
+  for (Draft& finding : findings) {
     if (names.size() > 1 && finding.rule != kFlowOpened && is_new(scenario.find(*finding.object))) {
       finding.cause =
-          std::to_string(names.size()) + " new NetworkPolicies would restrict connections: " + join_some(names, 3);
+          as_number(names.size()) + " new NetworkPolicies would restrict connections: " + some_names(names, 3);
     }
   }
 }
 
 void judge_network(const Context& context, const NetworkFacts& facts, Outcome& outcome) {
-  Findings& findings = outcome.findings;
+  Drafts& findings = outcome.findings;
   judge_unbacked(context.scenario, facts.unbacked, findings);
   if (!facts.networks) return;
   compare_connections(outcome.remarks, [&] {
@@ -113,9 +114,6 @@ void judge_network(const Context& context, const NetworkFacts& facts, Outcome& o
 
 }  // namespace
 
-Check network_check() {
-  return make_check({kFlowRequired, kServiceUnbacked, kPortBlocked, kPodsIsolated, kFlowCut, kFlowOpened},
-                    gather_network, judge_network);
-}
+Check network_check() { return make_check(gather_network, judge_network); }
 
 }  // namespace driftgate

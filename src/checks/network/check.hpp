@@ -4,20 +4,20 @@
 
 namespace driftgate {
 
-inline constexpr Rule kFlowRequired{"flow-required", Action::kHold};
-inline constexpr Rule kServiceUnbacked{"service-unbacked", Action::kHold};
-inline constexpr Rule kPortBlocked{"port-blocked", Action::kHold};
-inline constexpr Rule kPodsIsolated{"pods-isolated", Action::kWarn};
-inline constexpr Rule kFlowCut{"flow-cut", Action::kWarn};
-inline constexpr Rule kFlowOpened{"flow-opened", Action::kWarn};
+inline const Rule kFlowRequired = declare_rule({"flow-required", Action::kHold});
+inline const Rule kServiceUnbacked = declare_rule({"service-unbacked", Action::kHold});
+inline const Rule kPortBlocked = declare_rule({"port-blocked", Action::kHold});
+inline const Rule kPodsIsolated = declare_rule({"pods-isolated", Action::kWarn});
+inline const Rule kFlowCut = declare_rule({"flow-cut", Action::kWarn});
+inline const Rule kFlowOpened = declare_rule({"flow-opened", Action::kWarn});
 
 /// What the chart's own changes do to connections.
 Check network_check();
 
-void judge_required_flows(const Networks& networks, const Policy& policy, Findings& findings);
-void judge_isolation(const Networks& networks, Findings& findings);
+void judge_required_flows(const Networks& networks, const Policy& policy, Drafts& findings);
+void judge_isolation(const Networks& networks, Drafts& findings);
 /// Passes over the connections that have a finding `already`.
-void judge_flows(const Networks& networks, const netpol::Intents& already, Findings& findings);
+void judge_flows(const Networks& networks, const netpol::Intents& already, Drafts& findings);
 
 /// What policies/advisories.yaml says about isolating pods in this direction on a server of this version.
 Strings isolation_advisories(const std::string& server_version, const std::string& direction);
@@ -31,7 +31,7 @@ struct Unbacked {
 };
 
 std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
-void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Findings& findings);
+void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Drafts& findings);
 
 /// A port of a workload that gets another number.
 struct MovedPort {
@@ -41,7 +41,7 @@ struct MovedPort {
 };
 
 std::vector<MovedPort> moved_ports(const Scenario& scenario);
-void judge_moved_ports(const Networks& networks, Findings& findings);
+void judge_moved_ports(const Networks& networks, Drafts& findings);
 
 /// Where the policies and the pods change a label's value together, as one with the chart's version, this is the same
 /// Scenario with the old value throughout. Null where they do not.

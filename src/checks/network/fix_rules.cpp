@@ -39,17 +39,18 @@ void follow_moved_ports(const Networks& networks, const FixedConnection& connect
   }
 }
 
-Finding cut_already(const Scenario& scenario, const Fix& fix) {
-  Finding finding = make_finding(kFlowCut, policy_ref(fix.policy), "spec", "");
+Draft cut_already(const Scenario& scenario, const Fix& fix) {
+  Draft finding = make_finding(kFlowCut, policy_ref(fix.policy), "spec", "");
   finding.id = fix.id;
-  finding.summary = "A connection that a patch once restored is cut again:  " + fix.text();
-  finding.detail = "It was " + fix.story() + ". It was found cut at " + format_time(fix.cut_at.value_or(Time())) + ".";
-  finding.remedy = {way("Restore it", "allow it in " + scenario.name_of(*finding.object) + " again"),
+  finding.summary = "A connection that a patch once restored is cut again:  " + as_name(fix.text());
+  finding.detail =
+      "It was " + fix.story_text() + ". It was found cut at " + as_name(format_time(fix.cut_at.value_or(Time()))) + ".";
+  finding.remedy = {way("Restore it", "allow it in " + scenario.named(*finding.object) + " again"),
                     way("Forget it", accept_command(scenario, finding))};
   return finding;
 }
 
-Finding cut_of(const Networks& networks, const FixedConnection& connection) {
+Draft cut_of(const Networks& networks, const FixedConnection& connection) {
   const Scenario& scenario = networks.scenario;
   const std::vector<netpol::Region> unlikely = unlikely_pods(connection.intents, networks.after);
   netpol::Regions ruled_out = mapped(unlikely, [](const netpol::Region& region) { return &region; });
@@ -65,7 +66,7 @@ Finding cut_of(const Networks& networks, const FixedConnection& connection) {
                 [&](const netpol::Flow& flow) { return connection.has_lost_an_end(networks.after.facts(), flow.box); });
 
   const ObjectRef policy = policy_ref(cut.empty() ? connection.fix.policy : cut.front().refused_by);
-  Finding finding = make_finding(kFlowCut, policy, "spec", "");
+  Draft finding = make_finding(kFlowCut, policy, "spec", "");
   finding.keep =
       netpol::keep_flows(cut, networks.live, networks.after, policy.name, scenario.subject.namespace_name, ruled_out);
   for (const Relabelling& workload : relabellings(networks)) {
@@ -84,7 +85,7 @@ Finding cut_of(const Networks& networks, const FixedConnection& connection) {
 
 }  // namespace
 
-netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConnection>& fixes, Findings& findings) {
+netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConnection>& fixes, Drafts& findings) {
   const Scenario& scenario = networks.scenario;
   netpol::Intents told;
   for (const FixedConnection& connection : fixes) {
@@ -92,13 +93,13 @@ netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConne
       findings.push_back(cut_already(scenario, connection.fix));
       continue;
     }
-    Finding finding = cut_of(networks, connection);
+    Draft finding = cut_of(networks, connection);
     if (finding.connections.empty()) continue;
     finding.id = connection.fix.id;
     finding.action = Action::kHold;
     finding.summary =
         "The chart would cut again  " + list_connections(finding.connections, ConnectionChange::Kind::kCut);
-    finding.detail = "That connection was " + connection.fix.story() + "; " + target_name(scenario) + " drops it.";
+    finding.detail = "That connection was " + connection.fix.story_text() + "; " + target_name(scenario) + " drops it.";
     finding.remedy = {finding.keep.is_complete() ? way("Keep it for good", keep_command(scenario))
                                                  : way("Keep it", "have the chart allow it again"),
                       way("Forget it", accept_command(scenario, finding))};

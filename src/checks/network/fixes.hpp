@@ -45,6 +45,6 @@ bool fixes_are_at_stake(const Scenario& scenario, const std::vector<Fix>& fixes)
 std::list<FixedConnection> follow_fixes(const Context& context, const Networks& networks, Outcome& outcome);
 
 /// Holds for each that the upgrade would cut, and returns what those are about. Warns of each that is cut already.
-netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConnection>& fixes, Findings& findings);
+netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConnection>& fixes, Drafts& findings);
 
 }  // namespace driftgate

@@ -10,9 +10,9 @@ namespace {
 /// The pods that come under isolation through one policy.
 struct NewlyIsolated {
   bool any = false;
-  Strings workloads;
-  Strings without_dns;
-  Strings never_with_dns;  ///< New workloads, and pods that may not exist: nothing is known to be lost.
+  Texts workloads;
+  Texts without_dns;
+  Texts never_with_dns;  ///< New workloads, and pods that may not exist: nothing is known to be lost.
 };
 
 class IsolationJudge {
@@ -26,7 +26,7 @@ class IsolationJudge {
     for (const netpol::Workload& workload : before_.workloads()) labels_before_[key_of(workload)] = &workload.labels;
   }
 
-  void judge(Findings& findings) {
+  void judge(Drafts& findings) {
     for (const netpol::Region& region : networks_.after.side(end_).isolated.all()) {
       const NewlyIsolated pods = newly_isolated(region);
       if (pods.any) findings.push_back(finding_for(region, pods));
@@ -63,7 +63,7 @@ class IsolationJudge {
       if (!free_now(netpol::exactly(end_, workload->namespace_name, labels)) ||
           !reported_.insert(key_of(*workload)).second)
         continue;
-      pods.workloads.push_back(workload->kind + " " + workload->name);
+      pods.workloads.push_back(as_name(workload->kind + " " + workload->name));
       if (!loses_dns(netpol::exactly(end_, workload->namespace_name, workload->labels))) continue;
       (earlier == labels_before_.end() ? pods.never_with_dns : pods.without_dns).push_back(pods.workloads.back());
     }
@@ -78,27 +78,27 @@ class IsolationJudge {
     return pods;
   }
 
-  Finding finding_for(const netpol::Region& region, const NewlyIsolated& pods) const {
+  Draft finding_for(const netpol::Region& region, const NewlyIsolated& pods) const {
     const std::string direction = netpol::direction_name(end_);
-    Finding finding = target_finding(scenario_, kPodsIsolated, policy_ref(region.policy), "spec." + direction);
-    finding.summary = "The upgrade would isolate " +
-                      netpol::describe_end(region.shown, end_, scenario_.subject.namespace_name) + " for " + direction +
-                      (pods.without_dns.empty() ? "" : ", without DNS");
-    Strings sentences = {scenario_.name_of(*finding.object) + " would be the first to select " +
-                         (pods.workloads.empty() ? "these pods" : join_some(pods.workloads, 5)) +
-                         "; only what a rule allows can then " +
-                         (end_ == netpol::End::kFrom ? "leave them." : "reach them, and traffic from their own node.")};
+    Draft finding = target_finding(scenario_, kPodsIsolated, policy_ref(region.policy), "spec." + as_own(direction));
+    finding.summary = "The " + scenario_.operation() + " would isolate " +
+                      as_name(netpol::describe_end(region.shown, end_, scenario_.subject.namespace_name)) + " for " +
+                      as_own(direction) + (pods.without_dns.empty() ? "" : ", without DNS");
+    Texts sentences = {scenario_.named(*finding.object) + " would be the first to select " +
+                       (pods.workloads.empty() ? "these pods" : some_of(pods.workloads, 5)) +
+                       "; only what a rule allows can then " +
+                       (end_ == netpol::End::kFrom ? "leave them." : "reach them, and traffic from their own node.")};
     if (!pods.without_dns.empty()) {
-      sentences.push_back("No egress rule leaves " + join_some(pods.without_dns, 5) + " port 53 or 5353.");
+      sentences.push_back("No egress rule leaves " + some_of(pods.without_dns, 5) + " port 53 or 5353.");
     } else if (!pods.never_with_dns.empty()) {
-      sentences.push_back("No running workload loses DNS, but " + join_some(pods.never_with_dns, 5) +
+      sentences.push_back("No running workload loses DNS, but " + some_of(pods.never_with_dns, 5) +
                           " would have none.");
     } else if (end_ == netpol::End::kFrom) {
       sentences.emplace_back(pods.workloads.empty() ? "No known workload loses DNS."
                                                     : "A rule leaves them the DNS port.");
     }
-    append(sentences, isolation_advisories(networks_.surroundings.server_version, direction));
-    finding.detail = join(sentences, " ");
+    append(sentences, mapped(isolation_advisories(networks_.surroundings.server_version, direction), as_own));
+    finding.detail = join_texts(sentences, " ");
 
     if (pods.without_dns.empty()) {
       finding.remedy = {way("", "Check that the rules allow all that these pods need; flow-cut lists what they lose.")};
@@ -122,7 +122,7 @@ class IsolationJudge {
 
 }  // namespace
 
-void judge_isolation(const Networks& networks, Findings& findings) {
+void judge_isolation(const Networks& networks, Drafts& findings) {
   for (const netpol::End end : netpol::kEnds) IsolationJudge(networks, end).judge(findings);
 }
 

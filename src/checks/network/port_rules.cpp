@@ -106,21 +106,21 @@ std::vector<MovedPort> moved_ports(const Scenario& scenario) {
   return moved;
 }
 
-void judge_moved_ports(const Networks& networks, Findings& findings) {
+void judge_moved_ports(const Networks& networks, Drafts& findings) {
   const Scenario& scenario = networks.scenario;
   for (const MovedPort& moved : moved_ports(scenario)) {
     const netpol::Regions left = rules_left_behind(networks, moved);
     if (left.empty()) continue;
-    const std::string policy = scenario.name_of(policy_ref(left.front()->policy));
-    Finding finding = target_finding(scenario, kPortBlocked, moved.workload->ref, to_string(moved.before));
-    finding.summary = scenario.name_of(moved.workload->ref) + " would move from " + to_string(moved.before) + " to " +
-                      to_string(moved.after) + ", which " + policy + " does not let in";
+    const Text policy = scenario.named(policy_ref(left.front()->policy));
+    Draft finding = target_finding(scenario, kPortBlocked, moved.workload->ref, as_name(to_string(moved.before)));
+    finding.summary = scenario.named(moved.workload->ref) + " would move from " + as_name(to_string(moved.before)) +
+                      " to " + as_name(to_string(moved.after)) + ", which " + policy + " does not let in";
     const auto peer = [&](const netpol::Region* rule) {
       return netpol::describe_end(rule->shown, netpol::End::kFrom, scenario.subject.namespace_name);
     };
-    finding.detail = "Traffic from " + join_some(mapped(left, peer), 3) + " would be cut.";
+    finding.detail = "Traffic from " + some_names(mapped(left, peer), 3) + " would be cut.";
     finding.facts = {
-        {"port", to_string(moved.before)}, {"after", to_string(moved.after)}, {"policy", left.front()->policy}};
+        {"port", finding.path}, {"after", as_name(to_string(moved.after))}, {"policy", as_name(left.front()->policy)}};
     if (Json keeping = policy_for_new_port(moved, left); !keeping.is_null()) {
       finding.keep.policies.push_back(std::move(keeping));
       finding.remedy = {way("Let it in", keep_command(scenario))};

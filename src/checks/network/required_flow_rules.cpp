@@ -67,7 +67,7 @@ bool breaks_a_pair(const FlowState& before, const FlowState& after) {
   });
 }
 
-void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Findings& findings) {
+void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Drafts& findings) {
   const FlowState before = state_of(flow, networks.live, networks.workloads_of(live_version), {});
   const FlowState after = state_of(flow, networks.after, networks.after.facts(), before);
   if (!after.any_broken) return;
@@ -83,18 +83,19 @@ void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Fin
   const bool is_range = flow.from.addresses || flow.to.addresses || flow.ports.first != flow.ports.last;
   const bool breaks = breaks_a_pair(before, after) || (is_range && !changed.empty());
 
-  Finding finding = target_finding(networks.scenario, kFlowRequired, std::nullopt, flow.name, line);
-  finding.detail = "The policy file " + std::string(flow.allowed ? "requires" : "forbids") + " this connection" +
-                   (flow.name.empty() ? "." : ": " + flow.name + ".") +
-                   (assumptions.empty() ? "" : " Note that " + join_some(assumptions, 2) + ".");
+  Draft finding = target_finding(networks.scenario, kFlowRequired, std::nullopt, as_name(flow.name), line);
+  finding.detail = "The policy file " + Text(flow.allowed ? "requires" : "forbids") + " this connection" +
+                   (flow.name.empty() ? "." : ": " + as_name(flow.name) + ".") +
+                   (assumptions.empty() ? "" : " Note that " + some_names(assumptions, 2) + ".");
   if (!breaks) {
     finding.action = Action::kWarn;
-    finding.summary = line + (flow.allowed ? " is refused" : " is allowed") + " already, and stays so";
+    finding.summary = as_name(line) + (flow.allowed ? " is refused" : " is allowed") + " already, and stays so";
     finding.remedy = {way("", "Correct the NetworkPolicies, or the flow in the policy file.")};
     findings.push_back(std::move(finding));
     return;
   }
-  finding.summary = std::string("The upgrade would ") + (flow.allowed ? "cut" : "open") + "  " + line;
+  finding.summary =
+      "The " + networks.scenario.operation() + " would " + (flow.allowed ? "cut" : "open") + "  " + as_name(line);
   finding.connections =
       connection_changes(flow.allowed ? ConnectionChange::Kind::kCut : ConnectionChange::Kind::kOpened, changed,
                          networks.after, networks.scenario);
@@ -114,7 +115,7 @@ void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Fin
 
 }  // namespace
 
-void judge_required_flows(const Networks& networks, const Policy& policy, Findings& findings) {
+void judge_required_flows(const Networks& networks, const Policy& policy, Drafts& findings) {
   for (RequiredFlow flow : policy.flows) {
     for (Endpoint* end : {&flow.from, &flow.to}) {
       if (end->namespace_name.empty()) end->namespace_name = networks.scenario.subject.namespace_name;

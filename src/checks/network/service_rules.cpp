@@ -114,7 +114,7 @@ void add_unseen_services(const Scenario& scenario, const std::string& place, con
     if (pod.object.group() == "batch" || std::ranges::any_of(own.after, takes_over)) continue;
     remarks.blind_spots.push_back({std::string(kServiceUnbacked.name),
                                    pod.object,
-                                   "leaves no pod with the labels and ports of " + scenario.name_of(pod.object),
+                                   "leaves no pod with the labels and ports of " + scenario.named(pod.object),
                                    "whether a Service outside the release needs them",
                                    {{"list", "", "services", place}}});
   }
@@ -171,7 +171,7 @@ std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Lookups& lookups
                  lack_of(live, after, pods, false)) {
         const ObjectRef ref = reference_to(live);
         remarks.blind_spots.push_back({std::string(kServiceUnbacked.name), ref,
-                                       "changes the selector of " + scenario.name_of(ref), "whether it keeps its pods",
+                                       "changes the selector of " + scenario.named(ref), "whether it keeps its pods",
                                        outside.missing});
       }
     }
@@ -179,14 +179,13 @@ std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Lookups& lookups
   return found;
 }
 
-void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Findings& findings) {
+void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Drafts& findings) {
   for (const auto& [service, selector, pods, port] : services) {
-    Finding finding =
-        target_finding(scenario, kServiceUnbacked, service, port.empty() ? "spec.selector" : "spec.ports");
-    finding.summary = scenario.name_of(service) +
-                      (port.empty() ? " would have no pods: none would have the labels " + selector
-                                    : " would lose its port: no pod of it would have a port named " + port);
-    finding.detail = "Today it selects " + join_some(pods, 3) + ".";
+    Draft finding = target_finding(scenario, kServiceUnbacked, service, port.empty() ? "spec.selector" : "spec.ports");
+    finding.summary = scenario.named(service) +
+                      (port.empty() ? " would have no pods: none would have the labels " + as_name(selector)
+                                    : " would lose its port: no pod of it would have a port named " + as_name(port));
+    finding.detail = "Today it selects " + some_names(pods, 3) + ".";
     if (scenario.find(service) == nullptr) {
       finding.remedy = {
           way("Fix it", "the chart does not own this Service; make it fit the pods both before and after the upgrade")};

@@ -12,8 +12,8 @@ Rule rule_of(const Fate& fate) {
   return fate.kind == Fate::Kind::kAdopted ? kPatchAdopted : kPatchSurvives;
 }
 
-/// What the id follows: the patch and what would be lost. The uid is its key: without that, which is in no report,
-/// the id cannot be used to guess a value.
+/// What goes into the id: the patch, and what would be lost. The object's uid goes in too. That is in no report, so
+/// nobody can test guesses at a value against the id.
 std::string content_of_patch(const ReleaseObject& object, const Patch& patch, const Fate& fate) {
   std::string content = text_at(object.live, {"metadata", "uid"}) + to_text(patch.change.to);
   if (fate.connections) {
@@ -27,20 +27,19 @@ std::string content_of_patch(const ReleaseObject& object, const Patch& patch, co
   return content + (fate.deletes_object ? "deleted" : "");
 }
 
-Finding patch_finding(const Context& context, const ReleaseObject& object, const Patch& patch, const Fate& fate) {
-  Finding finding =
-      make_finding(rule_of(fate), object.ref, to_string(patch.change.path), content_of_patch(object, patch, fate));
+Draft patch_finding(const Context& context, const ReleaseObject& object, const Patch& patch, const Fate& fate) {
+  Draft finding = make_finding(rule_of(fate), object.ref, path_text(context, object, patch.change.path),
+                               content_of_patch(object, patch, fate));
   finding.is_keyed = true;
-  quote_path(context.redactor, object, patch.change.path, finding);
   finding.patch = patch_facts(context, object, patch, fate.after);
   describe_patch(context.scenario, object, patch, fate, finding);
   return finding;
 }
 
 /// A field can have another owner and no patch: one that was changed, and changed back.
-Finding bare_conflict(const Context& context, const ReleaseObject& object, const Conflict& conflict) {
-  Finding finding = make_finding(kPatchConflicts, object.ref, tidy_server_field(conflict.field), conflict.manager);
-  finding.quote(finding.path, context.redactor.by_origin(finding.path, Reader::kAnyone));
+Draft bare_conflict(const Context& context, const ReleaseObject& object, const Conflict& conflict) {
+  Draft finding =
+      make_finding(kPatchConflicts, object.ref, as_foreign(tidy_server_field(conflict.field)), conflict.manager);
   Patch patch{.author = Owner{.manager = conflict.manager}};
   for (const Json& entry : list_at(object.live, {"metadata", "managedFields"})) {
     if (text_at(entry, {"manager"}) == conflict.manager) patch.author->time = parse_time(text_at(entry, {"time"}));
@@ -61,7 +60,7 @@ void join_spec_patches(const ReleaseObject& object, std::vector<Patch>& patches)
   patches.push_back(std::move(whole));
 }
 
-void judge_object(const Context& context, const Networks* networks, const ReleaseObject& object, Findings& findings) {
+void judge_object(const Context& context, const Networks* networks, const ReleaseObject& object, Drafts& findings) {
   std::vector<Conflict> unexplained = object.upgrade->conflicts;
   if (object.rollback) append(unexplained, object.rollback->conflicts);
   std::vector<Patch> patches = find_patches(context.scenario, object);
@@ -97,7 +96,7 @@ PatchEvidence gather_for_patches(const Scenario& scenario, Lookups& lookups, Rem
 
 void judge_patches(const Context& context, const PatchEvidence& evidence, Outcome& outcome) {
   const auto& networks = evidence.networks;
-  Findings findings;
+  Drafts findings;
   const auto judge_all = [&](const Networks* by) {
     findings.clear();
     for (const ReleaseObject& object : context.scenario.objects) {
@@ -113,9 +112,6 @@ void judge_patches(const Context& context, const PatchEvidence& evidence, Outcom
 
 }  // namespace
 
-Check patches_check() {
-  return make_check({kPatchReverted, kPatchConflicts, kPatchAdopted, kPatchSurvives, kPatchLost}, gather_for_patches,
-                    judge_patches);
-}
+Check patches_check() { return make_check(gather_for_patches, judge_patches); }
 
 }  // namespace driftgate

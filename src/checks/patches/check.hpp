@@ -5,23 +5,24 @@
 
 namespace driftgate {
 
-inline constexpr Rule kPatchReverted{.name = "patch-reverted", .action = Action::kHold, .topic = Rule::Topic::kPatches};
-inline constexpr Rule kPatchConflicts{
-    .name = "patch-conflicts", .action = Action::kHold, .topic = Rule::Topic::kPatches, .fails_upgrade = true};
-inline constexpr Rule kPatchAdopted{
-    .name = "patch-adopted",
-    .action = Action::kInfo,
-    .topic = Rule::Topic::kPatches,
-    .counted_as = {"patch that the upgrade takes up", "patches that the upgrade takes up"}};
-inline constexpr Rule kPatchSurvives{.name = "patch-survives",
-                                     .action = Action::kInfo,
-                                     .topic = Rule::Topic::kPatches,
-                                     .counted_as = {"patch that survives", "patches that survive"}};
-inline constexpr Rule kPatchLost{
-    .name = "patch-lost",
-    .action = Action::kWarn,
-    .topic = Rule::Topic::kPatches,
-    .news = Rule::News{"PatchLost", "PATCH LOST", "lost_patches", "Patches that went with a new revision."}};
+inline const Rule kPatchReverted =
+    declare_rule({.name = "patch-reverted", .action = Action::kHold, .topic = Rule::Topic::kPatches});
+inline const Rule kPatchConflicts = declare_rule(
+    {.name = "patch-conflicts", .action = Action::kHold, .topic = Rule::Topic::kPatches, .fails_upgrade = true});
+inline const Rule kPatchAdopted =
+    declare_rule({.name = "patch-adopted",
+                  .action = Action::kInfo,
+                  .topic = Rule::Topic::kPatches,
+                  .counted_as = {"patch that the upgrade takes up", "patches that the upgrade takes up"}});
+inline const Rule kPatchSurvives = declare_rule({.name = "patch-survives",
+                                                 .action = Action::kInfo,
+                                                 .topic = Rule::Topic::kPatches,
+                                                 .counted_as = {"patch that survives", "patches that survive"}});
+inline const Rule kPatchLost = declare_rule(
+    {.name = "patch-lost",
+     .action = Action::kWarn,
+     .topic = Rule::Topic::kPatches,
+     .news = Rule::News{"PatchLost", "PATCH LOST", "lost_patches", "Patches that went with a new revision."}});
 
 /// What the upgrade does to each patch, and what earlier upgrades did.
 Check patches_check();
@@ -35,11 +36,11 @@ bool is_image_refresh(const Scenario& scenario, const Patch& patch);
 /// Says in a patch-* finding what, who, when and what to do, and softens or sharpens its action where the
 /// circumstances call for it.
 void describe_patch(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
-                    Finding& finding);
+                    Draft& finding);
 
 /// The command that makes a lost patch again on the object as it is now, or what to do where its value was not kept.
 /// `object` is null where the release no longer has it.
-Remedy how_to_restore(const Scenario& scenario, const ReleaseObject* object, const KnownPatch& patch);
+Way how_to_restore(const Scenario& scenario, const ReleaseObject* object, const KnownPatch& patch);
 
 /// Adds the patch-lost findings to those about the fates, and decides which patches the next run is to know of.
 void follow_patches(const Context& context, const Json& free_texts, Outcome& outcome);

@@ -22,12 +22,12 @@ bool note_loss(const Networks& networks, const ReleaseObject& object, const netp
       fate.unresolved_ports.insert(flow.unresolved_ports.begin(), flow.unresolved_ports.end());
   }
   for (const netpol::Flow& flow : cut) {
-    if (flow.refused_by != flow.policy) fate.undone_by = "NetworkPolicy " + flow.refused_by;
+    if (flow.refused_by != flow.policy) fate.undone_by = "NetworkPolicy " + as_name(flow.refused_by);
   }
   fate.keep = netpol::keep_flows(cut, networks.live, later, object.ref.name, networks.scenario.subject.namespace_name,
                                  ruled_out);
   if (!reopened.empty()) {
-    fate.keep.obstacles.push_back(list_connections(fate.lost, Effect::kOpened) +
+    fate.keep.obstacles.push_back(list_connections(fate.lost, Effect::kOpened).raw() +
                                   ": policies only add up, so no added one can keep a connection closed");
   }
   return !fate.lost.empty();
@@ -42,12 +42,12 @@ bool note_relabelled_loss(const Networks& networks, const PolicyPatch& patch, Co
         const netpol::Flows cut = relabelled_flows(networks, workload, end, true, intent.region->shown);
         if (cut.empty()) continue;
         append(fate.lost, connection_changes(Effect::kCut, cut, networks.after, networks.scenario));
-        fate.undone_by = "the new labels of " + networks.scenario.name_of(workload.object->ref);
+        fate.undone_by = "the new labels of " + networks.scenario.named(workload.object->ref);
       }
     }
   }
   if (!fate.lost.empty()) {
-    fate.keep.obstacles = {list_connections(fate.lost, Effect::kCut) +
+    fate.keep.obstacles = {list_connections(fate.lost, Effect::kCut).raw() +
                            ": the pods get other labels, which a rule written now would allow too early"};
   }
   return !fate.lost.empty();

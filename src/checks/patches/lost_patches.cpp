@@ -10,7 +10,7 @@ constexpr size_t kLongestKeptValue = 4000;
 /// Salted as the id of every patch is, so it tells no more about the value than the report does.
 std::string lost_patch_id(const ReleaseObject& object, const Path& path, const Json& value) {
   const std::string content = text_at(object.live, {"metadata", "uid"}) + to_text(value);
-  return make_finding(kPatchLost, object.ref, to_string(path), content).id;
+  return make_finding(kPatchLost, object.ref, as_name(to_string(path)), content).id;
 }
 
 bool survives_redaction(const Context& context, const ReleaseObject& object, const Path& path, const Json& value) {
@@ -49,19 +49,19 @@ bool was_let_go(const Context& context, const KnownPatch& patch) {
 }
 
 bool comes_back_by_itself(const Context& context, const Patch& patch) {
-  const Finding reverted{.rule = kPatchReverted,
-                         .patch = PatchFacts{.manager = patch.author ? patch.author->manager : ""}};
+  const Draft reverted{.rule = kPatchReverted,
+                       .patch = PatchFacts{.manager = patch.author ? patch.author->manager : ""}};
   return is_image_refresh(context.scenario, patch) ||
          std::ranges::any_of(context.policy.rules,
                              [&](const PolicyRule& rule) { return rule.built_in && rule.matches(reverted); });
 }
 
-const Finding* finding_about(const ReleaseObject& object, const Patch& patch, const std::vector<Finding>& findings) {
+const Draft* finding_about(const ReleaseObject& object, const Patch& patch, const std::vector<Draft>& findings) {
   const std::string path = to_string(patch.change.path);
-  const auto found = std::ranges::find_if(findings, [&](const Finding& finding) {
+  const auto found = std::ranges::find_if(findings, [&](const Draft& finding) {
     return finding.patch && finding.rule != kPatchLost && finding.object && finding.object->name == object.ref.name &&
            finding.object->identity() == object.ref.identity() &&
-           (finding.path == path || (finding.path == "spec" && patch.is_in_spec()));
+           (finding.path.raw() == path || (finding.path.raw() == "spec" && patch.is_in_spec()));
   });
   return found == findings.end() ? nullptr : &*found;
 }
@@ -74,8 +74,7 @@ Strings secret_keys_in(const Difference& change) {
   return keys;
 }
 
-KnownPatch known_patch(const Context& context, const ReleaseObject& object, const Patch& patch,
-                       const Finding* finding) {
+KnownPatch known_patch(const Context& context, const ReleaseObject& object, const Patch& patch, const Draft* finding) {
   const auto& [path, from, to] = patch.change;
   // A pending revision may be an upgrade by hand that has yet to reach this object.
   const bool pending = context.scenario.status == ReleaseStatus::kStuck;
@@ -99,7 +98,7 @@ KnownPatch known_patch(const Context& context, const ReleaseObject& object, cons
 Action action_for_loss(const Policy& policy, const KnownPatch& patch) {
   const PolicyRule* rule = policy.rule_for({.rule = kPatchLost,
                                             .object = patch.object,
-                                            .path = to_string(patch.path),
+                                            .path = as_name(to_string(patch.path)),
                                             .patch = PatchFacts{.manager = patch.manager}});
   return rule == nullptr ? kPatchLost.action : rule->action;
 }
@@ -136,17 +135,17 @@ std::vector<KnownPatch> lost_patches(const Context& context, const Json& free_te
   return lost;
 }
 
-Finding lost_patch_finding(const Scenario& scenario, const KnownPatch& patch, const Json& free_texts) {
-  const std::string name = scenario.name_of(patch.object);
-  Finding finding = make_finding(kPatchLost, patch.object, to_string(patch.path), "");
+Draft lost_patch_finding(const Scenario& scenario, const KnownPatch& patch, const Json& free_texts) {
+  const Text name = scenario.named(patch.object);
+  Draft finding = make_finding(kPatchLost, patch.object, as_name(to_string(patch.path)), "");
   finding.id = patch.id;
   finding.is_keyed = true;
-  finding.summary = "Revision " + std::to_string(patch.lost_with) +
+  finding.summary = "Revision " + as_number(patch.lost_with) +
                     (patch.path.empty() ? " recreated " + name + ", which had been deleted"
                                         : " undid the patch to " + finding.path + " of " + name);
-  finding.detail = "The patch" + (patch.manager.empty() ? "" : " (" + patch.manager + ")") + " was there at revision " +
-                   std::to_string(patch.revision) + ", and was found gone at " +
-                   format_time(patch.lost_at.value_or(scenario.taken_at)) + ".";
+  finding.detail = "The patch" + (patch.manager.empty() ? "" : " (" + as_name(patch.manager) + ")") +
+                   " was there at revision " + as_number(patch.revision) + ", and was found gone at " +
+                   as_name(format_time(patch.lost_at.value_or(scenario.taken_at))) + ".";
   finding.patch = PatchFacts{.manager = patch.manager};
   finding.remedy = {how_to_restore(scenario, scenario.find(patch.object), made_whole(patch, free_texts)),
                     way("Let it go", accept_command(scenario, finding))};
@@ -154,7 +153,7 @@ Finding lost_patch_finding(const Scenario& scenario, const KnownPatch& patch, co
 }
 
 /// The patches that a later run should miss. Not those that a controller will make again.
-std::vector<KnownPatch> present_patches(const Context& context, const std::vector<Finding>& findings) {
+std::vector<KnownPatch> present_patches(const Context& context, const std::vector<Draft>& findings) {
   std::vector<KnownPatch> present;
   for (const ReleaseObject& object : context.scenario.objects) {
     for (const Patch& patch : find_patches(context.scenario, object)) {
@@ -188,7 +187,7 @@ void follow_patches(const Context& context, const Json& free_texts, Outcome& out
   std::vector<KnownPatch> known;
   Strings told;
   for (KnownPatch& lost : lost_patches(context, free_texts)) {
-    Finding finding = lost_patch_finding(context.scenario, lost, free_texts);
+    Draft finding = lost_patch_finding(context.scenario, lost, free_texts);
     const Action action = action_for_loss(context.policy, lost);
     if (action != Action::kHold && lost.lost_at < context.scenario.taken_at - kLongestWarningOfLoss) continue;
     if (action != Action::kInfo) told.push_back(finding.id);

@@ -104,17 +104,17 @@ Json restoring_operations(const ReleaseObject& object, const KnownPatch& patch) 
 
 }  // namespace
 
-Remedy how_to_restore(const Scenario& scenario, const ReleaseObject* object, const KnownPatch& patch) {
-  const std::string label = "Restore it";
+Way how_to_restore(const Scenario& scenario, const ReleaseObject* object, const KnownPatch& patch) {
+  const Text label = "Restore it";
   if (!scenario.remarks.errors.empty()) return way(label, "the command is shown once the release can be checked again");
   if (patch.path.empty()) return way(label, kubectl_on(scenario, "delete", patch.object));
   if (object == nullptr || object->live.is_null())
     return way(label, "the object is gone too, so there is nothing to patch");
   if (!patch.whole) {
-    const std::string what = patch.secret_keys.empty() ? "the field" : "the key " + join_some(patch.secret_keys, 20);
-    const std::string why = patch.in_secret ? "its value is not at hand, as only the Secret " +
-                                                  own_secret_name(scenario.subject.name) + " may keep it"
-                                            : "its value was not kept, as it is long or may be secret";
+    const Text what = patch.secret_keys.empty() ? "the field" : "the key " + some_names(patch.secret_keys, 20);
+    const Text why = patch.in_secret ? "its value is not at hand, as only the Secret " +
+                                           as_name(own_secret_name(scenario.subject.name)) + " may keep it"
+                                     : "its value was not kept, as it is long or may be secret";
     return way(label, why + "; set " + what + " again with:", kubectl_on(scenario, "edit", patch.object));
   }
   const auto command = [&](const std::string& type, const Json& body) {

@@ -10,19 +10,19 @@ namespace {
 class PatchDescriber {
  public:
   PatchDescriber(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
-                 Finding& finding)
+                 Draft& finding)
       : scenario_(scenario),
         object_(object),
         patch_(patch),
         fate_(fate),
         finding_(finding),
-        name_(scenario.name_of(object.ref)),
+        name_(scenario.named(object.ref)),
         place_(finding.path + " of " + name_),
-        actor_(fate.by_rollback ? "The rollback" : "The upgrade") {}
+        actor_(fate.by_rollback ? "The rollback" : "The " + scenario.operation()) {}
 
   void describe() {
     finding_.detail = name_ + (patch_.author ? " was patched " + when_and_who(scenario_, patch_.author)
-                                             : std::string(patch_.is_deletion() ? " was deleted" : " was patched") +
+                                             : Text(patch_.is_deletion() ? " was deleted" : " was patched") +
                                                    " (the server does not record when or by whom)");
     if (const auto& connections = fate_.connections) {
       finding_.connections = connections->lost.empty() ? connections->kept : connections->lost;
@@ -37,7 +37,7 @@ class PatchDescriber {
     }
     if (fate_.connections && !fate_.connections->unresolved_ports.empty()) {
       const auto& names = fate_.connections->unresolved_ports;
-      finding_.detail += " The port name " + join_some({names.begin(), names.end()}, 3) +
+      finding_.detail += " The port name " + some_names({names.begin(), names.end()}, 3) +
                          " could not be resolved on a known workload, so it is not taken to be the same port.";
     }
   }
@@ -46,13 +46,13 @@ class PatchDescriber {
   using Effect = ConnectionChange::Kind;
 
   /// "cut  a -> b TCP/80", with what is opened again if anything is.
-  std::string two_lists(const std::string& first, Effect one, const std::string& second, Effect two) const {
-    Strings parts;
+  Text two_lists(const char* first, Effect one, const char* second, Effect two) const {
+    Texts parts;
     for (const auto& [verb, kind] : {std::pair(first, one), std::pair(second, two)}) {
-      const std::string listed = list_connections(finding_.connections, kind);
-      if (!listed.empty()) parts.push_back(verb + "  " + listed);
+      const Text listed = list_connections(finding_.connections, kind);
+      if (!listed.empty()) parts.push_back(Text(verb) + "  " + listed);
     }
-    return join(parts, "  and ");
+    return join_texts(parts, "  and ");
   }
 
   /// A summary goes into the state, Events and notices, so it has no text from a field that can hold anything.
@@ -61,7 +61,7 @@ class PatchDescriber {
            !contains_any(plain_text(value), {kRedacted, "@sha256:"}) && !plain_text(value).empty();
   }
 
-  std::string harm() const {
+  Text harm() const {
     if (fate_.connections) return two_lists("cut", Effect::kCut, "open again", Effect::kOpened);
     if (patch_.is_deletion()) return "recreate " + name_;
     if (fate_.deletes_object) return "delete " + name_ + ", and its patch to " + finding_.path;
@@ -71,8 +71,8 @@ class PatchDescriber {
     const PatchFacts& shown = *finding_.patch;
     if (is_fit_for_summary(shown.live) && is_fit_for_summary(shown.after)) {
       const bool is_back = shown.after == shown.shipped && shown.after.is_string();
-      return "change " + place_ + " from " + plain_text(shown.live) + (is_back ? " back to " : " to ") +
-             plain_text(shown.after);
+      return "change " + place_ + " from " + as_name(plain_text(shown.live)) + (is_back ? " back to " : " to ") +
+             as_name(plain_text(shown.after));
     }
     return "undo the patch to " + place_;
   }
@@ -87,11 +87,11 @@ class PatchDescriber {
     finding_.remedy.push_back(way("Keep it for good", adopt_command(scenario_)));
   }
 
-  std::string why_lost() const {
+  Text why_lost() const {
     if (fate_.by_rollback) return "the release is stuck, and its recovery first rolls back to a revision without that.";
     if (patch_.is_deletion()) return target_name(scenario_) + " still has it.";
     if (stays_without_effect()) {
-      const std::string& cause = fate_.connections->undone_by;
+      const Text& cause = fate_.connections->undone_by;
       return "the patch stays, but its effect goes with " +
              (cause.empty() ? "a change to other policies or to port names" : cause) + ".";
     }
@@ -117,14 +117,13 @@ class PatchDescriber {
       finding_.detail += " It only pins the image to a digest, as this release's image refresher does.";
     } else if (const ReleaseObject* hook = hook_that_fills_it()) {
       finding_.action = Action::kWarn;
-      finding_.detail +=
-          " The chart ships it empty, for its hook " + scenario_.name_of(hook->ref) + " to fill in again.";
+      finding_.detail += " The chart ships it empty, for its hook " + scenario_.named(hook->ref) + " to fill in again.";
     }
   }
 
   void describe_conflict() {
     const bool loses = fate_.kind == Fate::Kind::kReverted;
-    finding_.summary = actor_ + " would fail: " + place_ + " belongs to " + fate_.conflicts.front().manager;
+    finding_.summary = actor_ + " would fail: " + place_ + " belongs to " + as_name(fate_.conflicts.front().manager);
     if (loses && fate_.connections) finding_.summary += "; forced, it would " + harm();
     finding_.detail += "; server-side apply refuses to change the field, and leaves the release half applied.";
     const Commands forced = fate_.by_rollback
@@ -143,12 +142,13 @@ class PatchDescriber {
   }
 
   void describe_kept() {
-    const std::string what = patch_.is_deletion() ? "the deletion of " + name_ : "the patch to " + place_;
+    const Text what = patch_.is_deletion() ? "the deletion of " + name_ : "the patch to " + place_;
     const bool adopted = fate_.kind == Fate::Kind::kAdopted;
-    const std::string effect = two_lists("still allows", Effect::kKeptOpen, "still refuses", Effect::kKeptClosed);
-    finding_.summary = (adopted ? "The upgrade takes up " : "The upgrade leaves alone ") + what;
+    const Text effect = two_lists("still allows", Effect::kKeptOpen, "still refuses", Effect::kKeptClosed);
+    finding_.summary = "The " + scenario_.operation() + (adopted ? " takes up " : " leaves alone ") + what;
     if (adopted && fate_.connections) {
-      finding_.summary = effect.empty() ? "No connection depends on " + what + " any longer" : "The upgrade " + effect;
+      finding_.summary = effect.empty() ? "No connection depends on " + what + " any longer"
+                                        : "The " + scenario_.operation() + " " + effect;
       if (fate_.connections->is_beside_other_policies) {
         finding_.summary += ", by NetworkPolicies alone";
         finding_.detail += "; policies of other kinds, which driftgate does not understand, have a say too";
@@ -171,16 +171,16 @@ class PatchDescriber {
   const ReleaseObject& object_;
   const Patch& patch_;
   const Fate& fate_;
-  Finding& finding_;
-  std::string name_;
-  std::string place_;
-  std::string actor_;
+  Draft& finding_;
+  Text name_;
+  Text place_;
+  Text actor_;
 };
 
 }  // namespace
 
 void describe_patch(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
-                    Finding& finding) {
+                    Draft& finding) {
   PatchDescriber(scenario, object, patch, fate, finding).describe();
 }
 

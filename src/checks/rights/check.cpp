@@ -8,21 +8,21 @@ namespace {
 
 constexpr size_t kMostRightsInFacts = 50;
 
-std::string list_of_rights(const std::vector<RbacAccess>& rights) {
-  return join_some(mapped(rights, [&](const RbacAccess& access) { return to_string(access); }), 5);
+Text list_of_rights(const std::vector<RbacAccess>& rights) {
+  return some_names(mapped(rights, [&](const RbacAccess& access) { return to_string(access); }), 5);
 }
 
 Json rights_as_facts(const ObjectRef& account, const std::vector<RbacAccess>& rights) {
   Json listed = Json::array();
   for (const RbacAccess& access : rights) {
     if (listed.size() == kMostRightsInFacts) break;
-    listed.push_back({{"verb", access.verb},
-                      {"group", access.group},
-                      {"resource", access.resource},
-                      {"namespace", access.namespace_name},
-                      {"name", access.name}});
+    listed.push_back({{"verb", as_name(access.verb)},
+                      {"group", as_name(access.group)},
+                      {"resource", as_name(access.resource)},
+                      {"namespace", as_name(access.namespace_name)},
+                      {"name", as_name(access.name)}});
   }
-  return {{"account", user_of_account(account)}, {"rights", std::move(listed)}};
+  return {{"account", as_name(user_of_account(account))}, {"rights", std::move(listed)}};
 }
 
 /// A role of its own, since an edit of the chart's would be a patch. The rights are all over one object.
@@ -47,17 +47,18 @@ Commands grant_command(const Scenario& scenario, const Denial& denial, const std
        Strings{"--serviceaccount", account.namespace_name + ":" + account.name} + flags}};
 }
 
-Finding denial_finding(const Scenario& scenario, const Denial& denial) {
+Draft denial_finding(const Scenario& scenario, const Denial& denial) {
   const ObjectRef& account = scenario.upgrader_account;
-  Finding finding = target_finding(scenario, kUpgraderForbidden, denial.object, "");
+  Draft finding = target_finding(scenario, kUpgraderForbidden, denial.object, "");
   if (!denial.fails_upgrade || !denial.proven) finding.action = Action::kWarn;
-  finding.summary = "The upgrader may not " + denial.verb + " " + scenario.name_of(denial.object) +
-                    (denial.fails_upgrade ? ", so the upgrade would fail" : ", so the upgrade would leave it behind");
-  finding.detail = scenario.name_of(account) +
+  finding.summary = "The upgrader may not " + as_own(denial.verb) + " " + scenario.named(denial.object) + ", so the " +
+                    scenario.operation() + " would " + (denial.fails_upgrade ? "fail" : "leave it behind");
+  finding.detail = scenario.named(account) +
                    (denial.escalates ? " would grant rights that it does not hold" : " lacks") +
                    (denial.missing.empty() ? "" : ": " + list_of_rights(denial.missing)) + ".";
   if (denial.revoked_by)
-    finding.detail += " It has that now, but the upgrade changes " + scenario.name_of(*denial.revoked_by) + " first.";
+    finding.detail += " It has that now, but the " + scenario.operation() + " changes " +
+                      scenario.named(*denial.revoked_by) + " first.";
   if (!denial.proven) finding.detail += " An authorizer other than RBAC may still allow it.";
   finding.facts = rights_as_facts(account, denial.missing);
   if (!denial.escalates && !denial.missing.empty())
@@ -68,11 +69,11 @@ Finding denial_finding(const Scenario& scenario, const Denial& denial) {
   return finding;
 }
 
-Finding own_loss_finding(const Scenario& scenario, const OwnAccessLoss& loss) {
-  Finding finding = target_finding(scenario, kOwnAccessLost, loss.account, "");
-  finding.summary =
-      std::string(loss.deletes_account ? "The upgrade would delete " : "The upgrade would take rights from ") +
-      scenario.name_of(loss.account) + ", which driftgate runs on";
+Draft own_loss_finding(const Scenario& scenario, const OwnAccessLoss& loss) {
+  Draft finding = target_finding(scenario, kOwnAccessLost, loss.account, "");
+  finding.summary = "The " + scenario.operation() + " would " +
+                    (loss.deletes_account ? "delete " : "take rights from ") + scenario.named(loss.account) +
+                    ", which driftgate runs on";
   if (!loss.deletes_account) {
     finding.detail = "It loses: " + list_of_rights(loss.rights) +
                      (loss.proven ? ". " : ", unless something that could not be seen grants that too. ");
@@ -93,6 +94,6 @@ void judge_rights(const Context& context, const std::optional<OwnAccessLoss>& lo
 
 }  // namespace
 
-Check rights_check() { return make_check({kUpgraderForbidden, kOwnAccessLost}, gather_own_loss, judge_rights); }
+Check rights_check() { return make_check(gather_own_loss, judge_rights); }
 
 }  // namespace driftgate

@@ -4,8 +4,8 @@
 
 namespace driftgate {
 
-inline constexpr Rule kUpgraderForbidden{"upgrader-forbidden", Action::kHold};
-inline constexpr Rule kOwnAccessLost{"own-access-lost", Action::kWarn};
+inline const Rule kUpgraderForbidden = declare_rule({"upgrader-forbidden", Action::kHold});
+inline const Rule kOwnAccessLost = declare_rule({"own-access-lost", Action::kWarn});
 
 /// What the upgrader may not do, and what the upgrade takes from driftgate.
 Check rights_check();

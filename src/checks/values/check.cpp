@@ -10,10 +10,6 @@ void judge_values(const Context& context, const ValuesFacts& values, Outcome& ou
 
 }  // namespace
 
-Check values_check() {
-  return make_check(
-      {kValuesStale, kValuesLost, kValuesReplaced, kValuesUnknown, kValuesPinned, kValuesNeedless, kValuesDiffer},
-      gather_values, judge_values, amend_by_new_defaults);
-}
+Check values_check() { return make_check(gather_values, judge_values, amend_by_new_defaults); }
 
 }  // namespace driftgate

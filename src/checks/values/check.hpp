@@ -7,13 +7,13 @@
 
 namespace driftgate {
 
-inline constexpr Rule kValuesStale{"values-stale", Action::kWarn, Rule::Topic::kValues};
-inline constexpr Rule kValuesLost{"values-lost", Action::kHold, Rule::Topic::kValues};
-inline constexpr Rule kValuesReplaced{"values-replaced", Action::kWarn, Rule::Topic::kValues};
-inline constexpr Rule kValuesUnknown{"values-unknown", Action::kWarn, Rule::Topic::kValues};
-inline constexpr Rule kValuesPinned{"values-pinned", Action::kWarn, Rule::Topic::kValues};
-inline constexpr Rule kValuesNeedless{"values-needless", Action::kWarn, Rule::Topic::kValues};
-inline constexpr Rule kValuesDiffer{"values-differ", Action::kWarn, Rule::Topic::kValues};
+inline const Rule kValuesStale = declare_rule({"values-stale", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesLost = declare_rule({"values-lost", Action::kHold, Rule::Topic::kValues});
+inline const Rule kValuesReplaced = declare_rule({"values-replaced", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesUnknown = declare_rule({"values-unknown", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesPinned = declare_rule({"values-pinned", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesNeedless = declare_rule({"values-needless", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesDiffer = declare_rule({"values-differ", Action::kWarn, Rule::Topic::kValues});
 
 /// What the upgrade's values mode hides or drops, and overrides that the chart does not read.
 Check values_check();
@@ -45,7 +45,7 @@ struct ValuesFacts {
 ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
 void judge_stale_values(const Context& context, const ValuesFacts& values, Outcome& outcome);
-void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Findings& findings);
+void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Drafts& findings);
 
 /// Reused values can be the reason for another rule's finding. Tells each hold whether new defaults would lift it.
 void amend_by_new_defaults(const Context& context, const ValuesFacts& values, const Futures& futures, Outcome& outcome);

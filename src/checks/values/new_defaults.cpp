@@ -6,25 +6,24 @@ namespace {
 
 /// Adds the connections in which reused and new defaults differ. It holds for those on which live and new
 /// defaults agree.
-void add_stale_connections(const Networks& networks, const netpol::Network& fresh, Finding& finding) {
+void add_stale_connections(const Networks& networks, const netpol::Network& fresh, Draft& finding) {
   using Kind = ConnectionChange::Kind;
-  const auto add = [&](Kind kind, const netpol::Flows& flows, const std::string& lead) {
+  const auto add = [&](Kind kind, const netpol::Flows& flows, const Text& lead) {
     const auto changes = connection_changes(kind, flows, networks.after, networks.scenario);
     append(finding.connections, changes);
     return changes.empty() ? "" : lead + list_connections(changes, kind);
   };
   const netpol::Network& live = networks.live;
   const netpol::Network& after = networks.after;
-  Strings harm = {
-      add(Kind::kCut, netpol::lost_between(live, after, netpol::intents_between(live, fresh)), "cut  "),
-      add(Kind::kOpened, netpol::lost_between(after, live, netpol::intents_between(fresh, live)), "open  ")};
-  std::erase(harm, "");
+  Texts harm = {add(Kind::kCut, netpol::lost_between(live, after, netpol::intents_between(live, fresh)), "cut  "),
+                add(Kind::kOpened, netpol::lost_between(after, live, netpol::intents_between(fresh, live)), "open  ")};
+  std::erase_if(harm, std::mem_fn(&Text::empty));
   if (!harm.empty()) {
     finding.action = Action::kHold;
-    finding.summary = "Old defaults under --reuse-values would " + join(harm, " and ");
+    finding.summary = "Old defaults under --reuse-values would " + join_texts(harm, " and ");
     finding.remedy.push_back(way("Let it go", accept_command(networks.scenario, finding)));
   }
-  for (const std::string& sentence :
+  for (const Text& sentence :
        {add(Kind::kKeptClosed, netpol::lost_between(fresh, after, netpol::intents_between(live, after)),
             " New defaults would allow "),
         add(Kind::kKeptOpen, netpol::lost_between(after, fresh, netpol::intents_between(after, live)),
@@ -34,10 +33,11 @@ void add_stale_connections(const Networks& networks, const netpol::Network& fres
 }
 
 /// With no newer version nothing was rendered, yet the fix may be among the defaults that an earlier upgrade froze.
-void point_to_frozen_defaults(const Scenario& scenario, Findings& findings) {
-  for (Finding& finding : findings) {
+void point_to_frozen_defaults(const Scenario& scenario, Drafts& findings) {
+  for (Draft& finding : findings) {
     if (finding.action != Action::kHold || !finding.patch) continue;
-    finding.remedy.push_back(way("Look for a fix", "--reuse-values hides defaults of " + scenario.subject.installed +
+    finding.remedy.push_back(way("Look for a fix", "--reuse-values hides defaults of " +
+                                                       as_name(scenario.subject.installed) +
                                                        "; this shows whether they have it:"));
     finding.remedy.push_back(way("", plan_command(scenario, {"--to", scenario.subject.installed})));
   }
@@ -64,7 +64,7 @@ Strings defaults_refused_by_schema(const ValuesFacts& values, const std::string&
 }
 
 /// The hidden defaults that Helm's error names; else all that are new; else all.
-std::string defaults_at_fault(const ValuesFacts& values, const std::string& reason) {
+Text defaults_at_fault(const ValuesFacts& values, const std::string& reason) {
   Strings named;
   Strings missing;
   Strings all;
@@ -73,29 +73,28 @@ std::string defaults_at_fault(const ValuesFacts& values, const std::string& reas
     if (stale.kind == StaleDefault::Kind::kNew) missing.push_back(stale.key);
     all.push_back(stale.key);
   }
-  if (!named.empty()) return join_some(named, 6);
-  return join_some(missing.empty() ? all : missing, 6);
+  if (!named.empty()) return some_names(named, 6);
+  return some_names(missing.empty() ? all : missing, 6);
 }
 
-void offer_new_defaults(const Context& context, const ValuesFacts& values, Finding& finding) {
+void offer_new_defaults(const Context& context, const ValuesFacts& values, Draft& finding) {
   const Scenario& scenario = context.scenario;
   const Commands upgrade = upgrade_command(scenario, with_new_defaults);
   if (finding.rule.fails_upgrade && !finding.object && scenario.render_refusal) {
-    const std::string reason = finding.quote_error(scenario.render_refusal->reason, context.redactor);
+    const std::string& reason = scenario.render_refusal->reason;
     if (!contains(reason, "specifications of the schema")) {
-      finding.summary =
-          "The upgrade would fail: --reuse-values hides the chart's default for " + defaults_at_fault(values, reason);
-    } else if (const Strings keys = defaults_refused_by_schema(values, scenario.render_refusal->reason);
-               !keys.empty()) {
-      finding.summary =
-          "The upgrade would fail: the chart's schema refuses what --reuse-values makes of " + join_some(keys, 6);
+      finding.summary = "The " + scenario.operation() + " would fail: --reuse-values hides the chart's default for " +
+                        defaults_at_fault(values, reason);
+    } else if (const Strings keys = defaults_refused_by_schema(values, reason); !keys.empty()) {
+      finding.summary = "The " + scenario.operation() +
+                        " would fail: the chart's schema refuses what --reuse-values makes of " + some_names(keys, 6);
     }
-    finding.detail = "Helm says: " + reason;
+    finding.detail = "Helm says: " + as_message(reason);
     finding.remedy = {{"Use new defaults", "", upgrade, "(this renders)"}, finding.remedy.back()};
   } else {
     finding.remedy.insert(
         finding.remedy.begin(),
-        {way("Use new defaults", scenario.subject.target + " has the fix, but --reuse-values hides it:"),
+        {way("Use new defaults", as_name(scenario.subject.target) + " has the fix, but --reuse-values hides it:"),
          way("", upgrade)});
   }
 }
@@ -110,7 +109,7 @@ void amend_by_new_defaults(const Context& context, const ValuesFacts& values, co
     point_to_frozen_defaults(scenario, outcome.findings);
   for (const Future* fresh : futures) {
     if (fresh->scenario.subject.upgrade.flags != values.fresh) continue;
-    for (Finding& finding : outcome.findings) {
+    for (Draft& finding : outcome.findings) {
       if (finding.rule != kValuesStale) {
         if (finding.action == Action::kHold && !fresh->holds_too(finding)) offer_new_defaults(context, values, finding);
       } else if (values.networks && !fresh->networks) {

@@ -7,14 +7,15 @@ namespace {
 
 constexpr size_t kMostOverridesInText = 12;
 
-Finding lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
-  Finding finding = target_finding(scenario, kValuesLost, std::nullopt, "", join(keys, " "));
-  finding.summary = "The upgrade would discard " + count_of(keys.size(), "override") + ": " + join_some(keys, 3);
-  finding.detail = std::string(scenario.subject.upgrade.flags.values_mode == ValuesMode::kReset
-                                   ? "--reset-values drops"
-                                   : "Given -f or --set and no flag that reuses values, Helm drops") +
-                   " what the release was given before: " + join_some(keys, kMostOverridesInText) + ".";
-  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
+Draft lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
+  Draft finding = target_finding(scenario, kValuesLost, std::nullopt, "", join(keys, " "));
+  finding.summary =
+      "The " + scenario.operation() + " would discard " + counted(keys.size(), "override") + ": " + some_names(keys, 3);
+  finding.detail = Text(scenario.subject.upgrade.flags.values_mode == ValuesMode::kReset
+                            ? "--reset-values drops"
+                            : "Given -f or --set and no flag that reuses values, Helm drops") +
+                   " what the release was given before: " + some_names(keys, kMostOverridesInText) + ".";
+  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", as_name(key)}});
   finding.remedy = {way("Keep them", "have the upgrader pass --reset-then-reuse-values, or add them to its own values"),
                     way("Upgrade by hand", upgrade_command(scenario, with_new_defaults)),
                     way("Let them go", accept_command(scenario, finding))};
@@ -22,24 +23,24 @@ Finding lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
 }
 
 /// Only a warning: the difference may as well be a new wish of the upgrader's as a fix by hand.
-Finding replaced_overrides_finding(const Scenario& scenario, const Strings& keys) {
-  Finding finding = target_finding(scenario, kValuesReplaced, std::nullopt, "", join(keys, " "));
+Draft replaced_overrides_finding(const Scenario& scenario, const Strings& keys) {
+  Draft finding = target_finding(scenario, kValuesReplaced, std::nullopt, "", join(keys, " "));
   finding.summary =
-      "The upgrader's own values would replace " + count_of(keys.size(), "override") + ": " + join_some(keys, 3);
+      "The upgrader's own values would replace " + counted(keys.size(), "override") + ": " + some_names(keys, 3);
   finding.detail = "Its -f or --set outranks what the release was given, and has another value for " +
-                   join_some(keys, kMostOverridesInText) + ".";
-  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
+                   some_names(keys, kMostOverridesInText) + ".";
+  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", as_name(key)}});
   finding.remedy = {
       way("Keep them", "if they were set by hand and are to stay, put them in the upgrader's own values")};
   return finding;
 }
 
-Finding unknown_override_finding(const Scenario& scenario, const UnknownOverride& unknown) {
-  Finding finding = target_finding(scenario, kValuesUnknown, std::nullopt, unknown.key);
-  finding.summary = "The override " + unknown.key + " means nothing to " + target_name(scenario) +
-                    (unknown.likely.empty() ? "" : "; its name may now be " + unknown.likely);
+Draft unknown_override_finding(const Scenario& scenario, const UnknownOverride& unknown) {
+  Draft finding = target_finding(scenario, kValuesUnknown, std::nullopt, as_name(unknown.key));
+  finding.summary = "The override " + as_name(unknown.key) + " means nothing to " + target_name(scenario) +
+                    (unknown.likely.empty() ? "" : "; its name may now be " + as_name(unknown.likely));
   finding.detail = "It is not in the chart's defaults or schema, and no template reads it.";
-  finding.facts["overrides"].push_back({{"key", unknown.key}, {"likelyName", text_or_null(unknown.likely)}});
+  finding.facts["overrides"].push_back({{"key", as_name(unknown.key)}, {"likelyName", name_or_null(unknown.likely)}});
   finding.remedy = {unknown.likely.empty()
                         ? way("Check it", "see the chart's values.yaml for what took its place, or drop it")
                         : way("Carry it over", "try this, and then give the upgrade the same value:",
@@ -48,7 +49,7 @@ Finding unknown_override_finding(const Scenario& scenario, const UnknownOverride
 }
 
 /// A null would take the chart's default away with it, so Helm has no flag that drops one override.
-Remedies how_to_drop(const Scenario& scenario, const std::string& label, const std::string& keys) {
+Ways how_to_drop(const Scenario& scenario, const Text& label, const Text& keys) {
   const auto reset = [](UpgradeFlags& flags) { flags.values_mode = ValuesMode::kReset; };
   return {way(label,
               "take " + keys +
@@ -57,39 +58,40 @@ Remedies how_to_drop(const Scenario& scenario, const std::string& label, const s
           way("", "take it out there, and run:", upgrade_command(scenario, reset, {"-f", "my-values.yaml"}))};
 }
 
-Finding pinned_image_finding(const Scenario& scenario, const Pins::Image& image) {
-  Finding finding = target_finding(scenario, kValuesPinned, std::nullopt, image.key);
-  finding.summary = "The override " + image.key + " keeps out the image that " + target_name(scenario) + " brings";
-  finding.detail = "The chart's own is now " + finding.quote(image.next, "another") + ", which may be a security fix.";
-  finding.facts["overrides"].push_back({{"key", image.key}});
-  finding.remedy = how_to_drop(scenario, "Follow the chart", image.key);
+Draft pinned_image_finding(const Scenario& scenario, const Pins::Image& image) {
+  Draft finding = target_finding(scenario, kValuesPinned, std::nullopt, as_name(image.key));
+  finding.summary =
+      "The override " + as_name(image.key) + " keeps out the image that " + target_name(scenario) + " brings";
+  finding.detail = "The chart's own is now " + as_free_text(image.next, "another") + ", which may be a security fix.";
+  finding.facts["overrides"].push_back({{"key", as_name(image.key)}});
+  finding.remedy = how_to_drop(scenario, "Follow the chart", as_name(image.key));
   return finding;
 }
 
-Finding needless_overrides_finding(const Scenario& scenario, const Strings& keys) {
-  Finding finding = target_finding(scenario, kValuesNeedless, std::nullopt, "", join(keys, " "));
+Draft needless_overrides_finding(const Scenario& scenario, const Strings& keys) {
+  Draft finding = target_finding(scenario, kValuesNeedless, std::nullopt, "", join(keys, " "));
   finding.summary = "The default of " + target_name(scenario) + " has become equal to " +
-                    count_of(keys.size(), "override") + ": " + join_some(keys, 3);
+                    counted(keys.size(), "override") + ": " + some_names(keys, 3);
   finding.detail = "That changes nothing now, but would keep a later default out.";
-  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", key}});
-  finding.remedy = how_to_drop(scenario, "Drop it", join_some(keys, kMostOverridesInText));
+  for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", as_name(key)}});
+  finding.remedy = how_to_drop(scenario, "Drop it", some_names(keys, kMostOverridesInText));
   return finding;
 }
 
-Finding departures_finding(const Scenario& scenario, const std::map<std::string, std::string>& departures) {
+Draft departures_finding(const Scenario& scenario, const std::map<std::string, std::string>& departures) {
   Strings keys;
-  Strings texts;
+  Texts texts;
   Json facts;
   for (const auto& [key, how] : departures) {
     keys.push_back(key);
-    texts.push_back(key + (how == "differs"   ? " has another value"
-                           : how == "missing" ? " is not set"
-                                              : " is not in the file"));
-    facts["overrides"].push_back({{"key", key}, {"departure", how}});
+    texts.push_back(as_name(key) + (how == "differs"   ? " has another value"
+                                    : how == "missing" ? " is not set"
+                                                       : " is not in the file"));
+    facts["overrides"].push_back({{"key", as_name(key)}, {"departure", as_own(how)}});
   }
-  Finding finding = target_finding(scenario, kValuesDiffer, std::nullopt, "", join(texts, " "));
-  finding.summary = "The release's values are not the intended ones: " + join_some(keys, 3);
-  finding.detail = "In the release, " + join_some(texts, kMostOverridesInText) + ".";
+  Draft finding = target_finding(scenario, kValuesDiffer, std::nullopt, "", join_texts(texts, " ").raw());
+  finding.summary = "The release's values are not the intended ones: " + some_names(keys, 3);
+  finding.detail = "In the release, " + some_of(texts, kMostOverridesInText) + ".";
   finding.facts = std::move(facts);
   finding.remedy = {way("Apply the file", "try this, and then upgrade with the same flags:",
                         plan_command(scenario, {"--reset-values", "-f", "FILE"})),
@@ -99,7 +101,7 @@ Finding departures_finding(const Scenario& scenario, const std::map<std::string,
 
 }  // namespace
 
-void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Findings& findings) {
+void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Drafts& findings) {
   if (!values.lost.empty()) findings.push_back(lost_overrides_finding(scenario, values.lost));
   if (!values.replaced.empty()) findings.push_back(replaced_overrides_finding(scenario, values.replaced));
   for (const UnknownOverride& unknown : values.unknown) findings.push_back(unknown_override_finding(scenario, unknown));

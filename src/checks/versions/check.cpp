@@ -9,22 +9,22 @@ namespace {
 
 Json changed_files(const ContentChange& change) {
   Json files = Json::array();
-  for (const std::string& path : change.working) files.push_back({{"file", path}, {"affectsUpgrade", true}});
-  for (const std::string& path : change.inert) files.push_back({{"file", path}, {"affectsUpgrade", false}});
+  for (const std::string& path : change.working) files.push_back({{"file", as_name(path)}, {"affectsUpgrade", true}});
+  for (const std::string& path : change.inert) files.push_back({{"file", as_name(path)}, {"affectsUpgrade", false}});
   return {{"files", files}};
 }
 
-void tell_as_harmless(Finding& finding) {
+void tell_as_harmless(Draft& finding) {
   finding.action = Action::kInfo;
   finding.detail = "Nothing differs but documentation or tests.";
   finding.remedy = {way("", kNothingToDo)};
 }
 
-Finding dark_finding(const Scenario& scenario, const DarkChange& dark) {
+Draft dark_finding(const Scenario& scenario, const DarkChange& dark) {
   const Subject& subject = scenario.subject;
-  Finding finding = target_finding(scenario, kVersionShipsDark, std::nullopt, "", dark.fingerprint);
-  finding.summary = "The installed " + subject.installed +
-                    " differs from the one published under that version: " + dark.change.text();
+  Draft finding = target_finding(scenario, kVersionShipsDark, std::nullopt, "", dark.fingerprint);
+  finding.summary = "The installed " + as_name(subject.installed) +
+                    " differs from the one published under that version: " + as_name(dark.change.text());
   finding.facts = changed_files(dark.change);
   // It is news only where no upgrade is about to deliver it.
   if (dark.change.working.empty() || !subject.upgrade.skips_same_version || subject.target != subject.installed)
@@ -32,24 +32,26 @@ Finding dark_finding(const Scenario& scenario, const DarkChange& dark) {
   if (dark.change.working.empty()) {
     tell_as_harmless(finding);
   } else if (!subject.upgrade.skips_same_version && subject.target == subject.installed) {
-    finding.detail =
-        "Nothing shows that the upgrade compares version numbers first, so it is judged as delivering that change.";
+    finding.detail = "Nothing shows that the " + scenario.operation() +
+                     " compares version numbers first, so it is judged as delivering that change.";
     finding.remedy = {way("Ship it openly", "have the chart's author publish it under a new version"),
                       way("Or take it now", upgrade_command(scenario, with_new_defaults))};
   } else if (subject.target != subject.installed) {
     finding.detail = "The upgrader compares version numbers, so it never delivered that change.";
-    finding.remedy = {way("Check it", "the upgrade to " + subject.target + " delivers it, if that version has it")};
+    finding.remedy = {
+        way("Check it", "the upgrade to " + as_name(subject.target) + " delivers it, if that version has it")};
   } else {
     finding.detail = "The upgrader compares version numbers, so it will never deliver that change.";
     finding.remedy = {way("Ship it", "have the chart's author publish it under a new version"),
                       way("Or take it now", upgrade_command(scenario, with_new_defaults))};
   }
-  if (!dark.not_compared.empty()) finding.detail += " Not compared: " + join(dark.not_compared, "; ") + ".";
+  if (!dark.not_compared.empty())
+    finding.detail += " Not compared: " + join_texts(as_names(dark.not_compared), "; ") + ".";
   return finding;
 }
 
 void judge_dark(const Context& context, const DarkChange& dark, Outcome& outcome) {
-  const Finding& finding = outcome.findings.emplace_back(dark_finding(context.scenario, dark));
+  const Draft& finding = outcome.findings.emplace_back(dark_finding(context.scenario, dark));
   const PolicyRule* rule = context.policy.rule_for(finding);
   if (!finding.rule.news || (rule != nullptr && rule->action == Action::kInfo)) return;
   outcome.edits.emplace_back([id = finding.id, news = *finding.rule.news](State& state) -> std::vector<Notification> {
@@ -59,17 +61,18 @@ void judge_dark(const Context& context, const DarkChange& dark, Outcome& outcome
 }
 
 /// The summary, and the detail.
-std::pair<std::string, std::string> collision_wording(const std::string& version, const Collision& collision) {
-  const std::string files = collision.change.empty() ? "" : ": " + collision.change.text();
+std::pair<Text, Text> collision_wording(const Text& version, const Collision& collision) {
+  const Text files = collision.change.empty() ? "" : ": " + as_name(collision.change.text());
   switch (collision.kind) {
     case Collision::Kind::kChanged:
-      return {version + " was published again with other content" + files,
-              "driftgate first saw it at " + collision.other + ". Clusters that took it then run another chart."};
+      return {
+          version + " was published again with other content" + files,
+          "driftgate first saw it at " + as_name(collision.other) + ". Clusters that took it then run another chart."};
     case Collision::Kind::kListedTwice:
       return {"The index lists " + version + " twice, with different content" + files,
               "Which of them Helm takes depends on their order in the index."};
     case Collision::Kind::kTie:
-      return {version + " and " + collision.other + " tie for the newest version" + files,
+      return {version + " and " + as_name(collision.other) + " tie for the newest version" + files,
               "Build metadata does not order versions, so Helm's choice depends on their order in the index."};
     case Collision::Kind::kWrongDigest:
       return {"The archive of " + version + " does not match the index's digest",
@@ -77,18 +80,19 @@ std::pair<std::string, std::string> collision_wording(const std::string& version
     case Collision::Kind::kMislabelled:
       break;
   }
-  return {"The archive published as " + version + " says in its Chart.yaml that it is " + collision.other,
-          "The release would be recorded as " + collision.other + ", so the upgrader would never find it up to date."};
+  return {"The archive published as " + version + " says in its Chart.yaml that it is " + as_name(collision.other),
+          "The release would be recorded as " + as_name(collision.other) +
+              ", so the upgrader would never find it up to date."};
 }
 
-Finding collision_finding(const Scenario& scenario, const Collision& collision) {
+Draft collision_finding(const Scenario& scenario, const Collision& collision) {
   const bool is_tie = collision.kind == Collision::Kind::kTie;
-  const auto [summary, detail] = collision_wording(scenario.subject.target, collision);
-  Finding finding = target_finding(scenario, kVersionCollision, std::nullopt, "", summary);
+  const auto [summary, detail] = collision_wording(as_name(scenario.subject.target), collision);
+  Draft finding = target_finding(scenario, kVersionCollision, std::nullopt, "", summary.raw());
   finding.summary = summary;
   finding.detail = detail;
   if (!collision.change.empty()) finding.facts = changed_files(collision.change);
-  finding.remedy = {way("Fix it", std::string("have the chart's author publish a new version") +
+  finding.remedy = {way("Fix it", Text("have the chart's author publish a new version") +
                                       (is_tie ? ", or give the upgrader one of them as its --version" : "")),
                     way("Take it as it is", accept_command(scenario, finding))};
   if (collision.change.working.empty() && (is_tie || !collision.change.empty())) tell_as_harmless(finding);
@@ -150,9 +154,6 @@ void judge_versions(const Context& context, const VersionFacts& facts, Outcome& 
 
 }  // namespace
 
-Check versions_check() {
-  return make_check({kVersionShipsDark, kVersionCollision, kVersionRolledBack, kVersionWithdrawn}, gather_versions,
-                    judge_versions);
-}
+Check versions_check() { return make_check(gather_versions, judge_versions); }
 
 }  // namespace driftgate

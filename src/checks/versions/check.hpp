@@ -4,15 +4,15 @@
 
 namespace driftgate {
 
-inline constexpr Rule kVersionShipsDark{
-    .name = "version-ships-dark",
-    .action = Action::kWarn,
-    .topic = Rule::Topic::kVersions,
-    .news = Rule::News{"VersionShipsDark", "PUBLISHED AGAIN", "dark_versions",
-                       "1 if the installed version was published again, and that change will never arrive."}};
-inline constexpr Rule kVersionCollision{"version-collision", Action::kHold, Rule::Topic::kVersions};
-inline constexpr Rule kVersionRolledBack{"version-rolled-back", Action::kHold, Rule::Topic::kVersions};
-inline constexpr Rule kVersionWithdrawn{"version-withdrawn", Action::kHold, Rule::Topic::kVersions};
+inline const Rule kVersionShipsDark = declare_rule(
+    {.name = "version-ships-dark",
+     .action = Action::kWarn,
+     .topic = Rule::Topic::kVersions,
+     .news = Rule::News{"VersionShipsDark", "PUBLISHED AGAIN", "dark_versions",
+                        "1 if the installed version was published again, and that change will never arrive."}});
+inline const Rule kVersionCollision = declare_rule({"version-collision", Action::kHold, Rule::Topic::kVersions});
+inline const Rule kVersionRolledBack = declare_rule({"version-rolled-back", Action::kHold, Rule::Topic::kVersions});
+inline const Rule kVersionWithdrawn = declare_rule({"version-withdrawn", Action::kHold, Rule::Topic::kVersions});
 
 /// Whether each version number names one content, and what the past says about the target.
 Check versions_check();

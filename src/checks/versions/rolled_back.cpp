@@ -54,18 +54,19 @@ std::optional<Retreat> find_retreat(const Scenario& scenario, Lookups& lookups, 
 
 void judge_retreat(const Scenario& scenario, const Retreat& retreat, Outcome& outcome) {
   const Subject& subject = scenario.subject;
-  const std::string revision = "Revision " + std::to_string(retreat.revision);
-  Finding finding = make_finding(kVersionRolledBack, std::nullopt, "", subject.target + revision);
-  const std::string when = retreat.at ? ", " + describe_duration(scenario.taken_at - *retreat.at) + " ago" : "";
-  const std::string rollback = "revision " + std::to_string(retreat.rollback) + " rolled it back" + when + ".";
+  const Text revision = "Revision " + as_number(retreat.revision);
+  Draft finding = make_finding(kVersionRolledBack, std::nullopt, "", subject.target + revision.raw());
+  const Text when = retreat.at ? ", " + as_name(describe_duration(scenario.taken_at - *retreat.at)) + " ago" : "";
+  const Text rollback = "revision " + as_number(retreat.rollback) + " rolled it back" + when + ".";
   if (retreat.had_succeeded) {
-    finding.summary = "The upgrade would install " + subject.target + " again, which was deployed and then rolled back";
+    finding.summary = "The " + scenario.operation() + " would install " + as_name(subject.target) +
+                      " again, which was deployed and then rolled back";
     finding.detail = revision + " deployed it, and " + rollback;
     finding.remedy = {way("Wait", "a newer version ends this hold"),
                       way("Take it again", accept_command(scenario, finding))};
   } else {
     finding.action = Action::kWarn;
-    finding.summary = "An earlier upgrade to " + subject.target + " did not succeed, and was rolled back";
+    finding.summary = "An earlier upgrade to " + as_name(subject.target) + " did not succeed, and was rolled back";
     finding.detail = revision + " failed or was stuck, and " + rollback;
     finding.remedy = {way("Check it", "`helm history` says what went wrong; the same may happen again")};
   }

@@ -35,10 +35,10 @@ void judge_missing_versions(const Context& context, const Strings& missing, Outc
     since[version] = known == context.state.memory.missing.end() ? now : known->second;
     const Time until = since[version] + kWaitForMissingVersion;
     if (now >= until) continue;
-    Finding finding = make_finding(kVersionWithdrawn, std::nullopt, "", version);
-    finding.summary = version + " was held, and is now missing from the repository";
+    Draft finding = make_finding(kVersionWithdrawn, std::nullopt, "", version);
+    finding.summary = as_name(version) + " was held, and is now missing from the repository";
     finding.detail = "A cache may have served an old index, and the upgrader could still find that version.";
-    finding.remedy = {way("Wait", "if it stays away, this hold ends at " + format_time(until)),
+    finding.remedy = {way("Wait", "if it stays away, this hold ends at " + as_name(format_time(until))),
                       way("If it was withdrawn", accept_command(context.scenario, finding))};
     outcome.findings.push_back(std::move(finding));
   }

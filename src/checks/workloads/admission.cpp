@@ -65,10 +65,10 @@ class AdmissionReader {
 
   static bool starts_pods(const ReleaseObject& object) { return !is_idle(object) && object.ref.kind != "CronJob"; }
 
-  void add_dead_webhook(const ReleaseObject& object, const std::string& why, const std::string& servers_answer) {
+  void add_dead_webhook(const ReleaseObject& object, const Text& why, const std::string& servers_answer) {
     remarks_.blind_spots.push_back({.rule = std::string(kPodsRefused.name),
                                     .object = object.ref,
-                                    .change = "starts new pods of " + scenario_.name_of(object.ref),
+                                    .change = "starts new pods of " + scenario_.named(object.ref),
                                     .question = "whether they can be made: " + why,
                                     .obstacle = servers_answer});
   }
@@ -77,7 +77,7 @@ class AdmissionReader {
   void look_for_dead_webhook(const ReleaseObject& object) {
     for (const Json& webhook : webhooks_.candidates()) {
       if (!plainly_takes_pods(webhook, object, namespace_of(object))) continue;
-      if (const std::string why = webhooks_.why_dead(webhook); !why.empty()) return add_dead_webhook(object, why, "");
+      if (const Text why = webhooks_.why_dead(webhook); !why.empty()) return add_dead_webhook(object, why, "");
     }
   }
 
@@ -221,7 +221,7 @@ class AdmissionReader {
         spot.missing.push_back({"create", "", "pods", home});
       }
     }
-    spot.change = "sets new " + join(parts, " and ") + " for " + scenario_.name_of(object.ref);
+    spot.change = "sets new " + as_own(join(parts, " and ")) + " for " + scenario_.named(object.ref);
     if (!parts.empty()) remarks_.blind_spots.push_back(std::move(spot));
   }
 

@@ -29,16 +29,15 @@ ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload, cons
   return {"POST", api_path("v1", "pods", home) + "?dryRun=All", std::move(pod)};
 }
 
-void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Findings& findings) {
+void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Drafts& findings) {
   const Scenario& scenario = context.scenario;
   for (const auto& [workload, reason, is_old, was_tried] : refused) {
-    Finding finding = target_finding(scenario, kPodsRefused, workload->ref, "");
+    Draft finding = target_finding(scenario, kPodsRefused, workload->ref, "");
     if (is_old || is_idle(*workload)) finding.action = Action::kWarn;
-    finding.summary = std::string("Admission ") +
-                      (is_old ? "already refuses the pods of " : "would refuse the new pods of ") +
-                      scenario.name_of(workload->ref);
-    finding.detail = std::string("Helm can succeed, and yet none starts") + (was_tried ? ". The server says: " : ": ") +
-                     finding.quote(reason, context.redactor.by_origin(reason, Reader::kAnyone));
+    finding.summary = Text("Admission ") + (is_old ? "already refuses the pods of " : "would refuse the new pods of ") +
+                      scenario.named(workload->ref);
+    finding.detail =
+        Text("Helm can succeed, and yet none starts") + (was_tried ? ". The server says: " : ": ") + reason;
     finding.facts = {{"reason", reason}, {"alreadyThere", is_old}};
     add_chart_remedy(scenario, "make pods that this namespace admits, or change what it admits", finding);
     findings.push_back(std::move(finding));

@@ -32,12 +32,9 @@ void judge_workloads(const Context& context, const WorkloadFacts& facts, Outcome
 
 }  // namespace
 
-Check workloads_check() {
-  return make_check({kDanglingReference, kProxyCapturesApi, kWebhookScopeChanges, kPodsRefused, kDuplicateEnv},
-                    gather_workloads, judge_workloads);
-}
+Check workloads_check() { return make_check(gather_workloads, judge_workloads); }
 
-void add_chart_remedy(const Scenario& scenario, const std::string& fix, Finding& finding) {
+void add_chart_remedy(const Scenario& scenario, const Text& fix, Draft& finding) {
   finding.remedy.push_back(way("Fix it", "have the chart " + fix));
   if (finding.action != Action::kHold) return;
   offer_a_value(scenario, "", "", finding);

@@ -5,11 +5,11 @@
 
 namespace driftgate {
 
-inline constexpr Rule kDanglingReference{"dangling-reference", Action::kHold};
-inline constexpr Rule kProxyCapturesApi{"proxy-captures-api", Action::kHold};
-inline constexpr Rule kWebhookScopeChanges{"webhook-scope-changes", Action::kHold};
-inline constexpr Rule kPodsRefused{"pods-refused", Action::kHold};
-inline constexpr Rule kDuplicateEnv{"duplicate-env", Action::kWarn};
+inline const Rule kDanglingReference = declare_rule({"dangling-reference", Action::kHold});
+inline const Rule kProxyCapturesApi = declare_rule({"proxy-captures-api", Action::kHold});
+inline const Rule kWebhookScopeChanges = declare_rule({"webhook-scope-changes", Action::kHold});
+inline const Rule kPodsRefused = declare_rule({"pods-refused", Action::kHold});
+inline const Rule kDuplicateEnv = declare_rule({"duplicate-env", Action::kWarn});
 
 /// What works for the release's pods now, and would not after the upgrade.
 Check workloads_check();
@@ -29,7 +29,7 @@ struct Admission {
 };
 
 Admission gather_admission(Inventory& inventory, Lookups& lookups, Remarks& remarks);
-void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Findings& findings);
+void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Drafts& findings);
 
 Outside gather_outside(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
 
@@ -39,24 +39,24 @@ void find_unread_references(Inventory& inventory, const Admission& admission, Re
 /// What a webhook that cannot be listed would no longer do to a workload's pods.
 struct LostMutation {
   ObjectRef workload;
-  std::string change;  ///< Of its labels.
+  Text change;  ///< Of its labels.
   Strings fields;
 };
 
 /// What a dry-run does not show either is a blind spot.
 std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& lookups, Remarks& remarks);
-void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Findings& findings);
+void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Drafts& findings);
 
 /// The path of a Namespace's labels, or of those of a workload's pods.
-std::string labels_path(const ObjectRef& object);
+const char* labels_path(const ObjectRef& object);
 
 void judge_references(Inventory& inventory, Outcome& outcome);
 void judge_api_routes(Inventory& inventory, Outcome& outcome);
-void judge_webhook_scopes(Inventory& inventory, Findings& findings);
-void judge_duplicate_env(const Context& context, Findings& findings);
+void judge_webhook_scopes(Inventory& inventory, Drafts& findings);
+void judge_duplicate_env(const Context& context, Drafts& findings);
 
 /// Ends the remedy of a fault in what the chart renders: `fix`, by a chart version or a value, and for a hold the
 /// way to accept it.
-void add_chart_remedy(const Scenario& scenario, const std::string& fix, Finding& finding);
+void add_chart_remedy(const Scenario& scenario, const Text& fix, Draft& finding);
 
 }  // namespace driftgate

@@ -20,17 +20,17 @@ const std::vector<Json>& DeadWebhooks::candidates() {
   return candidates_.emplace(std::move(found));
 }
 
-std::string DeadWebhooks::why_dead(const Json& webhook) {
+Text DeadWebhooks::why_dead(const Json& webhook) {
   const std::string home = text_at(webhook, {"clientConfig", "service", "namespace"});
   const std::string name = text_at(webhook, {"clientConfig", "service", "name"});
   const std::string service = home + "/" + name;
   if (!lacks_.contains(service)) lacks_.emplace(service, lack_of_service(home, name));
   if (lacks_.at(service).empty()) return "";
-  return "webhook " + text_at(webhook, {"name"}) + " fails closed, and its Service " + service + " " +
+  return "webhook " + as_name(text_at(webhook, {"name"})) + " fails closed, and its Service " + as_name(service) + " " +
          lacks_.at(service);
 }
 
-std::string DeadWebhooks::lack_of_service(const std::string& home, const std::string& name) {
+Text DeadWebhooks::lack_of_service(const std::string& home, const std::string& name) {
   const std::vector<ApiResponse> answers =
       api_.ask_all({{.path = api_path("v1", "services", home, name)},
                     {.path = api_path("discovery.k8s.io/v1", "endpointslices", home) +

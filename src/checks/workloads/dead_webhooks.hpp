@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kube/client.hpp"
+#include "model/sentence.hpp"
 
 namespace driftgate {
 
@@ -13,14 +14,14 @@ class DeadWebhooks {
   const std::vector<Json>& candidates();
 
   /// Why the webhook gets no answer; empty if it may get one, or its Service may not be read.
-  std::string why_dead(const Json& webhook);
+  Text why_dead(const Json& webhook);
 
  private:
-  std::string lack_of_service(const std::string& home, const std::string& name);
+  Text lack_of_service(const std::string& home, const std::string& name);
 
   ApiClient& api_;
   std::optional<std::vector<Json>> candidates_;
-  std::map<std::string, std::string> lacks_;
+  std::map<std::string, Text> lacks_;
 };
 
 }  // namespace driftgate

@@ -21,38 +21,41 @@ CopiesByName variables_of_container(const Json& workload, const std::string& nam
   return copies;
 }
 
-std::string shown_variable(const Context& context, const Json& variable, Finding& finding) {
+Text shown_variable(const Context& context, const Json& variable) {
   for (const auto& [kind, source] : map_at(variable, {"valueFrom"})) {
-    return "from " + kind + " " +
-           trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"}));
+    return "from " + as_name(kind) + " " +
+           as_name(trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"})));
   }
   const std::string value = text_at(variable, {"value"});
   const Json shown = context.redactor.scrub_value(value, text_at(variable, {"name"}));
-  return finding.quote(shorten(to_text(shown), 120), to_text(FieldPosition().typed_part_of(shown)));
+  return as_free_text(shorten(to_text(shown), 120), as_name(to_text(FieldPosition().typed_part_of(shown))));
 }
 
 /// `stored` is what the server would keep, of which the last counts. A merge does not always keep the chart's last.
-Finding duplicate_finding(const Context& context, const ReleaseObject& object, const PlacedContainer& container,
-                          const std::string& name, const std::vector<Json>& rendered, const std::vector<Json>& stored) {
-  Finding finding =
-      target_finding(context.scenario, kDuplicateEnv, object.ref, container.path + ".env[name=" + name + "]");
-  const std::string where = "Container " + container.name + " of " + context.scenario.name_of(object.ref);
-  std::string winner = stored.empty() ? "" : shown_variable(context, stored.back(), finding);
-  if (rendered.size() > 1 && (contains(winner, kRedacted) || finding.quotes.contains(winner))) {
-    // Copies that are redacted look alike.
-    const auto wins = [&](const Json& copy) { return text_at(copy, {"value"}) == text_at(stored.back(), {"value"}); };
-    const auto copy = std::find_if(rendered.rbegin(), rendered.rend(), wins);
-    if (copy != rendered.rend()) {
-      const std::string by_number = "copy " + std::to_string(rendered.rend() - copy);
-      if (contains(winner, kRedacted)) winner = by_number;
-      finding.quote(winner + " wins", by_number + " wins");
+Draft duplicate_finding(const Context& context, const ReleaseObject& object, const PlacedContainer& container,
+                        const std::string& name, const std::vector<Json>& rendered, const std::vector<Json>& stored) {
+  Draft finding =
+      target_finding(context.scenario, kDuplicateEnv, object.ref, as_name(container.path + ".env[name=" + name + "]"));
+  const Text where = "Container " + as_name(container.name) + " of " + context.scenario.named(object.ref);
+  Text winner = stored.empty() ? "" : shown_variable(context, stored.back());
+  Text winner_in_summary = winner;
+  const auto wins = [&](const Json& copy) { return text_at(copy, {"value"}) == text_at(stored.back(), {"value"}); };
+  const auto last = stored.empty() ? rendered.rend() : std::find_if(rendered.rbegin(), rendered.rend(), wins);
+  if (rendered.size() > 1 && last != rendered.rend()) {
+    // Hidden values all look alike, so a reader who cannot see the winner is told its number.
+    const Text by_number = "copy " + as_number(rendered.rend() - last);
+    if (contains(winner.raw(), kRedacted)) {
+      winner = winner_in_summary = by_number;
+    } else if (winner.has_free_text()) {
+      winner_in_summary = as_free_text(winner.raw(), by_number);
     }
   }
-  const Strings copies = mapped(rendered, [&](const Json& copy) { return shown_variable(context, copy, finding); });
+  const Texts copies = mapped(rendered, [&](const Json& copy) { return shown_variable(context, copy); });
   if (rendered.size() > 1) {
-    finding.summary = where + " sets " + name + " " + std::to_string(rendered.size()) + " times; " +
-                      (stored.empty() ? "the upgrade would drop them all" : winner + " wins");
-    finding.detail = "In the chart's order: " + join(copies, ", ") + ".";
+    finding.summary =
+        where + " sets " + as_name(name) + " " + as_number(rendered.size()) + " times; " +
+        (stored.empty() ? "the " + context.scenario.operation() + " would drop them all" : winner_in_summary + " wins");
+    finding.detail = "In the chart's order: " + join_texts(copies, ", ") + ".";
     if (list_at(*container.spec, {"env"}).size() > kLongestOrderlyMerge && !object.live.is_null() &&
         variables_of_container(object.live, container.name)[name] != rendered) {
       finding.detail += " In a list this long, Helm's merge may pick another copy.";
@@ -60,35 +63,38 @@ Finding duplicate_finding(const Context& context, const ReleaseObject& object, c
     add_chart_remedy(context.scenario, "set it once; a value that is passed through to env is the usual cause",
                      finding);
   } else {
-    finding.summary = where + " has " + name + " more than once, and after the upgrade " +
+    finding.summary = where + " has " + as_name(name) + " more than once, and after the " +
+                      context.scenario.operation() + " " +
                       (stored.empty() ? "would not have it at all" : winner + " would win");
     finding.detail = "The chart now sets it once, to " + copies.front() + ", but a merge cannot tell the copies apart.";
     finding.remedy = {way("Fix it", "upgrade twice, and check the variable:", upgrade_command(context.scenario))};
   }
-  finding.facts = {
-      {"container", container.name}, {"variable", name}, {"copies", rendered.size()}, {"winner", text_or_null(winner)}};
+  finding.facts = {{"container", as_name(container.name)},
+                   {"variable", as_name(name)},
+                   {"copies", rendered.size()},
+                   {"winner", winner.empty() ? Json() : Json(winner)}};
   return finding;
 }
 
-Finding api_route_finding(const Scenario& scenario, const ApiRoute& route) {
-  Finding finding = target_finding(scenario, kProxyCapturesApi, route.workload->ref,
-                                   route.container.path + ".env[name=" + route.variable + "]");
-  const std::string where = "Container " + route.container.name + " of " + scenario.name_of(route.workload->ref);
-  const std::string fix = "add " + route.address + " to " + route.variable;
+Draft api_route_finding(const Scenario& scenario, const ApiRoute& route) {
+  Draft finding = target_finding(scenario, kProxyCapturesApi, route.workload->ref,
+                                 as_name(route.container.path + ".env[name=" + route.variable + "]"));
+  const Text where = "Container " + as_name(route.container.name) + " of " + scenario.named(route.workload->ref);
+  const Text fix = "add " + as_name(route.address) + " to " + as_name(route.variable);
   if (route.kind == ApiRoute::Kind::kOnlyByRange) {
     finding.action = Action::kInfo;
-    finding.summary = where + " keeps the API server from its proxy only by the CIDR range " + route.remark;
+    finding.summary = where + " keeps the API server from its proxy only by the CIDR range " + as_name(route.remark);
     finding.detail = "Go understands ranges; some other clients ignore them. To be safe, " + fix + ".";
   } else {
     if (route.is_old) finding.action = Action::kWarn;
     finding.summary =
         where + (route.is_old ? " already sends" : " would send") + " its calls to the API server through its proxy";
-    finding.detail = "It has a token and HTTPS_PROXY. Clients reach the server at " + route.address + ", which " +
-                     route.variable + " does not cover.";
+    finding.detail = "It has a token and HTTPS_PROXY. Clients reach the server at " + as_name(route.address) +
+                     ", which " + as_name(route.variable) + " does not cover.";
   }
-  finding.facts = {{"container", route.container.name},
-                   {"variable", route.variable},
-                   {"add", route.address},
+  finding.facts = {{"container", as_name(route.container.name)},
+                   {"variable", as_name(route.variable)},
+                   {"add", as_name(route.address)},
                    {"alreadyThere", route.is_old}};
   add_chart_remedy(scenario, fix, finding);
   return finding;
@@ -96,7 +102,7 @@ Finding api_route_finding(const Scenario& scenario, const ApiRoute& route) {
 
 }  // namespace
 
-void judge_duplicate_env(const Context& context, Findings& findings) {
+void judge_duplicate_env(const Context& context, Drafts& findings) {
   for (const ReleaseObject& object : context.scenario.objects) {
     for (const PlacedContainer& container : placed_containers(object.target)) {
       CopiesByName live = variables_of_container(object.live, container.name);

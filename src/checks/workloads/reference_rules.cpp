@@ -6,9 +6,9 @@
 namespace driftgate {
 namespace {
 
-std::string why_it_dangles(const Dangling& dangling) {
-  if (dangling.comes_later) return "which the upgrade makes only after this hook";
-  if (dangling.exists_now) return "which the upgrade removes";
+Text why_it_dangles(const Scenario& scenario, const Dangling& dangling) {
+  if (dangling.comes_later) return "which the " + scenario.operation() + " makes only after this hook";
+  if (dangling.exists_now) return "which the " + scenario.operation() + " removes";
   return dangling.is_old ? "which is missing already" : "which will not exist";
 }
 
@@ -17,34 +17,35 @@ bool is_admitted_with_pod(const Reference& reference) {
   return is_one_of(reference.to.kind, {"ServiceAccount", "PriorityClass", "RuntimeClass"});
 }
 
-std::string harm_of_dangling(const Reference& reference) {
+Text harm_of_dangling(const Reference& reference) {
   if (reference.is_pull_secret) return "Images would be pulled without those credentials.";
   return is_admitted_with_pod(reference) ? "Its pods cannot be created." : "Its new pods cannot start.";
 }
 
-Finding dangling_finding(const Scenario& scenario, const Dangling& dangling) {
+Draft dangling_finding(const Scenario& scenario, const Dangling& dangling) {
   const Reference& reference = dangling.reference;
   const ReleaseObject& user = *dangling.user;
-  Finding finding = target_finding(scenario, kDanglingReference, user.ref, reference.path,
-                                   reference.to.identity() + " " + reference.key);
+  Draft finding = target_finding(scenario, kDanglingReference, user.ref, as_name(reference.path),
+                                 reference.to.identity() + " " + reference.key);
   if (dangling.is_old || is_idle(user)) finding.action = Action::kWarn;
-  const std::string missed =
-      (reference.key.empty() ? "" : "key " + reference.key + " of ") + reference.to.describe(user.ref.namespace_name);
-  finding.summary = scenario.name_of(user.ref) + (dangling.is_old ? " names " : " would name ") + missed + ", " +
-                    why_it_dangles(dangling);
-  finding.detail =
-      "At " + reference.path + ". " + (is_idle(user) ? "It runs no pods for now." : harm_of_dangling(reference));
-  if (!dangling.near.empty()) finding.detail += " Did you mean " + dangling.near + "?";
-  finding.facts = {{"kind", reference.to.kind},
-                   {"name", reference.to.name},
-                   {"key", text_or_null(reference.key)},
-                   {"suggestion", text_or_null(dangling.near)},
+  const Text missed = (reference.key.empty() ? "" : "key " + as_name(reference.key) + " of ") +
+                      as_name(reference.to.describe(user.ref.namespace_name));
+  finding.summary = scenario.named(user.ref) + (dangling.is_old ? " names " : " would name ") + missed + ", " +
+                    why_it_dangles(scenario, dangling);
+  finding.detail = "At " + as_name(reference.path) + ". " +
+                   (is_idle(user) ? "It runs no pods for now." : harm_of_dangling(reference));
+  if (!dangling.near.empty()) finding.detail += " Did you mean " + as_name(dangling.near) + "?";
+  finding.facts = {{"kind", as_name(reference.to.kind)},
+                   {"name", as_name(reference.to.name)},
+                   {"key", name_or_null(reference.key)},
+                   {"suggestion", name_or_null(dangling.near)},
                    {"alreadyThere", dangling.is_old}};
   // What the chart owns is not to be made or edited by hand.
   if (!dangling.exists_now && !dangling.comes_later && reference.key.empty()) {
-    finding.remedy.push_back(way("Supply it", "create " + reference.to.describe("")));
+    finding.remedy.push_back(way("Supply it", "create " + as_name(reference.to.describe(""))));
   }
-  add_chart_remedy(scenario, dangling.near.empty() ? "bring it in time, or stop naming it" : "name " + dangling.near,
+  add_chart_remedy(scenario,
+                   dangling.near.empty() ? "bring it in time, or stop naming it" : "name " + as_name(dangling.near),
                    finding);
   return finding;
 }
@@ -65,7 +66,7 @@ void find_unread_references(Inventory& inventory, const Admission& admission, Re
         continue;
       remarks.blind_spots.push_back({std::string(kDanglingReference.name),
                                      user.ref,
-                                     "makes " + scenario.name_of(user.ref) + " name " + scenario.name_of(reference.to),
+                                     "makes " + scenario.named(user.ref) + " name " + scenario.named(reference.to),
                                      "whether that exists",
                                      {right->second}});
     }

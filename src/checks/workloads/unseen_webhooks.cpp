@@ -78,7 +78,7 @@ std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& 
     if (outside.unreadable.contains(ObjectRef{"v1", "Namespace", "", home}.identity()))
       missing.push_back({"get", "", "namespaces", home});
     if (changes.empty() || missing.empty()) continue;
-    const std::string change = describe_change(scenario, object, changes);
+    const Text change = describe_change(scenario, object, changes);
     const bool is_namespace = object.ref.is("", "Namespace");
     const bool can_try = !is_namespace && !scenario.subject.is_local && !changes_webhooks(scenario);
     if (const auto lost = can_try ? lost_mutations(inventory, object, lookups.cluster.api()) : std::nullopt) {
@@ -91,18 +91,18 @@ std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& 
   return found;
 }
 
-void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Findings& findings) {
+void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Drafts& findings) {
   for (const LostMutation& one : lost) {
-    const auto is_told = [&](const Finding& other) {
+    const auto is_told = [&](const Draft& other) {
       return other.rule == kWebhookScopeChanges && other.blocks() &&
              other.object->identity() == one.workload.identity();
     };
     if (std::ranges::any_of(findings, is_told)) continue;
-    Finding finding = target_finding(scenario, kWebhookScopeChanges, one.workload, labels_path(one.workload));
-    finding.summary = "A webhook would stop applying: the upgrade " + one.change;
-    finding.detail = "In a dry-run, admission sets " + join_some(one.fields, 3) +
+    Draft finding = target_finding(scenario, kWebhookScopeChanges, one.workload, labels_path(one.workload));
+    finding.summary = "A webhook would stop applying: the " + scenario.operation() + " " + one.change;
+    finding.detail = "In a dry-run, admission sets " + some_names(one.fields, 3) +
                      " in today's pod, and not in one with the new labels.";
-    finding.facts = {{"change", "stops"}, {"fields", one.fields}};
+    finding.facts = {{"change", Text("stops")}, {"fields", as_names(one.fields)}};
     add_chart_remedy(scenario, "leave those labels as they are", finding);
     findings.push_back(std::move(finding));
   }
