@@ -1,6 +1,6 @@
 # driftgate_folder(NAME [IN LIBRARY] [USES FOLDER...])
 #
-# Declares the folder NAME. It may include the folders that it USES, and those that they may include. Its files are
+# Declares the folder NAME. It may include only the folders that it USES. Its files are
 # compiled into LIBRARY, by default one of its own name. A library is one translation unit, and each costs about eight
 # seconds before its first line of ours, so neighbouring folders share one.
 function(driftgate_folder name)

@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
-NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.MULTILINE)
+NAMESPACE = re.compile(r"^namespace ([\w: ]+) \{", re.MULTILINE)
 
 
 def source_files(src: Path) -> list[Path]:
@@ -33,15 +33,13 @@ def own_header(src: Path, file: Path, name: str) -> Path | None:
 
 
 def allowed_folders(build: Path) -> dict[str, set[str]]:
-    """For each folder: itself, the folders that it USES, and those that they may include."""
+    """For each folder: itself, and the folders that it USES."""
     uses = {name: used for name, *used in map(str.split, (build / "folders.txt").read_text().splitlines())}
-    allowed: dict[str, set[str]] = {}
     try:
-        for name in graphlib.TopologicalSorter(uses).static_order():
-            allowed[name] = {name}.union(*(allowed[used] for used in uses.get(name, [])))
+        graphlib.TopologicalSorter(uses).prepare()
     except graphlib.CycleError as error:
         sys.exit(f"src/CMakeLists.txt: these folders use each other: {', '.join(sorted(set(error.args[1])))}")
-    return allowed
+    return {name: {name, *used} for name, used in uses.items()}
 
 
 def layer_faults(src: Path, build: Path) -> list[str]:

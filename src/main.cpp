@@ -1,3 +1,3 @@
 #include "cli/run.hpp"
 
-int main(int argc, char** argv) { return driftgate::run(argc, argv); }
+int main(int argc, char** argv) { return driftgate::cli::run(argc, argv); }

@@ -11,7 +11,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 /// The words of a helm line, without the --set of these keys.
@@ -23,11 +23,11 @@ Strings without_sets(const Strings& words, const Strings& keys) {
       continue;
     }
     const std::string flag = words[i + 1].ends_with("=VALUE") ? "--set-string" : words[i];
-    for (const ValuesSource& rest : without_assignments({{flag, words[i + 1]}}, keys))
+    for (const helm::ValuesSource& rest : helm::without_assignments({{flag, words[i + 1]}}, keys))
       append(kept, {rest.flag, rest.text});
     ++i;
   }
-  return with_loud_blanks(kept);
+  return helm::with_loud_blanks(kept);
 }
 
 class Adviser {
@@ -62,8 +62,9 @@ class Adviser {
                           count_of(trials_.renders(), "render") + "."};
     if (!request_.as_kustomize &&
         std::ranges::any_of(adoption_.not_kept, [](const auto& one) { return !contains(one.second, "never printed"); }))
-      adopted.next_steps.push_back("For what no value keeps, a post-renderer can: " +
-                                   shown(adopt_command(scenario_, {"-o", "kustomize"})).value_or("add -o kustomize"));
+      adopted.next_steps.push_back(
+          "For what no value keeps, a post-renderer can: " +
+          shown(rules::adopt_command(scenario_, {"-o", "kustomize"})).value_or("add -o kustomize"));
     adopted.lacks_values = lacks_values_;
     if (kept == 0) return adopted;
     adopted.warnings.emplace_back(
@@ -91,14 +92,14 @@ class Adviser {
   std::optional<std::string> shown(const Commands& commands) {
     const Commands screened =
         redacted(Remedy{.commands = commands}, baseline_.context.redactor, request_.reader).commands;
-    lacks_values_ |= screened.empty() && request_.reader == Reader::kAnyone;
+    lacks_values_ |= screened.empty() && request_.reader == redact::Reader::kAnyone;
     return screened.empty() ? std::nullopt : std::optional(typed(screened));
   }
 
   std::string values_text() {
     adoption_ = adopt_as_values(trials_, baseline_);
     const Json& carried = trials_.carried();
-    const Redactor& redactor = baseline_.context.redactor;
+    const redact::Redactor& redactor = baseline_.context.redactor;
     const bool may_be_secret =
         has_secret_data(carried, nullptr, redactor) || repeated_secret(carried, baseline_.inputs());
     if (!adoption_.file.empty() && may_be_secret) {
@@ -123,7 +124,7 @@ class Adviser {
 
   /// What would undo the values in the upgrade after this one.
   Strings next_time() const {
-    const Inputs& inputs = baseline_.inputs();
+    const predict::Inputs& inputs = baseline_.inputs();
     const ValuesMode mode = subject_.upgrade.flags.values_mode;
     const std::string whose = subject_.upgrader ? "The upgrader's own " : "This line's own ";
     const std::string cure = subject_.upgrader
@@ -132,18 +133,18 @@ class Adviser {
     if (mode == ValuesMode::kReset) return {whose + "--reset-values would undo these values next time." + cure};
     if (discards_overrides(mode, inputs.given))
       return {whose + "-f or --set, with no flag that reuses values, would undo these values next time." + cure};
-    std::vector<ValueKey> keys = leaf_keys(adoption_.file);
-    std::erase_if(keys, [&](const ValueKey& key) { return !has_key(inputs.given, key); });
+    std::vector<helm::ValueKey> keys = helm::leaf_keys(adoption_.file);
+    std::erase_if(keys, [&](const helm::ValueKey& key) { return !helm::has_key(inputs.given, key); });
     if (keys.empty()) return {};
-    return {whose + "-f or --set would undo " + join_some(mapped(keys, key_text), 5) + " next time." + cure};
+    return {whose + "-f or --set would undo " + join_some(mapped(keys, helm::key_text), 5) + " next time." + cure};
   }
 
   Strings next_commands(bool is_permitted) {
     const auto change = [&](UpgradeFlags& flags) {
       flags.force_conflicts |= adoption_.proof.conflicts > 0;
-      if (must_reuse_) with_new_defaults(flags);
+      if (must_reuse_) rules::with_new_defaults(flags);
     };
-    Commands commands = upgrade_command(scenario_, change);
+    Commands commands = rules::upgrade_command(scenario_, change);
     const auto is_upgrade = [](const Invocation& one) { return one.upgrade.has_value(); };
     const auto upgrade = std::ranges::find_if(commands, is_upgrade);
     upgrade->argv = without_sets(upgrade->argv, outranking_) + Strings{"-f", file_name()};
@@ -180,30 +181,30 @@ class Adviser {
 
 }  // namespace
 
-Adopted adopt(const Scope& scope, const AdoptRequest& request) {
+Adopted adopt(const plan::Scope& scope, const AdoptRequest& request) {
   const Deadline deadline(scope.timeout);
   const Watchdog watchdog(deadline);
-  Session session(scope, deadline);
-  const std::vector<Task> releases = session.releases_of_only_upgrader();
+  plan::Session session(scope, deadline);
+  const std::vector<source::Task> releases = session.releases_of_only_upgrader();
   if (releases.size() > 1) {
     throw Error("the upgrader has several releases: " +
-                    join_some(mapped(releases, [](const Task& task) { return task.subject.name; }), 10),
+                    join_some(mapped(releases, [](const source::Task& task) { return task.subject.name; }), 10),
                 "Choose one with --release.");
   }
-  for (const ValuesSource& source : releases.front().secrets.values) {
+  for (const helm::ValuesSource& source : releases.front().secrets.values) {
     if (std::error_code ignored; !std::filesystem::equivalent(source.name, request.file_name, ignored)) continue;
     throw Error("the output goes to " + source.name + ", which the upgrade reads too, so the shell may have emptied it",
                 "Restore it; `helm get values` shows what the release has. Then print to a new file, and give the "
                 "upgrade both.");
   }
-  Pipeline pipeline = session.pipeline_for(releases.front());
-  Planned& planned = pipeline.run();
+  plan::Pipeline pipeline = session.pipeline_for(releases.front());
+  plan::Planned& planned = pipeline.run();
   if (!planned.is_whole) {
-    if (request.reader == Reader::kPerson) planned.plan.errors.front().reveal();
+    if (request.reader == redact::Reader::kPerson) planned.plan.errors.front().reveal();
     throw planned.plan.errors.front().within("cannot tell which patches are endangered");
   }
   // A wrong guess may put any text into a Secret, which does not make it one.
-  const Redactor so_far = planned.redactor;
+  const redact::Redactor so_far = planned.redactor;
   const Scenario& scenario = planned.scenario;
   const Baseline baseline{{scenario, planned.policy, planned.state, so_far}, pipeline};
   try {
@@ -220,4 +221,4 @@ Adopted adopt(const Scope& scope, const AdoptRequest& request) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -4,12 +4,13 @@
 
 #include "plan/session.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 struct AdoptRequest {
   bool as_kustomize = false;
-  std::string file_name;            ///< That the output goes to; empty where that is not known.
-  Reader reader = Reader::kAnyone;  ///< Of the messages. The file is the same for all, but for its comments.
+  std::string file_name;  ///< That the output goes to; empty where that is not known.
+  redact::Reader reader =
+      redact::Reader::kAnyone;  ///< Of the messages. The file is the same for all, but for its comments.
 };
 
 /// What `driftgate adopt` prints.
@@ -22,6 +23,6 @@ struct Adopted {
 };
 
 /// Writes nothing to the cluster. Throws where the upgrade cannot be planned.
-Adopted adopt(const Scope& scope, const AdoptRequest& request);
+Adopted adopt(const plan::Scope& scope, const AdoptRequest& request);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

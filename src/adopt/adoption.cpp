@@ -7,7 +7,7 @@
 #include "adopt/secrets.hpp"
 #include "base/log.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 std::string how_to_set_a_secret(const std::string& key) {
@@ -34,7 +34,7 @@ class Adopter {
     // A value for a later patch may keep an earlier one too.
     std::erase_if(adoption_.not_kept,
                   [&](const auto& lost) { return trials_.judge(adoption_.file).keeps[lost.first]; });
-    if (leaf_keys(adoption_.file).size() > 1) log_progress("checking that each value is needed");
+    if (helm::leaf_keys(adoption_.file).size() > 1) log_progress("checking that each value is needed");
     while (drop_a_value()) adoption_.values.clear();
     const Trial& whole = trials_.judge(adoption_.file);
     adoption_.proof = whole;
@@ -60,24 +60,24 @@ class Adopter {
       return;
     }
     const Json added = file_between(values_, *found);
-    const std::vector<ValueKey> keys = leaf_keys(added);
+    const std::vector<helm::ValueKey> keys = helm::leaf_keys(added);
     if (const auto key = repeated_secret(added, inputs_)) {
-      why = "the value for it also has a secret of yours, which is never printed. Set " + key_text(*key) +
-            " yourself, in your own values: " + edits_by_hand(*key, value_under(added, *key), inputs_);
+      why = "the value for it also has a secret of yours, which is never printed. Set " + helm::key_text(*key) +
+            " yourself, in your own values: " + edits_by_hand(*key, helm::value_under(added, *key), inputs_);
       return;
     }
     if (has_secret_data(added, inputs_.defaults->all, context_.redactor)) {
       why = how_to_set_a_secret(key_between(values_, *found));
       return;
     }
-    for (const ValueKey& key : keys) found_for_.emplace(key, goal);
+    for (const helm::ValueKey& key : keys) found_for_.emplace(key, goal);
     values_ = *found;
   }
 
   /// The upgrade without a value shows whether it is needed, and what it does.
   bool drop_a_value() {
     const Trial& whole = trials_.judge(adoption_.file);
-    for (const ValueKey& key : leaf_keys(adoption_.file)) {
+    for (const helm::ValueKey& key : helm::leaf_keys(adoption_.file)) {
       const Json smaller = without_key(adoption_.file, key);
       const Trial& without = trials_.judge(smaller);
       if (without.is_sound() && without.keeps == whole.keeps && without.conflicts <= whole.conflicts &&
@@ -99,10 +99,10 @@ class Adopter {
 
   Trials& trials_;
   const Baseline& baseline_;
-  const Context& context_;
-  const Inputs& inputs_;
+  const rules::Context& context_;
+  const predict::Inputs& inputs_;
   Json values_;
-  std::map<ValueKey, size_t> found_for_;
+  std::map<helm::ValueKey, size_t> found_for_;
   Adoption adoption_;
 };
 
@@ -110,4 +110,4 @@ class Adopter {
 
 Adoption adopt_as_values(Trials& trials, const Baseline& baseline) { return Adopter(trials, baseline).adopt(); }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -5,13 +5,13 @@
 
 #include "adopt/trials.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// What `adopt` has found for one upgrade.
 struct Adoption {
   /// One leaf of the values file.
   struct Value {
-    ValueKey key;
+    helm::ValueKey key;
     std::vector<size_t> keeps;  ///< Goals.
     std::vector<SideEffect> effects;
   };
@@ -26,4 +26,4 @@ struct Adoption {
 /// Finds values for each patch, and then leaves out those that the file can do without.
 Adoption adopt_as_values(Trials& trials, const Baseline& baseline);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -8,23 +8,23 @@
 #include "base/yaml.hpp"
 #include "merge/stored_form.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
-Strings field_names(const Path& path) {
+Strings field_names(const merge::Path& path) {
   Strings names;
-  for (const Step& step : path) {
+  for (const merge::Step& step : path) {
     if (!step.is_element()) names.push_back(step.field);
   }
   return names;
 }
 
 /// Nobody would write down what the server fills in.
-Json without_defaults(Json value, const Schema& schema) {
+Json without_defaults(Json value, const merge::Schema& schema) {
   if (value.is_array())
     return mapped(value, [&](const Json& item) { return without_defaults(item, schema.element()); });
   if (!value.is_object()) return value;
-  const Json defaults = likely_stored(Json::object(), nullptr, nullptr, schema);
+  const Json defaults = merge::likely_stored(Json::object(), nullptr, nullptr, schema);
   Json kept = Json::object();
   for (const auto& [name, field] : map_at(value, {})) {
     if (field != at(defaults, {name})) kept[name] = without_defaults(field, schema.field(name));
@@ -46,24 +46,25 @@ class Viewer {
  public:
   std::vector<EditView> views;
 
-  void look_at(const Path& outer, const Json& from, const Json& to, const Schema& schema) {
+  void look_at(const merge::Path& outer, const Json& from, const Json& to, const merge::Schema& schema) {
     // Taken apart by its keys, a list would not show that one element takes the place of another.
-    for (const Difference& part : differences(from, to, from.is_array() ? Schema() : schema_at(schema, outer))) {
-      const Path path = outer + part.path;
-      const Json brief = without_defaults(part.to, schema_at(schema, path));
-      look_at_difference(path, brief == part.to ? part.from : without_defaults(part.from, schema_at(schema, path)),
-                         brief, 0);
+    for (const merge::Difference& part :
+         merge::differences(from, to, from.is_array() ? merge::Schema() : merge::schema_at(schema, outer))) {
+      const merge::Path path = outer + part.path;
+      const Json brief = without_defaults(part.to, merge::schema_at(schema, path));
+      look_at_difference(
+          path, brief == part.to ? part.from : without_defaults(part.from, merge::schema_at(schema, path)), brief, 0);
       if (brief != part.to) look_at_difference(path, part.from, part.to, 1);
     }
   }
 
  private:
-  void look_at_difference(const Path& path, const Json& from, const Json& to, double doubt) {
+  void look_at_difference(const merge::Path& path, const Json& from, const Json& to, double doubt) {
     const Strings names = field_names(path);
     if (!path.empty() && path.back().is_element()) return look_at_hunk(names, {}, run_of(from), run_of(to), doubt);
     look_at_value(names, from, to, doubt);
     // A field of a named element: the name may be a key, or a later element of that name may outrank this one.
-    const auto element = std::find_if(path.rbegin(), path.rend(), std::mem_fn(&Step::is_element));
+    const auto element = std::find_if(path.rbegin(), path.rend(), std::mem_fn(&merge::Step::is_element));
     if (element == path.rend() || !element->key.contains("name")) return;
     const Strings list = field_names({path.begin(), element.base()});
     const Strings rest = field_names({element.base(), path.end()});
@@ -113,7 +114,7 @@ class Viewer {
   }
 
   void look_inside(const Strings& names, const Json& from, const Json& to, double doubt) {
-    for (const Difference& part : differences(from, to, {}))
+    for (const merge::Difference& part : merge::differences(from, to, {}))
       look_at_value(names + field_names(part.path), part.from, part.to, doubt);
   }
 
@@ -193,10 +194,11 @@ class Viewer {
 
 }  // namespace
 
-std::vector<EditView> views_of(const Path& path, const Json& from, const Json& to, const Schema& object_schema) {
+std::vector<EditView> views_of(const merge::Path& path, const Json& from, const Json& to,
+                               const merge::Schema& object_schema) {
   Viewer viewer;
   viewer.look_at(path, from, to, object_schema);
   return std::move(viewer.views);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

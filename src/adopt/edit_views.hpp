@@ -4,7 +4,7 @@
 
 #include "merge/difference.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// One way to see an edit to an object, as a chart's values might say it. `--level=debug` in `args` is an element that
 /// comes, and also the key `level` with the value `debug`.
@@ -24,6 +24,7 @@ struct EditView {
 };
 
 /// For the edit that turns `from` into `to`, both at `path` of an object with this schema.
-std::vector<EditView> views_of(const Path& path, const Json& from, const Json& to, const Schema& object_schema);
+std::vector<EditView> views_of(const merge::Path& path, const Json& from, const Json& to,
+                               const merge::Schema& object_schema);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -7,7 +7,7 @@
 #include "base/diff.hpp"
 #include "base/lists.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 /// Whether two elements or lines are versions of one another.
@@ -123,12 +123,13 @@ Pair pair_in(const std::string& text) {
   return {line.substr(start, end - start), value};
 }
 
-Json with_edit(const Json& base, const Json& from, const Json& edited, const Schema& schema) {
+Json with_edit(const Json& base, const Json& from, const Json& edited, const merge::Schema& schema) {
   if (base == from || base.is_null() || edited.is_null()) return edited;
   if (base.is_object() && edited.is_object()) {
     Json result = base;
-    for (const Difference& part : differences(map_at(from, {}), edited, schema))
-      put_at(result, part.path, with_edit(value_at(base, part.path), part.from, part.to, schema_at(schema, part.path)));
+    for (const merge::Difference& part : merge::differences(map_at(from, {}), edited, schema))
+      put_at(result, part.path,
+             with_edit(merge::value_at(base, part.path), part.from, part.to, merge::schema_at(schema, part.path)));
     return result;
   }
   if (base.is_array() && edited.is_array()) return with_hunks(base, from, edited);
@@ -136,13 +137,13 @@ Json with_edit(const Json& base, const Json& from, const Json& edited, const Sch
   return join(mapped(with_hunks(base, from, edited), plain_text), "\n");
 }
 
-void put_at(Json& root, const Path& path, const Json& value) {
+void put_at(Json& root, const merge::Path& path, const Json& value) {
   if (path.empty()) {
     root = value;
     return;
   }
-  const Step& step = path.front();
-  Json child = value_at(root, step);
+  const merge::Step& step = path.front();
+  Json child = merge::value_at(root, step);
   if (child.is_null() && value.is_null()) return;
   if (child.is_null() && step.is_element()) child = step.key;
   put_at(child, {path.begin() + 1, path.end()}, value);
@@ -190,4 +191,4 @@ bool drops_a_part(const Json& wanted, const Json& before, const Json& value, con
   return !std::ranges::includes(atoms_of(value, name), atoms_in_both(atoms_of(wanted, name), atoms_of(before, name)));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -4,7 +4,7 @@
 
 #include "merge/difference.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// Neighbouring elements of a list, or lines of a text, that an edit replaces.
 struct Hunk {
@@ -28,10 +28,10 @@ struct Pair {
 Pair pair_in(const std::string& text);
 
 /// `base`, with the edit that turned `from` into `edited`. Null is absent.
-Json with_edit(const Json& base, const Json& from, const Json& edited, const Schema& schema);
+Json with_edit(const Json& base, const Json& from, const Json& edited, const merge::Schema& schema);
 
 /// Null removes it. Makes the maps and lists that lead there.
-void put_at(Json& root, const Path& path, const Json& value);
+void put_at(Json& root, const merge::Path& path, const Json& value);
 
 struct Image {
   std::string registry;
@@ -59,4 +59,4 @@ Distance distance_to(const Json& wanted, const Json& value, const std::string& n
 /// Whether `value` lacks something that is wanted, and that was there `before`.
 bool drops_a_part(const Json& wanted, const Json& before, const Json& value, const std::string& name);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -8,7 +8,7 @@
 #include "base/lists.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 constexpr size_t kMostGuesses = 160;
@@ -308,4 +308,4 @@ std::vector<Guess> guesses_for(const std::vector<EditView>& views, const Scene& 
   return guesses;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

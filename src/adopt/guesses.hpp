@@ -6,7 +6,7 @@
 #include "adopt/edit_views.hpp"
 #include "adopt/slots.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// A change to the values that may make the chart ship an edit.
 struct Guess {
@@ -31,4 +31,4 @@ struct Scene {
 /// The likeliest first.
 std::vector<Guess> guesses_for(const std::vector<EditView>& views, const Scene& scene, const std::vector<Slot>& slots);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -8,7 +8,7 @@
 #include "adopt/values_file.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 Json operation(const std::string& name, const Json::json_pointer& place, const Json& value = nullptr) {
@@ -41,15 +41,15 @@ Json selector_of(const ObjectRef& ref, const Subject& subject) {
 
 }  // namespace
 
-Json operations_for(Json& object, const Path& path, const Json& wanted) {
+Json operations_for(Json& object, const merge::Path& path, const Json& wanted) {
   Json whole = object;
   put_at(whole, path, wanted);
   Json operations = Json::array();
   Json::json_pointer place;
   const Json* present = &object;
   const Json* later = &whole;
-  for (const Step& step : path) {
-    const Json& next = value_at(*present, step);
+  for (const merge::Step& step : path) {
+    const Json& next = merge::value_at(*present, step);
     if (!step.is_element()) {
       place /= step.field;
     } else if (next.is_null()) {
@@ -61,7 +61,7 @@ Json operations_for(Json& object, const Path& path, const Json& wanted) {
       }
     }
     present = &next;
-    later = &value_at(*later, step);
+    later = &merge::value_at(*later, step);
     if (present->is_null()) break;
   }
   if (*present == *later) return Json::array();
@@ -78,14 +78,15 @@ Json operations_for(Json& object, const Path& path, const Json& wanted) {
 }
 
 std::string adopt_as_patches(Trials& trials, const Baseline& baseline, Adoption& adoption) {
-  const Context& context = baseline.context;
-  Manifest manifest = baseline.pipeline.predictor().render({context.scenario.subject.upgrade.flags}, false)->manifest;
+  const rules::Context& context = baseline.context;
+  helm::Manifest manifest =
+      baseline.pipeline.predictor().render({context.scenario.subject.upgrade.flags}, false)->manifest;
   Trial last = trials.base();
   std::string text;
   for (size_t index = 0; index < trials.goals().size(); ++index) {
     const Goal& goal = trials.goals()[index];
     const auto& [path, from, to] = goal.patch.change;
-    Manifest patched = manifest;
+    helm::Manifest patched = manifest;
     const auto object = std::ranges::find_if(patched.objects, [&](const SharedJson& rendered) {
       return reference_to(rendered).identity() == goal.object->ref.identity();
     });
@@ -100,8 +101,9 @@ std::string adopt_as_patches(Trials& trials, const Baseline& baseline, Adoption&
     if (goal.patch.is_deletion()) {
       patched.objects.erase(object);
     } else {
-      patch = operations_for(object->edit(), path,
-                             with_edit(value_at(*object, path), from, to, schema_at(goal.object->schema, path)));
+      patch = operations_for(
+          object->edit(), path,
+          with_edit(merge::value_at(*object, path), from, to, merge::schema_at(goal.object->schema, path)));
     }
     if (goal.is_secret_data() || has_secret_data(patch, nullptr, context.redactor)) {
       adoption.not_kept[index] = "it has a Secret's data, which is never printed";
@@ -135,4 +137,4 @@ std::string adopt_as_patches(Trials& trials, const Baseline& baseline, Adoption&
   return text.empty() ? "patches: []\n" : "patches:\n" + text;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

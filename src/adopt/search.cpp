@@ -6,7 +6,7 @@
 #include "base/encoding.hpp"
 #include "base/log.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 /// The less likely a guess, the likelier that the chart does not render with it.
@@ -28,7 +28,7 @@ Scene scene_of(const Goal& goal) {
   std::string initials;
   for (const std::string& word : words_in_name(ref.kind)) initials += word.front();
   Strings words = words_in_name(ref.name) + Strings{initials, "default", "global", "main"};
-  for (const Step& step : goal.path()) append(words, words_in_name(text_at(step.key, {"name"})));
+  for (const merge::Step& step : goal.path()) append(words, words_in_name(text_at(step.key, {"name"})));
   return {ref.kind, words};
 }
 
@@ -43,8 +43,8 @@ size_t occurrences(const std::string& text, const std::string& part) {
 }
 
 /// The patched field in a render, and all of the render, as text. The first is unset where the object is not in it.
-std::pair<std::optional<std::string>, std::string> texts_of(const Manifest& manifest, const Goal& goal) {
-  Path path = goal.path();
+std::pair<std::optional<std::string>, std::string> texts_of(const helm::Manifest& manifest, const Goal& goal) {
+  merge::Path path = goal.path();
   // A marker may be in the key of an element.
   if (!path.empty() && path.back().is_element()) path.pop_back();
   std::optional<std::string> field;
@@ -53,7 +53,7 @@ std::pair<std::optional<std::string>, std::string> texts_of(const Manifest& mani
     all += to_text(rendered);
     const ObjectRef ref = reference_to(rendered);
     if (ref.kind != goal.object->ref.kind || ref.name != goal.object->ref.name) continue;
-    const std::string text = plain_text(value_at(as_stored(rendered), path));
+    const std::string text = plain_text(merge::value_at(as_stored(rendered), path));
     field = field.value_or("") + (goal.is_secret_data() ? base64_decode(text).value_or("") : text);
   }
   return {field, all};
@@ -94,7 +94,7 @@ std::string Search::locate() {
 
 void Search::guess(const Json& from, const Json& to) {
   const std::vector<Slot> slots =
-      slots_of(values_, inputs_.defaults->all, values_readers_of(inputs_.charts->target->files));
+      slots_of(values_, inputs_.defaults->all, chart::values_readers_of(inputs_.charts->target->files));
   // What the upgrade deletes has to be asked for before its fields can.
   const bool is_gone = !goal_.patch.is_deletion() && trial_of(values_).object_after(goal_).is_null();
   const std::vector<EditView> views = is_gone ? std::vector<EditView>{{.to = Json::object({{"kind", true}})}}
@@ -152,8 +152,8 @@ bool Search::step() {
     if (is_better || (trial.keeps[index_] && !trial.is_sound()))
       last_render = std::min(last_render, trials_.renders() + kRendersForBetter);
     if (obstacle_.empty() && !trial.refusal.empty() && next.guess.score >= kSureScore)
-      obstacle_ = "the likeliest value is " + key_between(values_, values) +
-                  ", and Helm refuses that: " + as_one_line(redactor_.scrub_error(trial.refusal, trials_.reader()));
+      obstacle_ = "the likeliest value is " + key_between(values_, values) + ", and Helm refuses that: " +
+                  redact::as_one_line(redactor_.scrub_error(trial.refusal, trials_.reader()));
     if (!is_better) continue;
     if (!best || rank(values) < rank(*best)) best = std::move(values);
     if (rank(*best).first <= flaws_of(before)) break;
@@ -223,4 +223,4 @@ void Search::note_refusal(const std::vector<Candidate*>& batch, const std::strin
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

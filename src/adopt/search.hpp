@@ -5,7 +5,7 @@
 #include "adopt/guesses.hpp"
 #include "adopt/trials.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// The most renders that the search for one patch takes.
 inline constexpr size_t kMostRendersPerPatch = 24;
@@ -43,8 +43,8 @@ class Search {
   void note_refusal(const std::vector<Candidate*>& batch, const std::string& reason);
 
   Trials& trials_;
-  const Inputs& inputs_;
-  const Redactor& redactor_;
+  const predict::Inputs& inputs_;
+  const redact::Redactor& redactor_;
   size_t index_;
   const Goal& goal_;
   Json values_;
@@ -54,4 +54,4 @@ class Search {
   std::string obstacle_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -8,16 +8,16 @@
 #include "redact/text_set.hpp"
 #include "redact/typed.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 constexpr size_t kShortestSecret = 4;
 
-Json users_values(const Inputs& inputs) {
-  return overlaid(map_at(inputs.release.deployed.overrides, {}), map_at(inputs.overrides, {}));
+Json users_values(const predict::Inputs& inputs) {
+  return helm::overlaid(map_at(inputs.release.deployed.overrides, {}), map_at(inputs.overrides, {}));
 }
 
-std::string data_of_secrets(const Inputs& inputs) {
+std::string data_of_secrets(const predict::Inputs& inputs) {
   std::string data;
   for (const Json& object : inputs.release.deployed.manifest.all_objects()) {
     const Json secret = reference_to(object).is("", "Secret") ? as_stored(object) : Json();
@@ -28,11 +28,11 @@ std::string data_of_secrets(const Inputs& inputs) {
 }
 
 /// The words that may be secret in the user's value under `key`. Words, since a patch may change others beside them.
-Strings secret_words(const Json& users, const ValueKey& key, const std::string& secrets_data) {
+Strings secret_words(const Json& users, const helm::ValueKey& key, const std::string& secrets_data) {
   std::string holder;
-  for (const std::string& name : key) holder = holder_within(holder, name);
-  const Json whole = value_under(users, key).flatten();
-  const Json shown = Redactor().scrub_value(value_under(users, key), holder).flatten();
+  for (const std::string& name : key) holder = redact::holder_within(holder, name);
+  const Json whole = helm::value_under(users, key).flatten();
+  const Json shown = redact::Redactor().scrub_value(helm::value_under(users, key), holder).flatten();
   Strings words;
   for (const auto& [pointer, leaf] : whole.items()) {
     const std::string text = trim(plain_text(leaf));
@@ -42,14 +42,15 @@ Strings secret_words(const Json& users, const ValueKey& key, const std::string& 
     const bool is_a_name = name.ends_with("name") || is_one_of(name, {"image", "tag", "digest", "repository"});
     const Strings readable = split_words(plain_text(at(shown, {pointer})));
     for (const std::string& word : split_words(text)) {
-      if (is_in_secret || !is_listed(word, readable) || (!is_a_name && may_hold_a_token(word))) words.push_back(word);
+      if (is_in_secret || !is_listed(word, readable) || (!is_a_name && redact::may_hold_a_token(word)))
+        words.push_back(word);
     }
   }
   return words;
 }
 
 bool has_any(const Json& value, const Strings& words) {
-  TextSet sought;
+  redact::TextSet sought;
   for (const std::string& word : words) sought.add(word);
   return std::ranges::any_of(value.flatten(),
                              [&](const Json& leaf) { return !sought.find_in(plain_text(leaf)).empty(); });
@@ -57,7 +58,7 @@ bool has_any(const Json& value, const Strings& words) {
 
 }  // namespace
 
-bool has_secret_data(const Json& value, const Json& published, const Redactor& redactor) {
+bool has_secret_data(const Json& value, const Json& published, const redact::Redactor& redactor) {
   if (value == published) return false;
   if (value.is_object()) {
     return std::ranges::any_of(map_at(value, {}), [&](const auto& field) {
@@ -72,33 +73,33 @@ bool has_secret_data(const Json& value, const Json& published, const Redactor& r
       });
 }
 
-std::optional<ValueKey> repeated_secret(const Json& values, const Inputs& inputs) {
+std::optional<helm::ValueKey> repeated_secret(const Json& values, const predict::Inputs& inputs) {
   const Json users = users_values(inputs);
   const std::string data = data_of_secrets(inputs);
-  for (const ValueKey& key : leaf_keys(values)) {
-    if (has_any(value_under(values, key), secret_words(users, key, data))) return key;
+  for (const helm::ValueKey& key : helm::leaf_keys(values)) {
+    if (has_any(helm::value_under(values, key), secret_words(users, key, data))) return key;
   }
   return std::nullopt;
 }
 
-bool repeats_a_secret(const Json& patch, const Inputs& inputs) {
+bool repeats_a_secret(const Json& patch, const predict::Inputs& inputs) {
   const Json users = users_values(inputs);
   Strings words;
-  for (const ValueKey& key : leaf_keys(users)) append(words, secret_words(users, key, ""));
+  for (const helm::ValueKey& key : helm::leaf_keys(users)) append(words, secret_words(users, key, ""));
   // A short word under another key, such as `auth.database`, is in a patch by chance.
-  std::erase_if(words, [](const std::string& word) { return word.size() < kShortestPartOfAWord; });
+  std::erase_if(words, [](const std::string& word) { return word.size() < redact::kShortestPartOfAWord; });
   return has_any(patch, words);
 }
 
-std::string edits_by_hand(const ValueKey& key, const Json& wanted, const Inputs& inputs) {
-  const Json own = value_under(users_values(inputs), key);
+std::string edits_by_hand(const helm::ValueKey& key, const Json& wanted, const predict::Inputs& inputs) {
+  const Json own = helm::value_under(users_values(inputs), key);
   if (!own.is_array() && !is_text_of_lines(own)) return "change it as the patch does";
   Strings edits;
   for (const Hunk& hunk : hunks_between(own, wanted)) {
     for (size_t i = 0; i < hunk.gone.size(); ++i) {
       const std::string name = text_at(hunk.gone[i], {"name"});
       edits.push_back((i < hunk.come.size() ? "change " : "remove ") +
-                      (own.is_array() ? key_text(key) + "[" + std::to_string(hunk.start + i) + "]"
+                      (own.is_array() ? helm::key_text(key) + "[" + std::to_string(hunk.start + i) + "]"
                                       : "line " + std::to_string(hunk.start + i + 1)) +
                       (name.empty() ? "" : " (" + name + ")"));
     }
@@ -111,4 +112,4 @@ std::string edits_by_hand(const ValueKey& key, const Json& wanted, const Inputs&
   return join_some(edits, 6) + ", as the patch does";
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

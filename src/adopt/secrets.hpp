@@ -7,20 +7,20 @@
 #include "redact/redactor.hpp"
 
 // What `adopt` must not print. The same for every reader, since the file has to work as it is.
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// Whether some of it is a Secret's data, that `published` does not have too.
-bool has_secret_data(const Json& value, const Json& published, const Redactor& redactor);
+bool has_secret_data(const Json& value, const Json& published, const redact::Redactor& redactor);
 
 /// Whether these values repeat a secret that the user has under the same key: one by its name or its look, or one that
 /// the chart makes a part of a Secret. If so, the key.
-std::optional<ValueKey> repeated_secret(const Json& values, const Inputs& inputs);
+std::optional<helm::ValueKey> repeated_secret(const Json& values, const predict::Inputs& inputs);
 
 /// Whether a patch for a post-renderer repeats such a secret, of any key.
-bool repeats_a_secret(const Json& patch, const Inputs& inputs);
+bool repeats_a_secret(const Json& patch, const predict::Inputs& inputs);
 
 /// What the user has to edit in their own list or text to make it `wanted`: "change env[1] (LEVEL), and add 1 entry".
 /// It has no values.
-std::string edits_by_hand(const ValueKey& key, const Json& wanted, const Inputs& inputs);
+std::string edits_by_hand(const helm::ValueKey& key, const Json& wanted, const predict::Inputs& inputs);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -5,10 +5,10 @@
 
 #include "base/lists.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
-using Lines = std::map<ValueKey, Strings>;
+using Lines = std::map<helm::ValueKey, Strings>;
 
 bool is_same_word(const std::string& a, const std::string& b) {
   const size_t shorter = std::min(a.size(), b.size());
@@ -16,7 +16,7 @@ bool is_same_word(const std::string& a, const std::string& b) {
 }
 
 /// With null for its value, unless something other than a map is in its way.
-void add_key(Json& values, const ValueKey& key) {
+void add_key(Json& values, const helm::ValueKey& key) {
   Json* here = &values;
   for (const std::string& name : key) {
     if (!here->is_object() && !here->is_null()) return;
@@ -24,7 +24,7 @@ void add_key(Json& values, const ValueKey& key) {
   }
 }
 
-void add_schema_keys(Json& values, const Json& schema, const ValueKey& key) {
+void add_schema_keys(Json& values, const Json& schema, const helm::ValueKey& key) {
   for (const auto& [name, property] : map_at(schema, {"properties"})) {
     add_key(values, key + Strings{name});
     add_schema_keys(values, property, key + Strings{name});
@@ -81,15 +81,15 @@ size_t shared_words(const Strings& words, const Strings& others) {
   }));
 }
 
-std::vector<Slot> slots_of(const Json& values, const Json& defaults, const std::vector<ValuesReader>& readers) {
+std::vector<Slot> slots_of(const Json& values, const Json& defaults, const std::vector<chart::ValuesReader>& readers) {
   constexpr size_t kBefore = 100;
   constexpr size_t kAfter = 130;
   Json shape = values;
-  for (const ValueKey& key : leaf_keys(defaults)) add_key(shape, key);
+  for (const helm::ValueKey& key : helm::leaf_keys(defaults)) add_key(shape, key);
   Lines lines;
-  for (const ValuesReader& reader : readers) {
+  for (const chart::ValuesReader& reader : readers) {
     add_schema_keys(shape, reader.schema, reader.prefix);
-    for (const ValuesUse& use : values_uses(reader)) {
+    for (const chart::ValuesUse& use : chart::values_uses(reader)) {
       add_key(shape, use.key);
       const size_t start = use.start - std::min(use.start, kBefore);
       lines[use.key].push_back(lowercase(reader.templates.substr(start, use.start - start) + "\n" +
@@ -103,14 +103,14 @@ std::vector<Slot> slots_of(const Json& values, const Json& defaults, const std::
   return slots;
 }
 
-Json without_key(Json file, const ValueKey& key) {
+Json without_key(Json file, const helm::ValueKey& key) {
   if (key.size() > 1) file[key.front()] = without_key(file[key.front()], {key.begin() + 1, key.end()});
   if (key.size() == 1 || file[key.front()].empty()) file.erase(key.front());
   return file;
 }
 
 std::string key_between(const Json& before, const Json& after) {
-  return join(mapped(leaf_keys(file_between(before, after)), key_text), " and ");
+  return join(mapped(helm::leaf_keys(file_between(before, after)), helm::key_text), " and ");
 }
 
 Json file_between(const Json& before, const Json& after) {
@@ -125,4 +125,4 @@ Json file_between(const Json& before, const Json& after) {
   return file;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

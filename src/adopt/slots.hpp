@@ -4,7 +4,7 @@
 
 #include "chart/defaults.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// The lower-case words of a name, without those that say nothing: `extraEnvVars` has `env`.
 Strings words_in_name(std::string_view name);
@@ -23,7 +23,7 @@ struct Slot {
 
 /// Every map, list and leaf of the `values` that the upgrade goes by, and each key that only the chart's `defaults`,
 /// schemas or templates know.
-std::vector<Slot> slots_of(const Json& values, const Json& defaults, const std::vector<ValuesReader>& readers);
+std::vector<Slot> slots_of(const Json& values, const Json& defaults, const std::vector<chart::ValuesReader>& readers);
 
 /// The values file that turns the values `before` into `after`.
 Json file_between(const Json& before, const Json& after);
@@ -31,6 +31,6 @@ Json file_between(const Json& before, const Json& after);
 std::string key_between(const Json& before, const Json& after);
 
 /// Maps that it leaves empty go too.
-Json without_key(Json file, const ValueKey& key);
+Json without_key(Json file, const helm::ValueKey& key);
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

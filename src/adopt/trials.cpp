@@ -10,12 +10,12 @@
 #include "plan/settling.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
-bool overlap(const std::string& a, const std::string& b) { return is_within(a, b) || is_within(b, a); }
+bool overlap(const std::string& a, const std::string& b) { return merge::is_within(a, b) || merge::is_within(b, a); }
 
-bool is_about(const Draft& finding, const ObjectRef& object, const Path& path) {
+bool is_about(const Draft& finding, const ObjectRef& object, const merge::Path& path) {
   return finding.object && finding.object->identity() == object.identity() &&
          overlap(to_string(path), finding.path.raw());
 }
@@ -25,37 +25,38 @@ bool is_refused(const ReleaseObject& object) {
 }
 
 /// A port with another number is one element less and one more, and only the two together are the patch.
-std::vector<Patch> whole_patches(const Scenario& scenario, const ReleaseObject& object) {
-  std::vector<Patch> patches = find_patches(scenario, object);
-  const auto list_of = [](const Patch& patch) {
+std::vector<predict::Patch> whole_patches(const Scenario& scenario, const ReleaseObject& object) {
+  std::vector<predict::Patch> patches = predict::find_patches(scenario, object);
+  const auto list_of = [](const predict::Patch& patch) {
     const auto& [path, from, to] = patch.change;
-    return !path.empty() && path.back().is_element() ? Path(path.begin(), path.end() - 1) : Path();
+    return !path.empty() && path.back().is_element() ? merge::Path(path.begin(), path.end() - 1) : merge::Path();
   };
-  std::vector<Patch> whole;
-  for (Patch& gone : patches) {
-    const Path list = list_of(gone);
+  std::vector<predict::Patch> whole;
+  for (predict::Patch& gone : patches) {
+    const merge::Path list = list_of(gone);
     if (list.empty() || !gone.change.to.is_null()) continue;
-    const auto come = std::ranges::find_if(patches, [&](const Patch& other) {
+    const auto come = std::ranges::find_if(patches, [&](const predict::Patch& other) {
       return other.change.from.is_null() && to_string(list_of(other)) == to_string(list) &&
              at(other.change.to, {"name"}) == at(gone.change.from, {"name"});
     });
     if (come == patches.end()) continue;
-    Json edited = value_at(object.unpatched, list);
+    Json edited = merge::value_at(object.unpatched, list);
     std::replace(edited.begin(), edited.end(), gone.change.from, come->change.to);
-    whole.push_back({{list, value_at(object.unpatched, list), edited}, come->author});
+    whole.push_back({{list, merge::value_at(object.unpatched, list), edited}, come->author});
     gone.change.from = come->change.to = nullptr;
   }
-  std::erase_if(patches,
-                [](const Patch& patch) { return !patch.is_deletion() && patch.change.from == patch.change.to; });
+  std::erase_if(patches, [](const predict::Patch& patch) {
+    return !patch.is_deletion() && patch.change.from == patch.change.to;
+  });
   return patches + whole;
 }
 
-bool is_lost_in(const ReleaseObject& object, const Patch& patch) {
+bool is_lost_in(const ReleaseObject& object, const predict::Patch& patch) {
   ReleaseObject upgraded = object;
   upgraded.rollback.reset();
   // A patch may be why the server refuses the object. It can only be mended if the chart ships that too.
   if (is_refused(object)) upgraded.upgrade->after = object.target;
-  return fate_of(upgraded, patch).kind == Fate::Kind::kReverted;
+  return checks::patches::fate_of(upgraded, patch).kind == checks::patches::Fate::Kind::kReverted;
 }
 
 const Json& after_of(const ReleaseObject* object) {
@@ -63,7 +64,7 @@ const Json& after_of(const ReleaseObject* object) {
   return object == nullptr ? none : object->expected();
 }
 
-bool is_checksum_change(const Difference& change) {
+bool is_checksum_change(const merge::Difference& change) {
   constexpr size_t kShortestHash = 32;
   const std::string text = text_at(change.to, {});
   return change.path.size() > 2 && change.path[change.path.size() - 2].field == "annotations" &&
@@ -74,12 +75,13 @@ bool is_checksum_change(const Difference& change) {
 
 const Json& Trial::object_after(const Goal& goal) const { return after_of(future->scenario.find(goal.object->ref)); }
 
-Trials::Trials(const Baseline& baseline, Reader reader)
+Trials::Trials(const Baseline& baseline, redact::Reader reader)
     : baseline_(baseline), reader_(reader), inputs_(baseline.inputs()) {
   const UpgradeFlags& flags = baseline.context.scenario.subject.upgrade.flags;
-  const Json reused = overlaid(inputs_.defaults->of_subcharts, map_at(inputs_.release.deployed.chart, {"values"}));
-  values_ =
-      overlaid(flags.values_mode == ValuesMode::kReuse ? reused : inputs_.defaults->all, map_at(inputs_.overrides, {}));
+  const Json reused =
+      helm::overlaid(inputs_.defaults->of_subcharts, map_at(inputs_.release.deployed.chart, {"values"}));
+  values_ = helm::overlaid(flags.values_mode == ValuesMode::kReuse ? reused : inputs_.defaults->all,
+                           map_at(inputs_.overrides, {}));
   if (flags.values_mode == ValuesMode::kDefault && inputs_.given.empty()) carried_ = map_at(inputs_.overrides, {});
   base_.future = &baseline.foresee({flags});
   if (!base_.future->errors.empty()) throw Error(base_.future->errors.front());
@@ -88,9 +90,9 @@ Trials::Trials(const Baseline& baseline, Reader reader)
   tried_[Json::object()] = base_;
 }
 
-Drafts Trials::settled(const Future& future) const {
+Drafts Trials::settled(const rules::Future& future) const {
   Drafts findings = future.findings;
-  for (Draft& finding : findings) settle_action(baseline_.context, finding);
+  for (Draft& finding : findings) plan::settle_action(baseline_.context, finding);
   return findings;
 }
 
@@ -99,20 +101,22 @@ void Trials::find_goals() {
   Drafts endangered = settled(*base_.future);
   // A policy may make it a warning. Where the rule does so itself, the patch comes back without help.
   std::erase_if(endangered, [](const Draft& finding) {
-    return (finding.rule != kPatchReverted && !finding.rule.fails_upgrade) || finding.acceptance ||
+    return (finding.rule != checks::patches::kPatchReverted && !finding.rule.fails_upgrade) || finding.acceptance ||
            (finding.action != Action::kHold && (finding.policy_reason.empty() || finding.action == Action::kInfo));
   });
   for (const ReleaseObject& object : scenario.objects) {
-    for (Patch& patch : object.upgrade ? whole_patches(scenario, object) : std::vector<Patch>()) {
+    for (predict::Patch& patch : object.upgrade ? whole_patches(scenario, object) : std::vector<predict::Patch>()) {
       const auto& [path, from, to] = patch.change;
       const auto finding = std::ranges::find_if(endangered, [&](const Draft& one) {
         return is_refused(object) ? !patch.change.from.is_null() && is_about(one, object.ref, {})
                                   : one.patch && is_about(one, object.ref, patch.change.path);
       });
       if (finding == endangered.end() || !is_lost_in(object, patch)) continue;
-      Json wanted = with_edit(value_at(object.expected(), path), from, to, schema_at(object.schema, path));
-      const Redactor& redactor = baseline_.context.redactor;
-      const Path shown = reader_ == Reader::kPerson ? path : public_path(redactor, object.ref, object.intended(), path);
+      Json wanted =
+          with_edit(merge::value_at(object.expected(), path), from, to, merge::schema_at(object.schema, path));
+      const redact::Redactor& redactor = baseline_.context.redactor;
+      const merge::Path shown =
+          reader_ == redact::Reader::kPerson ? path : rules::public_path(redactor, object.ref, object.intended(), path);
       const std::string name = (patch.is_deletion() ? "the deletion" : redactor.without_secrets(to_string(shown))) +
                                " of " + scenario.name_of(object.ref);
       goals_.push_back({&object, std::move(patch), finding->id, std::move(wanted), name});
@@ -122,32 +126,33 @@ void Trials::find_goals() {
 
 Strings Trials::outranking(const Json& file) const {
   Strings keys;
-  for (const Assignment& assignment : assignments_of(inputs_.values)) {
-    if (std::ranges::any_of(leaf_keys(file),
-                            [&](const ValueKey& key) { return overlap(assignment.key, key_text(key)); }))
+  for (const helm::Assignment& assignment : helm::assignments_of(inputs_.values)) {
+    if (std::ranges::any_of(helm::leaf_keys(file),
+                            [&](const helm::ValueKey& key) { return overlap(assignment.key, helm::key_text(key)); }))
       keys.push_back(assignment.key);
   }
   return keys;
 }
 
 Json Trials::with_carried(const Json& file) const {
-  Json whole = overlaid(carried_, file);
+  Json whole = helm::overlaid(carried_, file);
   // Helm 4 hands the chart a null that cancels no default.
-  for (const ValueKey& key : leaf_keys(file)) {
-    if (value_under(file, key).is_null() && has_key(carried_, key) && !has_key(inputs_.defaults->all, key))
+  for (const helm::ValueKey& key : helm::leaf_keys(file)) {
+    if (helm::value_under(file, key).is_null() && helm::has_key(carried_, key) &&
+        !helm::has_key(inputs_.defaults->all, key))
       whole = without_key(std::move(whole), key);
   }
   // With no values at all, Helm would keep the release's.
   return whole.empty() && !file.empty() ? Json::object({{"global", Json::object()}}) : whole;
 }
 
-Variant Trials::variant_with(const Json& file) const {
-  ValuesSources values = without_assignments(inputs_.values, outranking(file));
+predict::Variant Trials::variant_with(const Json& file) const {
+  helm::ValuesSources values = helm::without_assignments(inputs_.values, outranking(file));
   values.push_back({"--values", to_text(with_carried(file)), "the adopted values"});
   return {baseline_.context.scenario.subject.upgrade.flags, values};
 }
 
-std::shared_ptr<const Rendering> Trials::render(const Json& file) {
+std::shared_ptr<const helm::Rendering> Trials::render(const Json& file) {
   ++renders_;
   try {
     return baseline_.pipeline.predictor().render(variant_with(file), false);
@@ -155,7 +160,7 @@ std::shared_ptr<const Rendering> Trials::render(const Json& file) {
     // Values may well make the chart read what this account may not, or use a kind that is not there.
     if (error.is_fault()) throw;
     baseline_.pipeline.deadline().check("looking for values");
-    return std::make_shared<Rendering>(Rendering{.refusal = Refusal{error.cause()}});
+    return std::make_shared<helm::Rendering>(helm::Rendering{.refusal = Refusal{error.cause()}});
   }
 }
 
@@ -166,27 +171,27 @@ const Trial& Trials::judge(const Json& file) {
   return tried_[file] = compare(baseline_.foresee(variant_with(file)));
 }
 
-Trial Trials::judge(const Manifest& manifest) {
-  return compare(
-      baseline_.pipeline.foresee([&] { return Target{&manifest, baseline_.context.scenario.subject.upgrade.flags}; }));
+Trial Trials::judge(const helm::Manifest& manifest) {
+  return compare(baseline_.pipeline.foresee(
+      [&] { return predict::Target{&manifest, baseline_.context.scenario.subject.upgrade.flags}; }));
 }
 
-bool Trials::is_kept(const Goal& goal, const Future& future) const {
+bool Trials::is_kept(const Goal& goal, const rules::Future& future) const {
   const ReleaseObject* object = future.scenario.find(goal.object->ref);
   if (object == nullptr || !object->upgrade) return goal.patch.is_deletion();
   if (is_refused(*object)) return false;
-  if (is_network_policy(object->live) && goal.patch.is_in_spec()) {
+  if (kube::is_network_policy(object->live) && goal.patch.is_in_spec()) {
     // There the connections decide, and not the text.
     for (const Draft& finding : future.findings) {
-      if (finding.rule != kPatchConflicts && finding.patch && is_about(finding, object->ref, goal.path()) &&
-          !object->rollback)
-        return finding.rule != kPatchReverted;
+      if (finding.rule != checks::patches::kPatchConflicts && finding.patch &&
+          is_about(finding, object->ref, goal.path()) && !object->rollback)
+        return finding.rule != checks::patches::kPatchReverted;
     }
   }
   return !is_lost_in(*object, goal.patch);
 }
 
-Trial Trials::compare(const Future& future) {
+Trial Trials::compare(const rules::Future& future) {
   for (const Error& error : future.errors) {
     if (error.is_fault()) throw Error(error);
   }
@@ -205,7 +210,8 @@ Trial Trials::compare(const Future& future) {
     if (goal == goals_.end()) {
       (std::ranges::any_of(before, is_same) ? trial.old_holds : trial.new_holds)
           .push_back(finding.summary.shown(baseline_.context.redactor, reader_));
-    } else if (finding.rule == kPatchConflicts && trial.keeps[static_cast<size_t>(goal - goals_.begin())]) {
+    } else if (finding.rule == checks::patches::kPatchConflicts &&
+               trial.keeps[static_cast<size_t>(goal - goals_.begin())]) {
       ++trial.conflicts;
     }
   }
@@ -236,8 +242,8 @@ void Trials::add_effects(const ReleaseObject* before, const ReleaseObject* after
   for (const Goal& goal : goals_) {
     if (is_on_it(goal) && !goal.patch.is_deletion()) put_at(wanted, goal.path(), goal.wanted);
   }
-  for (const Difference& change : object_differences(before->expected(), made, either.schema)) {
-    const Json& patched = value_at(wanted, change.path);
+  for (const merge::Difference& change : merge::object_differences(before->expected(), made, either.schema)) {
+    const Json& patched = merge::value_at(wanted, change.path);
     const auto length = [&](const Json& from, const Json& to) {
       const Distance distance = distance_to(to, from, change.path.back().field);
       return distance.missing + distance.surplus;
@@ -249,29 +255,30 @@ void Trials::add_effects(const ReleaseObject* before, const ReleaseObject* after
       trial.effects.push_back({either.ref, to_string(change.path), "changes", is_checksum_change(change)});
   }
   // A field may leave the manifest and stay on the live object, as a patch that nobody made.
-  for (const Difference& change : object_differences(before->target, after->target, either.schema)) {
+  for (const merge::Difference& change : merge::object_differences(before->target, after->target, either.schema)) {
     const SideEffect effect{either.ref, to_string(change.path), "changes"};
     const auto is_patched = [&](const Goal& goal) {
       return is_on_it(goal) && overlap(to_string(goal.path()), effect.path);
     };
-    if (change.to.is_null() && !is_blank(value_at(made, change.path)) && std::ranges::none_of(goals_, is_patched) &&
-        std::ranges::count(trial.effects, effect) == 0)
+    if (change.to.is_null() && !is_blank(merge::value_at(made, change.path)) &&
+        std::ranges::none_of(goals_, is_patched) && std::ranges::count(trial.effects, effect) == 0)
       trial.effects.push_back(effect);
   }
 }
 
 /// Whether the chart makes it up anew in each render.
-bool Trials::is_generated(const ReleaseObject& object, const Path& path) {
-  const Json& rendered = value_at(object.target, path);
-  const bool is_as_shipped = path.empty() ? !object.shipped.is_null() : rendered == value_at(object.shipped, path);
-  if (is_as_shipped || !may_generate_values(inputs_.charts->target->files)) return false;
+bool Trials::is_generated(const ReleaseObject& object, const merge::Path& path) {
+  const Json& rendered = merge::value_at(object.target, path);
+  const bool is_as_shipped =
+      path.empty() ? !object.shipped.is_null() : rendered == merge::value_at(object.shipped, path);
+  if (is_as_shipped || !chart::may_generate_values(inputs_.charts->target->files)) return false;
   if (again_ == nullptr) {
     ++renders_;
     again_ = &baseline_.foresee(variant_with(Json::object()));
   }
   const ReleaseObject* again = again_->scenario.find(object.ref);
   return again_->scenario.is_predicted &&
-         (again == nullptr || (!path.empty() && value_at(again->target, path) != rendered));
+         (again == nullptr || (!path.empty() && merge::value_at(again->target, path) != rendered));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

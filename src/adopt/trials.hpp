@@ -7,15 +7,15 @@
 #include "plan/pipeline.hpp"
 #include "predict/patches.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 /// A whole plan, and the pipeline that made it, on which other targets can be tried.
 struct Baseline {
-  Context context;
-  Pipeline& pipeline;
+  rules::Context context;
+  plan::Pipeline& pipeline;
 
-  const Inputs& inputs() const { return *pipeline.predictor().inputs(); }
-  const Future& foresee(const Variant& variant) const {
+  const predict::Inputs& inputs() const { return *pipeline.predictor().inputs(); }
+  const rules::Future& foresee(const predict::Variant& variant) const {
     return pipeline.foresee([&] { return pipeline.predictor().next(variant); });
   }
 };
@@ -23,12 +23,12 @@ struct Baseline {
 /// A patch that the upgrade would undo.
 struct Goal {
   const ReleaseObject* object = nullptr;
-  Patch patch;
+  predict::Patch patch;
   std::string id;    ///< Of its finding.
   Json wanted;       ///< What after would have at the patch's path, with the patch in it.
   std::string name;  ///< "spec.replicas of Deployment web".
 
-  const Path& path() const { return patch.change.path; }
+  const merge::Path& path() const { return patch.change.path; }
   bool is_secret_data() const {
     return object->ref.is("", "Secret") && !path().empty() && path().front().field == "data";
   }
@@ -48,8 +48,8 @@ struct SideEffect {
 
 /// The upgrade with one values file, predicted and judged by every rule.
 struct Trial {
-  const Future* future = nullptr;  ///< Null where Helm does not render it.
-  std::vector<bool> keeps;         ///< For each goal.
+  const rules::Future* future = nullptr;  ///< Null where Helm does not render it.
+  std::vector<bool> keeps;                ///< For each goal.
   std::vector<SideEffect> effects;
   Strings new_holds;     ///< Their summaries,
   Strings old_holds;     ///< and of those that the upgrade has anyway, and that are about no goal.
@@ -59,16 +59,16 @@ struct Trial {
   bool is_sound() const { return future != nullptr && new_holds.empty(); }
   /// Null where the upgrade leaves no such object, or no longer has that hook.
   const Json& object_after(const Goal& goal) const;
-  const Json& after(const Goal& goal) const { return value_at(object_after(goal), goal.path()); }
+  const Json& after(const Goal& goal) const { return merge::value_at(object_after(goal), goal.path()); }
 };
 
 /// Tries values files on one upgrade.
 class Trials {
  public:
   /// Goals and holds are named as `reader` may read them.
-  Trials(const Baseline& baseline, Reader reader);
+  Trials(const Baseline& baseline, redact::Reader reader);
 
-  Reader reader() const { return reader_; }
+  redact::Reader reader() const { return reader_; }
   const std::vector<Goal>& goals() const { return goals_; }
   const Trial& base() const { return base_; }
   /// The values that the upgrade goes by without a file.
@@ -78,9 +78,9 @@ class Trials {
   /// Each file is tried once.
   const Trial& judge(const Json& file);
   /// The same for what a post-renderer would make.
-  Trial judge(const Manifest& manifest);
+  Trial judge(const helm::Manifest& manifest);
   /// Only renders.
-  std::shared_ptr<const Rendering> render(const Json& file);
+  std::shared_ptr<const helm::Rendering> render(const Json& file);
 
   /// The release's overrides, where the upgrade keeps them only as long as it is given no values.
   const Json& carried() const { return carried_; }
@@ -89,24 +89,24 @@ class Trials {
   Strings outranking(const Json& file) const;
 
  private:
-  Variant variant_with(const Json& file) const;
-  Drafts settled(const Future& future) const;
+  predict::Variant variant_with(const Json& file) const;
+  Drafts settled(const rules::Future& future) const;
   void find_goals();
-  Trial compare(const Future& future);
-  bool is_kept(const Goal& goal, const Future& future) const;
+  Trial compare(const rules::Future& future);
+  bool is_kept(const Goal& goal, const rules::Future& future) const;
   void add_effects(const ReleaseObject* before, const ReleaseObject* after, Trial& trial);
-  bool is_generated(const ReleaseObject& object, const Path& path);
+  bool is_generated(const ReleaseObject& object, const merge::Path& path);
 
   const Baseline& baseline_;
-  Reader reader_;
-  const Inputs& inputs_;
+  redact::Reader reader_;
+  const predict::Inputs& inputs_;
   Json values_;
   Json carried_ = Json::object();
   Trial base_;
   std::vector<Goal> goals_;
   std::map<Json, Trial> tried_;
-  const Future* again_ = nullptr;  ///< The upgrade as it is, from a second render.
+  const rules::Future* again_ = nullptr;  ///< The upgrade as it is, from a second render.
   size_t renders_ = 1;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

@@ -5,7 +5,7 @@
 #include "adopt/edits.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 namespace {
 
 class ValuesWriter {
@@ -13,11 +13,11 @@ class ValuesWriter {
   ValuesWriter(const Adoption& adoption, const std::vector<Goal>& goals, const Baseline& baseline)
       : adoption_(adoption), goals_(goals), context_(baseline.context), inputs_(baseline.inputs()) {}
 
-  std::string write(const Json& map, const ValueKey& outer) const {
+  std::string write(const Json& map, const helm::ValueKey& outer) const {
     const std::string indent(2 * outer.size(), ' ');
     std::string text;
     for (const auto& [name, value] : map_at(map, {})) {
-      const ValueKey key = outer + Strings{name};
+      const helm::ValueKey key = outer + Strings{name};
       if (!map_at(value, {}).empty()) {
         text += indent + trim(to_yaml(name)) + ":\n" + write(value, key);
         continue;
@@ -30,15 +30,15 @@ class ValuesWriter {
     return text;
   }
 
-  Strings comments_on(const ValueKey& key, const Json& value) const {
+  Strings comments_on(const helm::ValueKey& key, const Json& value) const {
     const auto found = std::ranges::find(adoption_.values, key, &Adoption::Value::key);
-    if (found == adoption_.values.end() && !has_key(inputs_.overrides, key))
+    if (found == adoption_.values.end() && !helm::has_key(inputs_.overrides, key))
       return {"With no values at all, Helm would keep the release's."};
     if (found == adoption_.values.end()) return {"The release has this already. Without it here, -f would drop it."};
     Strings lines =
         mapped(found->keeps, [&](size_t goal) { return "Keeps " + goals_[goal].name + " (" + goals_[goal].id + ")."; });
     append(lines, effect_lines(found->effects, context_));
-    const Json& by_default = value_under(inputs_.defaults->all, key);
+    const Json& by_default = helm::value_under(inputs_.defaults->all, key);
     const bool is_image = std::ranges::any_of(found->keeps, [&](size_t goal) {
       const Goal& kept = goals_[goal];
       if (kept.patch.is_deletion() || kept.path().back().field != "image") return false;
@@ -77,18 +77,18 @@ class ValuesWriter {
                                  [&](const Json& one) { return trim(plain_text(one)) == trim(plain_text(piece)); });
     };
     return (value.is_array() || is_text_of_lines(value)) && std::ranges::any_of(adopted.keeps, [&](size_t goal) {
-             const Json& rendered = value_at(goals_[goal].object->target, goals_[goal].path());
+             const Json& rendered = merge::value_at(goals_[goal].object->target, goals_[goal].path());
              return std::ranges::any_of(pieces_of(value), [&](const Json& piece) {
                return !is_blank(piece) && has(rendered, piece) &&
-                      !has(value_under(inputs_.overrides, adopted.key), piece);
+                      !has(helm::value_under(inputs_.overrides, adopted.key), piece);
              });
            });
   }
 
   const Adoption& adoption_;
   const std::vector<Goal>& goals_;
-  const Context& context_;
-  const Inputs& inputs_;
+  const rules::Context& context_;
+  const predict::Inputs& inputs_;
 };
 
 }  // namespace
@@ -99,14 +99,14 @@ std::string values_file_text(const Adoption& adoption, const std::vector<Goal>& 
   const ValuesWriter writer(adoption, goals, baseline);
   Strings lines = effect_lines(adoption.joint_effects, baseline.context);
   for (const Adoption::Value& value : adoption.values) {
-    if (!has_key(whole, value.key))
-      append(lines, Strings{"The release's " + key_text(value.key) + " is left out on purpose."} +
+    if (!helm::has_key(whole, value.key))
+      append(lines, Strings{"The release's " + helm::key_text(value.key) + " is left out on purpose."} +
                         writer.comments_on(value.key, nullptr));
   }
   return as_comments(lines) + writer.write(whole, {});
 }
 
-Strings effect_lines(const std::vector<SideEffect>& effects, const Context& context) {
+Strings effect_lines(const std::vector<SideEffect>& effects, const rules::Context& context) {
   return mapped(effects, [&](const SideEffect& effect) {
     const std::string field = effect.path.empty() ? "" : context.redactor.without_secrets(effect.path) + " of ";
     return "Also " + effect.how + " " + field + context.scenario.name_of(effect.object) + ".";
@@ -123,4 +123,4 @@ std::string as_comments(const Strings& lines, const std::string& indent) {
   return text;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

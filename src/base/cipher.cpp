@@ -8,7 +8,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 constexpr size_t kNonceBytes = 12;
@@ -53,4 +53,4 @@ std::optional<std::string> decrypt(const std::string& encrypted, const std::stri
   return gunzip(bytes, kLargestDecrypted);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -10,7 +10,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 constexpr std::chrono::seconds kWatchdogsPatience{3};
@@ -68,4 +68,4 @@ void release_signals() {
 
 bool stop_requested() { return stop_signalled; }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

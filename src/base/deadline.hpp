@@ -5,7 +5,7 @@
 #include <string>
 #include <thread>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// The moment by which work must stop. Every wait in the program goes by one.
 class Deadline {
@@ -37,4 +37,4 @@ void stop_on_signals();
 void release_signals();
 bool stop_requested();
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

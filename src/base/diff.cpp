@@ -5,7 +5,7 @@
 #include <tuple>
 #include <utility>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 // Myers' algorithm. The one library for it that distributions have, dtl, does not compile with current compilers.
 std::vector<DiffLine> diff_lines(const Strings& before, const Strings& after) {
@@ -78,4 +78,4 @@ Strings unified_hunks(const Strings& before, const Strings& after) {
   return hunks;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// A line that both texts have (' '), that only the first has ('-'), or only the second ('+').
 struct DiffLine {
@@ -15,4 +15,4 @@ std::vector<DiffLine> diff_lines(const Strings& before, const Strings& after);
 /// The hunks of a unified diff, each with its @@ line and three lines around each change.
 Strings unified_hunks(const Strings& before, const Strings& after);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

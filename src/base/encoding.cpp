@@ -16,7 +16,7 @@
 #include "base/error.hpp"
 #include "base/log.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
@@ -131,4 +131,4 @@ std::string to_utf8(std::string_view bytes) {
   throw Error("it starts as UTF-16 but is damaged", "Save it as UTF-8.");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

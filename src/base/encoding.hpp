@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 std::string base64_encode(std::string_view bytes);
 /// Ignores line breaks, as Go does. Nothing where the text is not base64.
@@ -27,4 +27,4 @@ std::string to_utf8(std::string_view bytes);
 /// How many bytes gzip at its best makes of them, give or take its header. May be 0 where that is below `of_interest`.
 size_t compressed_size(std::string_view bytes, size_t of_interest);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

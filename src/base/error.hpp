@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// What could not be done and why, and what the user can do about it.
 class Error : public std::runtime_error {
@@ -39,4 +39,4 @@ class Error : public std::runtime_error {
   Kind kind_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

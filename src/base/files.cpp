@@ -14,7 +14,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 constexpr size_t kLargestFile = size_t{256} << 20U;
@@ -100,4 +100,4 @@ TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path_, ignored);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

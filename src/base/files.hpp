@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// The value of an environment variable; empty where it is not set.
 std::string environment(const std::string& name);
@@ -59,4 +59,4 @@ class TemporaryFolder {
   std::filesystem::path path_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -6,7 +6,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 IpAddress masked(IpAddress address, int prefix) {
@@ -45,4 +45,4 @@ std::string to_string(const Cidr& cidr) { return to_string(cidr.first) + "/" + s
 
 bool is_loopback(const IpAddress& address) { return address.v6 ? address == parse_ip("::1") : address.bytes[0] == 127; }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 struct IpAddress {
   bool v6 = false;
@@ -31,4 +31,4 @@ std::string to_string(const IpAddress& address);
 std::string to_string(const Cidr& cidr);
 bool is_loopback(const IpAddress& address);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

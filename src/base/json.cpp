@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 const Json& at(const Json& value, Keys keys) {
   static const Json missing;
@@ -117,4 +117,4 @@ Json parse_json_or_null(std::string_view text) {
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -7,7 +7,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 using Json = nlohmann::json;
 using Keys = std::initializer_list<std::string_view>;
@@ -44,4 +44,4 @@ Json parse_json_or_null(std::string_view text);
 /// The text, or null where it is empty.
 Json text_or_null(const std::string& text);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

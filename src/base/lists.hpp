@@ -5,7 +5,7 @@
 #include <iterator>
 #include <vector>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// What `make` returns for each element.
 template <typename Range, typename Make>
@@ -27,4 +27,4 @@ void append(std::vector<Element>& list, std::vector<Element> more) {
   std::ranges::move(more, std::back_inserter(list));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

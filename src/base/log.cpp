@@ -8,7 +8,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 const auto kSink = std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>(spdlog::color_mode::never);
@@ -45,4 +45,4 @@ void log_progress(const std::string& message) { log_at(spdlog::level::info, mess
 void log_warning(const std::string& message) { log_at(spdlog::level::warn, message); }
 void log_error(const std::string& message) { log_at(spdlog::level::err, message); }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

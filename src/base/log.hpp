@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// Logs go to standard error. Debug lines appear only when `verbose`.
 void start_logging(bool verbose, bool colour);
@@ -24,4 +24,4 @@ void log_progress(const std::string& message);
 void log_warning(const std::string& message);
 void log_error(const std::string& message);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// Remembers the last few results by key. Threads that want the same key wait for the one that makes it. A failure is
 /// only its maker's, who may have run out of time: the next thread tries for itself.
@@ -57,4 +57,4 @@ class Memo {
   std::list<std::shared_ptr<Entry>> entries_;  ///< The last used first.
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

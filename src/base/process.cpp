@@ -12,7 +12,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 constexpr size_t kLargestOutput = size_t{64} << 20U;
@@ -188,4 +188,4 @@ CommandResult run_command(const Command& command, const Deadline& deadline) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -9,7 +9,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 struct Command {
   std::string program;  ///< A path; see find_program.
@@ -52,4 +52,4 @@ std::optional<std::string> find_program(const std::string& name);
 /// Runs without a shell and without standard input. The child never outlives the call.
 CommandResult run_command(const Command& command, const Deadline& deadline);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -4,7 +4,7 @@
 
 #include "base/json.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// A JSON value whose copies share one tree. An object of a release has many versions, most of them equal, and each
 /// Scenario has them all again. It reads as a `const Json&`, until it is assigned to or edited.
@@ -41,4 +41,4 @@ class SharedJson {
   std::shared_ptr<Json> value_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

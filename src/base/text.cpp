@@ -11,7 +11,7 @@
 #include <charconv>
 #include <numeric>
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 constexpr const char* kWhiteSpace = " \t\r\n";
@@ -148,4 +148,4 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -8,7 +8,7 @@
 
 #include "base/lists.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 using Strings = std::vector<std::string>;
 
@@ -49,4 +49,4 @@ std::string shell_quote(std::string_view text);
 /// Makes control characters visible, so that text from the cluster cannot drive a terminal.
 std::string printable(std::string_view text);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

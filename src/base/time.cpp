@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 Time current_time() { return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now()); }
 
@@ -64,4 +64,4 @@ std::string describe_duration(std::chrono::seconds duration) {
   return fmt::format("{} days", seconds / 86400);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

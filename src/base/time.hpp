@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 using Time = std::chrono::sys_seconds;
 
@@ -22,4 +22,4 @@ std::optional<std::chrono::milliseconds> parse_duration(std::string_view text);
 /// Rounded down to one unit: "40 s", "2 h", "3 days".
 std::string describe_duration(std::chrono::seconds duration);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

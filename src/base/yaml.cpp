@@ -14,7 +14,7 @@
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 /// What aliases may add, and what anchors may hold, counting a value as 16 bytes and a string as its length besides.
@@ -283,4 +283,4 @@ Json parse_yaml(std::string_view text, const std::string& name, YamlLines* lines
   return documents.empty() ? Json() : std::move(documents.front());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 
-namespace driftgate {
+namespace driftgate::inline base {
 
 /// Where things stand in a file, for error messages.
 struct YamlLines {
@@ -40,4 +40,4 @@ Json resolve_plain_scalar(const std::string& text);
 /// `for_reading` gives up that promise, to show each line of a text on a line of its own.
 std::string to_yaml(const Json& value, bool for_reading = false);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -3,7 +3,7 @@
 #include "base/yaml.hpp"
 
 // yaml-cpp's emitter drops the quotes that keep "true" and "8080" strings, so this is written here.
-namespace driftgate {
+namespace driftgate::inline base {
 namespace {
 
 /// JSON leaves these as they are, but YAML forbids them or takes them for line breaks.
@@ -59,4 +59,4 @@ std::string to_yaml(const Json& value, bool for_reading) {
   return out;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline base

@@ -4,7 +4,7 @@
 
 #include "base/encoding.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 using FileHashes = std::map<std::string, std::string>;
@@ -49,4 +49,4 @@ Content without_files(Content content, std::string_view prefix) {
   return content;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

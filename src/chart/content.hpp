@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// What a chart holds, whatever its version number and however it was packaged: a hash for each file.
 struct Content {
@@ -30,4 +30,4 @@ ContentChange compare_content(const Content& a, const Content& b);
 /// Without the files whose path starts with `prefix`.
 Content without_files(Content content, std::string_view prefix);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -7,12 +7,12 @@
 #include "chart/folder.hpp"
 #include "helm/program.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
-Strings flags_among(const HelmLine& line, Keys names) {
+Strings flags_among(const helm::HelmLine& line, Keys names) {
   Strings words;
-  for (const HelmLine::Flag& flag : line.flags) {
+  for (const helm::HelmLine::Flag& flag : line.flags) {
     if (is_one_of(flag.name, names)) words.push_back(flag.name + "=" + flag.value.text);
   }
   return words;
@@ -65,7 +65,7 @@ std::filesystem::path stand_in_for(const std::filesystem::path& folder, const Js
 
 /// Gets the archive of one line's chart.
 struct ChartGetter {
-  const HelmLine& line;
+  const helm::HelmLine& line;
   const std::string& helm;
   const Deadline& deadline;
   std::string chart;
@@ -82,7 +82,7 @@ struct ChartGetter {
   }
 
   Error failure(const CommandResult& result, const std::string& cure) const {
-    return Error("helm cannot get the chart " + chart + ": " + helm_error_text(result), cure);
+    return Error("helm cannot get the chart " + chart + ": " + helm::helm_error_text(result), cure);
   }
 
   std::string pull() const {
@@ -136,12 +136,12 @@ struct ChartGetter {
 
 }  // namespace
 
-std::shared_ptr<const ChartCopy> copy_chart_of(const HelmLine& line, const std::string& helm,
+std::shared_ptr<const ChartCopy> copy_chart_of(const helm::HelmLine& line, const std::string& helm,
                                                const Deadline& deadline) {
   const std::string chart = trim(line.arguments.at(2).text);
   std::error_code ignored;
   const bool is_here = std::filesystem::exists(chart, ignored);
-  if (is_here && line.flag("--repo").value_or(ShellWord{}) != ShellWord{}) {
+  if (is_here && line.flag("--repo").value_or(shell::ShellWord{}) != shell::ShellWord{}) {
     throw Error(chart + " is both a path here and a chart of --repo, and releases of Helm differ on which they take",
                 "Run this in another folder, or leave out --repo.");
   }
@@ -155,4 +155,4 @@ std::shared_ptr<const ChartCopy> copy_chart_of(const HelmLine& line, const std::
   return std::make_shared<ChartCopy>(ChartCopy{std::move(bytes), !is_here});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -7,7 +7,7 @@
 #include "base/files.hpp"
 #include "helm/helm_line.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// The chart of a user's own helm line. It is in memory, so nothing can change it, and nothing is left of it however
 /// the program ends.
@@ -19,6 +19,7 @@ struct ChartCopy {
 /// Helm itself pulls it and fetches its dependencies, so its aliases, cached indexes, logins and plugins count as in
 /// the upgrade. Under --verify it checks the signature too. Writes nothing into a chart's folder. Throws, with a cause
 /// not yet redacted, where Helm cannot get the chart.
-std::shared_ptr<const ChartCopy> copy_chart_of(const HelmLine& line, const std::string& helm, const Deadline& deadline);
+std::shared_ptr<const ChartCopy> copy_chart_of(const helm::HelmLine& line, const std::string& helm,
+                                               const Deadline& deadline);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

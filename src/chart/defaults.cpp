@@ -3,7 +3,7 @@
 #include "base/lists.hpp"
 #include "model/version.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 /// A subchart under the name that its values have.
@@ -34,7 +34,7 @@ std::vector<Dependency> dependencies_of(const ChartFiles& files) {
 Json imported_values(const Json& request, const Json& child) {
   const auto names = [](const std::string& path) { return split_words(replace_all(path, ".", " ")); };
   const std::string from = request.is_string() ? "exports." + plain_text(request) : text_at(request, {"child"});
-  Json values = value_under(child, names(from));
+  Json values = helm::value_under(child, names(from));
   if (!values.is_object()) return Json::object();
   for (Strings parent = names(text_at(request, {"parent"})); !parent.empty(); parent.pop_back()) {
     values = Json::object({{parent.back(), values}});
@@ -42,7 +42,7 @@ Json imported_values(const Json& request, const Json& child) {
   return values;
 }
 
-void add_readers(const ChartFiles& files, const ValueKey& prefix, std::vector<ValuesReader>& readers) {
+void add_readers(const ChartFiles& files, const helm::ValueKey& prefix, std::vector<ValuesReader>& readers) {
   ValuesReader reader{.prefix = prefix};
   for (const auto& [path, text] : files.by_path) {
     // Values and files may be templates too, by way of `tpl`.
@@ -54,7 +54,7 @@ void add_readers(const ChartFiles& files, const ValueKey& prefix, std::vector<Va
     for (const std::string& condition : split(text_at(dependency.listing, {"condition"}), ',')) {
       if (!condition.empty()) reader.templates += "{{ .Values." + trim(condition) + " }}\n";
     }
-    ValueKey key = prefix;
+    helm::ValueKey key = prefix;
     key.push_back(dependency.key);
     // A library's templates run on the values of the chart that includes them.
     add_readers(dependency.files, text_at(dependency.files.metadata(), {"type"}) == "library" ? prefix : key, readers);
@@ -64,25 +64,25 @@ void add_readers(const ChartFiles& files, const ValueKey& prefix, std::vector<Va
 
 }  // namespace
 
-Defaults defaults_of(const ChartFiles& files) {
-  Defaults defaults;
+helm::Defaults defaults_of(const ChartFiles& files) {
+  helm::Defaults defaults;
   const Json app_version = at(files.yaml("Chart.yaml"), {"appVersion"});
   if (!app_version.is_null()) defaults.app_versions[{}] = plain_text(app_version);
   const std::vector<Dependency> dependencies = dependencies_of(files);
   for (const Dependency& dependency : dependencies) {
-    const Defaults own = defaults_of(dependency.files);
+    const helm::Defaults own = defaults_of(dependency.files);
     defaults.of_subcharts[dependency.key] = own.all;
     defaults.subcharts.push_back({dependency.key});
     for (const auto& [key, version] : own.app_versions) defaults.app_versions[Strings{dependency.key} + key] = version;
-    for (ValueKey key : own.subcharts) {
+    for (helm::ValueKey key : own.subcharts) {
       key.insert(key.begin(), dependency.key);
       defaults.subcharts.push_back(std::move(key));
     }
   }
-  defaults.all = overlaid(defaults.of_subcharts, map_at(files.yaml("values.yaml"), {}));
+  defaults.all = helm::overlaid(defaults.of_subcharts, map_at(files.yaml("values.yaml"), {}));
   for (const Dependency& dependency : dependencies) {
     for (const Json& request : list_at(dependency.listing, {"import-values"})) {
-      defaults.all = overlaid(imported_values(request, at(defaults.all, {dependency.key})), defaults.all);
+      defaults.all = helm::overlaid(imported_values(request, at(defaults.all, {dependency.key})), defaults.all);
     }
   }
   return defaults;
@@ -124,4 +124,4 @@ bool may_generate_values(const ChartFiles& files) {
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

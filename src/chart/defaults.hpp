@@ -3,14 +3,14 @@
 #include "chart/files.hpp"
 #include "helm/values.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// The chart's values.yaml over those of its subcharts, with what it imports from them.
-Defaults defaults_of(const ChartFiles& files);
+helm::Defaults defaults_of(const ChartFiles& files);
 
 /// Where a chart or one of its subcharts may read values.
 struct ValuesReader {
-  ValueKey prefix;        ///< Empty for the chart itself.
+  helm::ValueKey prefix;  ///< Empty for the chart itself.
   std::string templates;  ///< All of them, as one text.
   Json schema;
 };
@@ -19,7 +19,7 @@ std::vector<ValuesReader> values_readers_of(const ChartFiles& files);
 
 /// One `.Values.a.b` in a template.
 struct ValuesUse {
-  ValueKey key;
+  helm::ValueKey key;
   size_t start = 0;  ///< In the reader's templates.
   size_t end = 0;
   bool whole = false;  ///< It is printed or looped over, so any key in it counts.
@@ -29,4 +29,4 @@ std::vector<ValuesUse> values_uses(const ValuesReader& reader);
 /// Whether two renders with the same values may differ: it draws random numbers, makes keys or reads the clock.
 bool may_generate_values(const ChartFiles& files);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

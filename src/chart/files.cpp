@@ -9,7 +9,7 @@
 #include "base/yaml.hpp"
 #include "chart/folder.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 constexpr int kDeepestSubchart = 10;
@@ -176,4 +176,4 @@ ChartFiles read_recorded_chart(const Json& chart) {
   return files;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -7,7 +7,7 @@
 #include "base/memo.hpp"
 #include "chart/content.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// A chart's files as Helm loads them, by their path inside the chart. Subcharts are unpacked, under charts/NAME/.
 struct ChartFiles {
@@ -42,4 +42,4 @@ Content content_of(const ChartFiles& files);
 /// Only what a release record keeps of it; see read_recorded_chart.
 Content recordable_content_of(ChartFiles files);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

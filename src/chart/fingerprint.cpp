@@ -1,7 +1,7 @@
 #include "base/encoding.hpp"
 #include "chart/files.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 std::string short_hash(const std::string& text) { return sha256_hex(text).substr(0, 16); }
@@ -113,4 +113,4 @@ Content recordable_content_of(ChartFiles files) {
   return content_of(files);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

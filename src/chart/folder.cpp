@@ -12,7 +12,7 @@
 #include "base/files.hpp"
 #include "chart/ignore.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 void list_below(const std::filesystem::path& top, const std::string& prefix, const IgnoreRules& rules,
@@ -88,4 +88,4 @@ std::string snapshot_chart_folder(const std::filesystem::path& folder) {
   return gzip(tar);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

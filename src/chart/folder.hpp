@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 inline constexpr size_t kLargestUnpackedChart = size_t{100} << 20U;  // Helm's own limit.
 
@@ -16,4 +16,4 @@ Strings list_chart_folder(const std::filesystem::path& folder, const Strings& le
 /// folder, which is not true of what `helm package` makes.
 std::string snapshot_chart_folder(const std::filesystem::path& folder);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/process.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 class Git {
@@ -99,4 +99,4 @@ ChartHistory read_chart_history(const std::filesystem::path& folder, const std::
           chart_at(top, trim(base.out), prefix)};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -3,7 +3,7 @@
 #include "base/deadline.hpp"
 #include "chart/files.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// A chart's folder at three points in git. Each is unset where the chart is not there.
 struct ChartHistory {
@@ -15,4 +15,4 @@ struct ChartHistory {
 /// Changes nothing in the repository. Throws on an unknown ref, a shallow clone or unrelated histories.
 ChartHistory read_chart_history(const std::filesystem::path& folder, const std::string& ref, const Deadline& deadline);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -9,7 +9,7 @@
 // Patterns are those of Go's filepath.Match. fnmatch will not do: it reads [!a] and [[:alpha:]] otherwise, and takes a
 // byte for a character.
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 /// One character of UTF-8, from the front of `text`, which is not empty.
@@ -98,4 +98,4 @@ bool IgnoreRules::ignores(const std::string& path, bool is_folder) const {
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

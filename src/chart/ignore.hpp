@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// A .helmignore file, with Helm's own reading of it.
 class IgnoreRules {
@@ -33,4 +33,4 @@ class IgnoreRules {
   std::vector<Rule> rules_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

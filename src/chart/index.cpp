@@ -8,7 +8,7 @@
 #include "chart/index_builder.hpp"
 #include "helm/traits.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 constexpr size_t kEventsPerDeadlineCheck = 65536;
@@ -152,7 +152,7 @@ std::vector<IndexEntry> best_entries(const std::vector<IndexEntry>& entries, con
   const std::vector<IndexEntry> strict = pick(false);
   // A range without a pre-release admits none either way.
   const std::vector<IndexEntry> loose = contains(wanted, "-") ? pick(true) : strict;
-  return loose != strict && has_trait(helm, Trait::kLoosePrereleases) ? loose : strict;
+  return loose != strict && helm::has_trait(helm, helm::Trait::kLoosePrereleases) ? loose : strict;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -6,7 +6,7 @@
 #include "base/deadline.hpp"
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// One published version, as the index lists it.
 struct IndexEntry {
@@ -31,4 +31,4 @@ ChartIndex read_index(std::FILE* file, const std::string& chart, const std::stri
 std::vector<IndexEntry> best_entries(const std::vector<IndexEntry>& entries, const std::string& wanted,
                                      const HelmSpan& helm);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -4,7 +4,7 @@
 #include "base/yaml.hpp"
 #include "model/version.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 constexpr size_t kDeepestIndex = 100;
@@ -136,4 +136,4 @@ void IndexBuilder::add(Json value) {
   parent.key.reset();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

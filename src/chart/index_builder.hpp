@@ -5,7 +5,7 @@
 
 #include "base/json.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// Builds, from a parser's events, an index that has one chart and only the fields that choosing a version needs.
 /// Of other charts it has the names. Values with an anchor are kept too, since the chart may refer to them. Throws
@@ -54,4 +54,4 @@ const Json& index_field(const Json& map, std::string_view lower_name);
 /// Whether Helm keeps an entry when it loads the index.
 bool is_valid_entry(const Json& entry);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -1,6 +1,6 @@
 #include "chart/ledger.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 constexpr int64_t kLedgerFormat = 1;
@@ -87,4 +87,4 @@ Json with_sightings(const Json& ledger, const std::vector<Sighting>& seen) {
   return {{"format", kLedgerFormat}, {"sightings", entries}};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

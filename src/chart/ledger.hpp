@@ -5,7 +5,7 @@
 #include "chart/content.hpp"
 
 // First sightings of chart versions. docs/formats.md describes how they are stored.
-namespace driftgate {
+namespace driftgate::chart {
 
 struct Sighting {
   std::string chart;
@@ -27,4 +27,4 @@ Content abridged(Content content);
 /// Adds what is new, and drops the oldest to stay in bounds. A ledger in a newer format is left as it is.
 Json with_sightings(const Json& ledger, const std::vector<Sighting>& seen);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

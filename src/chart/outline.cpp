@@ -2,7 +2,7 @@
 
 #include "chart/defaults.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 Outline outline_of(const ChartFiles& files, const Content& content) {
   const auto looks_up = [](const auto& file) {
@@ -16,4 +16,4 @@ Outline outline_of(const ChartFiles& files, const Content& content) {
           std::ranges::any_of(files.by_path, looks_up)};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

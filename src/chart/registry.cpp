@@ -5,12 +5,12 @@
 #include "base/json.hpp"
 #include "helm/program.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 Command pull_command(const std::string& helm, const std::string& reference, const std::string& wanted,
                      const Access& access, const std::filesystem::path& folder) {
-  Command command = helm_command(helm, {"pull", reference, "--destination=" + (folder / "chart").string()});
+  Command command = helm::helm_command(helm, {"pull", reference, "--destination=" + (folder / "chart").string()});
   if (!wanted.empty()) command.arguments.push_back("--version=" + wanted);
   if (access.plain_http) command.arguments.emplace_back("--plain-http");
   if (!access.tls.verify) command.arguments.emplace_back("--insecure-skip-tls-verify");
@@ -43,7 +43,7 @@ std::optional<Pulled> pull_chart(const std::string& helm, const std::string& ref
   create_directory(folder.path() / "chart");
   const CommandResult result = run_command(pull_command(helm, reference, wanted, access, folder.path()), deadline);
   if (result.status != 0) {
-    const std::string error = helm_error_text(result);
+    const std::string error = helm::helm_error_text(result);
     const bool is_absent = error.ends_with(": not found") ||
                            contains_any(lowercase(error), {"locate a version", "locate any tags", "name unknown"});
     if (is_absent) return std::nullopt;
@@ -73,8 +73,9 @@ bool pulls_provenance(const std::string& helm, const std::string& reference, con
   // Helm only warns, whether the file is missing or its download fails.
   const auto warning = between(result.out + result.err, "Verification not found", "\n");
   if (result.status == 0 && (!warning || contains(*warning, "manifest does not contain"))) return !warning;
-  throw Error("helm cannot pull the provenance of " + reference + ": " + warning.value_or(helm_error_text(result)),
-              "Run it again.");
+  throw Error(
+      "helm cannot pull the provenance of " + reference + ": " + warning.value_or(helm::helm_error_text(result)),
+      "Run it again.");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -2,7 +2,7 @@
 
 #include "chart/access.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 inline constexpr size_t kLargestArchive = size_t{32} << 20U;
 
@@ -23,4 +23,4 @@ bool pulls_provenance(const std::string& helm, const std::string& reference, con
 /// The reference without a tag or a digest.
 std::string untagged(const std::string& reference);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -4,7 +4,7 @@
 #include "chart/files.hpp"
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// Throws an Error where the upgrader's Helm could render this chart otherwise than the Helm at hand: where the two
 /// differ in a row of the table in helm/traits.cpp, or a floating tag leaves it open, and the row applies to the chart,
@@ -12,4 +12,4 @@ namespace driftgate {
 void require_same_render(const HelmSpan& upgraders, const HelmSpan& rendering, const ChartFiles& chart,
                          const Json& values);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

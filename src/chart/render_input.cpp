@@ -1,6 +1,6 @@
 #include "chart/render_input.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 Strings words_of_action(std::string_view text) {
@@ -48,7 +48,7 @@ bool names_map(const TemplateAction& action, const std::string& map) {
   return std::ranges::any_of(action.words, [&](const std::string& word) { return word.ends_with(map); });
 }
 
-bool shows_null_in(const std::vector<TemplateAction>& actions, const ValueKey& key) {
+bool shows_null_in(const std::vector<TemplateAction>& actions, const helm::ValueKey& key) {
   std::string map = ".Values";
   for (size_t depth = 0; depth < key.size(); map += "." + key[depth++]) {
     for (size_t i = 0; i < actions.size(); ++i) {
@@ -66,7 +66,7 @@ bool shows_null_in(const std::vector<TemplateAction>& actions, const ValueKey& k
   return false;
 }
 
-bool schema_minds_null(const Json& schema, const ValueKey& key) {
+bool schema_minds_null(const Json& schema, const helm::ValueKey& key) {
   const Json* parent = &schema;
   for (size_t i = 0; i + 1 < key.size(); ++i) parent = &at(*parent, {"properties", key[i]});
   const Json& own = at(*parent, {"properties", key.back()});
@@ -77,7 +77,7 @@ bool schema_minds_null(const Json& schema, const ValueKey& key) {
 }
 
 /// The key as the chart under `prefix` has it; empty where it is not that chart's.
-ValueKey key_within(const ValueKey& key, const ValueKey& prefix) {
+helm::ValueKey key_within(const helm::ValueKey& key, const helm::ValueKey& prefix) {
   if (key.size() <= prefix.size() || !std::equal(prefix.begin(), prefix.end(), key.begin())) return {};
   return {key.begin() + std::ssize(prefix), key.end()};
 }
@@ -95,20 +95,22 @@ RenderInput::RenderInput(const ChartFiles& chart, const Json& given)
     const bool is_inert = path.ends_with(".md") || path.ends_with("values.yaml") || path.starts_with("crds/");
     if (is_template || !is_inert) add_actions(path, text, actions);
   }
-  add_actions_in_values(overlaid(defaults.all, map_at(given, {})), actions);
+  add_actions_in_values(helm::overlaid(defaults.all, map_at(given, {})), actions);
   for (ValuesReader& reader : values_readers_of(chart)) {
     if (reader.schema.is_object()) schemas.emplace_back(std::move(reader.prefix), std::move(reader.schema));
   }
 }
 
-bool RenderInput::shows_null_at(const ValueKey& key) const {
-  const auto in_subchart = [&](const ValueKey& prefix) { return shows_null_in(actions, key_within(key, prefix)); };
+bool RenderInput::shows_null_at(const helm::ValueKey& key) const {
+  const auto in_subchart = [&](const helm::ValueKey& prefix) {
+    return shows_null_in(actions, key_within(key, prefix));
+  };
   const auto in_schema = [&](const auto& schema) {
-    const ValueKey own = key_within(key, schema.first);
+    const helm::ValueKey own = key_within(key, schema.first);
     return !own.empty() && schema_minds_null(schema.second, own);
   };
   return shows_null_in(actions, key) || std::ranges::any_of(defaults.subcharts, in_subchart) ||
          std::ranges::any_of(schemas, in_schema);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -2,7 +2,7 @@
 
 #include "chart/defaults.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// One `{{ ... }}` of a template.
 struct TemplateAction {
@@ -19,13 +19,13 @@ struct RenderInput {
 
   /// Whether a render could tell a null at this key from no key: the map around it is printed or walked, or a schema
   /// gives the key a type. A plain `.Values.a.b` is nil either way.
-  bool shows_null_at(const ValueKey& key) const;
+  bool shows_null_at(const helm::ValueKey& key) const;
 
   const ChartFiles& files;
   const Json& values;
-  Defaults defaults;
-  std::vector<TemplateAction> actions;             ///< Of the templates, and of the values, which `tpl` may run.
-  std::vector<std::pair<ValueKey, Json>> schemas;  ///< Each with the key of its subchart.
+  helm::Defaults defaults;
+  std::vector<TemplateAction> actions;                   ///< Of the templates, and of the values, which `tpl` may run.
+  std::vector<std::pair<helm::ValueKey, Json>> schemas;  ///< Each with the key of its subchart.
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

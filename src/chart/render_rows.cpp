@@ -4,7 +4,7 @@
 
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 using FindUse = std::function<std::string(const RenderInput&)>;
@@ -76,39 +76,40 @@ std::string use_of_api_version(const RenderInput& input) {
 
 std::string use_of_numbers(const RenderInput& input) {
   for (const Json* values : {&input.defaults.all, &input.values}) {
-    for (const ValueKey& key : leaf_keys(*values)) {
-      if (value_under(*values, key).is_number()) return key_text(key) + " is a number";
+    for (const helm::ValueKey& key : helm::leaf_keys(*values)) {
+      if (helm::value_under(*values, key).is_number()) return helm::key_text(key) + " is a number";
     }
   }
   return "";
 }
 
-FindUse null_where(bool (*test)(const RenderInput&, const ValueKey&)) {
+FindUse null_where(bool (*test)(const RenderInput&, const helm::ValueKey&)) {
   return [test](const RenderInput& input) -> std::string {
-    const Json all = overlaid(input.defaults.all, map_at(input.values, {}));
-    for (const ValueKey& key : leaf_keys(all)) {
-      if (value_under(all, key).is_null() && test(input, key)) return key_text(key) + " is such a null";
+    const Json all = helm::overlaid(input.defaults.all, map_at(input.values, {}));
+    for (const helm::ValueKey& key : helm::leaf_keys(all)) {
+      if (helm::value_under(all, key).is_null() && test(input, key)) return helm::key_text(key) + " is such a null";
     }
     return "";
   };
 }
 
-bool nulls_default_of_subchart(const RenderInput& input, const ValueKey& key) {
-  return key.size() > 1 && has_key(input.values, key) && !value_under(input.defaults.of_subcharts, key).is_null();
+bool nulls_default_of_subchart(const RenderInput& input, const helm::ValueKey& key) {
+  return key.size() > 1 && helm::has_key(input.values, key) &&
+         !helm::value_under(input.defaults.of_subcharts, key).is_null();
 }
 
-bool is_unmatched_null(const RenderInput& input, const ValueKey& key) {
-  return key.size() > 1 && !has_key(input.defaults.all, key) &&
-         value_under(input.defaults.all, {key.begin(), key.end() - 1}).is_object() && input.shows_null_at(key);
+bool is_unmatched_null(const RenderInput& input, const helm::ValueKey& key) {
+  return key.size() > 1 && !helm::has_key(input.defaults.all, key) &&
+         helm::value_under(input.defaults.all, {key.begin(), key.end() - 1}).is_object() && input.shows_null_at(key);
 }
 
-bool is_null_over_null(const RenderInput& input, const ValueKey& key) {
-  return key.size() > 1 && has_key(input.values, key) && has_key(input.defaults.all, key) &&
-         value_under(input.defaults.all, key).is_null() && input.shows_null_at(key);
+bool is_null_over_null(const RenderInput& input, const helm::ValueKey& key) {
+  return key.size() > 1 && helm::has_key(input.values, key) && helm::has_key(input.defaults.all, key) &&
+         helm::value_under(input.defaults.all, key).is_null() && input.shows_null_at(key);
 }
 
-bool is_null_default(const RenderInput& input, const ValueKey& key) {
-  return !has_key(input.values, key) && input.shows_null_at(key);
+bool is_null_default(const RenderInput& input, const helm::ValueKey& key) {
+  return !helm::has_key(input.values, key) && input.shows_null_at(key);
 }
 
 /// `test` is given each schema within `schema`, and whether the file names a draft older than 2019.
@@ -130,7 +131,7 @@ FindUse in_schemas(SchemaTest test) {
   return [test](const RenderInput& input) -> std::string {
     for (const auto& [prefix, schema] : input.schemas) {
       if (is_in_schema(schema, test, contains(text_at(schema, {"$schema"}), "draft-0")))
-        return "the schema of " + (prefix.empty() ? "the chart" : key_text(prefix)) + " depends on that";
+        return "the schema of " + (prefix.empty() ? "the chart" : helm::key_text(prefix)) + " depends on that";
     }
     return "";
   };
@@ -153,26 +154,27 @@ bool depends_on_draft(const Json& schema, bool is_old_draft) {
 
 const std::vector<RenderRow>& render_rows() {
   static const std::vector<RenderRow> rows = {
-      {Trait::kSha512Function, calling("sha512sum")},
-      {Trait::kPrettyYamlFunction, calling("toYamlPretty", "fromToml")},
-      {Trait::kMustYamlFunction, calling("mustToYaml")},
-      {Trait::kMustTomlFunction, calling("mustToToml")},
-      {Trait::kElseWith, in_action([](const auto& action) { return action.text.starts_with("else with "); })},
-      {Trait::kChartIsMap, in_action(prints_chart)},
-      {Trait::kLoosePrereleases, in_action([](const auto& action) { return mixes_prereleases(range_in(action)); })},
-      {Trait::kLoosePrereleases, use_of_kube_version},
-      {Trait::kChecksChartApiVersion, use_of_api_version},
-      {Trait::kLimitsFileSize, in_file("", is_too_large)},
-      {Trait::kAllValuesDocuments, in_file("values.yaml", has_later_document)},
-      {Trait::kNumbersAsText, use_of_numbers, true},
-      {Trait::kNullReachesSubchart, null_where(nulls_default_of_subchart)},
-      {Trait::kDropsUnmatchedNull, null_where(is_unmatched_null)},
-      {Trait::kKeepsNullOverNull, null_where(is_null_over_null)},
-      {Trait::kDropsNullDefaults, null_where(is_null_default)},
-      {Trait::kNewSchemaDrafts, in_schemas(depends_on_draft)},
-      {Trait::kRefusesRemoteSchema,
+      {helm::Trait::kSha512Function, calling("sha512sum")},
+      {helm::Trait::kPrettyYamlFunction, calling("toYamlPretty", "fromToml")},
+      {helm::Trait::kMustYamlFunction, calling("mustToYaml")},
+      {helm::Trait::kMustTomlFunction, calling("mustToToml")},
+      {helm::Trait::kElseWith, in_action([](const auto& action) { return action.text.starts_with("else with "); })},
+      {helm::Trait::kChartIsMap, in_action(prints_chart)},
+      {helm::Trait::kLoosePrereleases,
+       in_action([](const auto& action) { return mixes_prereleases(range_in(action)); })},
+      {helm::Trait::kLoosePrereleases, use_of_kube_version},
+      {helm::Trait::kChecksChartApiVersion, use_of_api_version},
+      {helm::Trait::kLimitsFileSize, in_file("", is_too_large)},
+      {helm::Trait::kAllValuesDocuments, in_file("values.yaml", has_later_document)},
+      {helm::Trait::kNumbersAsText, use_of_numbers, true},
+      {helm::Trait::kNullReachesSubchart, null_where(nulls_default_of_subchart)},
+      {helm::Trait::kDropsUnmatchedNull, null_where(is_unmatched_null)},
+      {helm::Trait::kKeepsNullOverNull, null_where(is_null_over_null)},
+      {helm::Trait::kDropsNullDefaults, null_where(is_null_default)},
+      {helm::Trait::kNewSchemaDrafts, in_schemas(depends_on_draft)},
+      {helm::Trait::kRefusesRemoteSchema,
        in_schemas([](const Json& schema, bool) { return text_at(schema, {"$ref"}).starts_with("http"); }), true},
-      {Trait::kIgnoresUrnSchema,
+      {helm::Trait::kIgnoresUrnSchema,
        in_schemas([](const Json& schema, bool) { return text_at(schema, {"$ref"}).starts_with("urn:"); })},
   };
   return rows;
@@ -193,4 +195,4 @@ std::string find_use_of_helm_version(const RenderInput& input, const std::vector
   })(input);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

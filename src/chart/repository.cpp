@@ -5,7 +5,7 @@
 #include "model/version.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 constexpr size_t kLargestIndex = size_t{256} << 20U;
@@ -13,9 +13,9 @@ constexpr int kMostRedirects = 10;
 
 std::string without_query(const std::string& url) { return url.substr(0, url.find('?')); }
 
-Url repository_url(const std::string& text) {
+net::Url repository_url(const std::string& text) {
   const std::string path = without_query(text);
-  const auto url = parse_url(path + (path.ends_with('/') ? "" : "/") + text.substr(path.size()));
+  const auto url = net::parse_url(path + (path.ends_with('/') ? "" : "/") + text.substr(path.size()));
   if (!url || !is_one_of(url->scheme, {"http", "https"})) {
     throw Error("the chart repository is not an http://, https:// or oci:// URL",
                 "Correct --repo or the upgrader's REPO_URL.");
@@ -32,7 +32,7 @@ std::string sharing_key(const ChartSource& source, const std::string& what) {
            "\n"));
 }
 
-Error fetch_error(const Url& url, const std::string& why, Error::Kind kind = Error::Kind::kOther) {
+Error fetch_error(const net::Url& url, const std::string& why, Error::Kind kind = Error::Kind::kOther) {
   return Error("cannot fetch " + without_query(url.text) + ": " + why,
                "Check the repository's URL, the network and any proxy. For a private one, give its credentials "
                "with --username and --password-file, and its CA with --ca-file.",
@@ -65,35 +65,35 @@ Repository::Repository(ChartSource source, Downloads& downloads, const Deadline&
   if (!source_.repository.empty()) url_ = repository_url(source_.repository);
 }
 
-std::optional<Url> Repository::resolve(const std::string& reference) const {
+std::optional<net::Url> Repository::resolve(const std::string& reference) const {
   // Helm carries the repository's query, which may be a signature, over to relative references.
   const std::string query = url_->text.substr(without_query(url_->text).size());
   const bool takes_query = !query.empty() && !contains(reference, "//");
-  return resolve_url(url_->text, takes_query ? without_query(reference) + query : reference);
+  return net::resolve_url(url_->text, takes_query ? without_query(reference) + query : reference);
 }
 
-HttpResponse Repository::get(const std::string& reference, const HttpRequest& request, long expected) {
+net::HttpResponse Repository::get(const std::string& reference, const net::HttpRequest& request, long expected) {
   auto url = resolve(reference);
   const Access& access = source_.access;
   // Even under --pass-credentials, a redirect takes the login no further than a subdomain.
   const std::string domain = url ? "." + url->host : "";
   for (int redirects = 0; url && redirects <= kMostRedirects; ++redirects) {
-    HttpRequest hop = request;
+    net::HttpRequest hop = request;
     hop.url = url->text;
     const bool is_passed_on = access.pass_credentials && ("." + url->host).ends_with(domain);
     if (!access.username.empty() && (is_passed_on || url->same_origin(*url_))) {
       hop.headers.push_back("Authorization: Basic " + base64_encode(access.username + ":" + access.password));
     }
-    HttpResponse response;
+    net::HttpResponse response;
     const std::string host = url->host + ":" + url->port;
-    downloads_.silent.ask(sharing_key(source_, host), "the repository at " + public_host(url->host) + ":" + url->port,
-                          [&] {
+    downloads_.silent.ask(sharing_key(source_, host),
+                          "the repository at " + redact::public_host(url->host) + ":" + url->port, [&] {
                             response = http_.send(hop, deadline_);
                             if (response.status == 0) throw fetch_error(*url, response.failure, Error::Kind::kSilence);
                           });
     if (response.ok() || response.status == expected) return response;
     if (response.status / 100 != 3) throw fetch_error(*url, "HTTP status " + std::to_string(response.status));
-    url = resolve_url(url->text, response.headers["location"]);
+    url = net::resolve_url(url->text, response.headers["location"]);
   }
   throw Error("the repository " + without_query(url_->text) + " leads to a malformed URL or a loop of redirects",
               "Check its index.");
@@ -138,7 +138,7 @@ std::optional<Pulled> Repository::pull_shared(const std::string& reference, cons
     const std::string registry = reference.substr(0, reference.rfind('/'));
     std::optional<Pulled> pulled;
     downloads_.silent.ask(sharing_key(source_, registry), registry, [&] {
-      pulled = pull_chart(find_helm(source_.helm, 0), reference, wanted, access, deadline_);
+      pulled = pull_chart(helm::find_helm(source_.helm, 0), reference, wanted, access, deadline_);
     });
     return pulled;
   });
@@ -147,18 +147,20 @@ std::optional<Pulled> Repository::pull_shared(const std::string& reference, cons
 Access Repository::access_to(const std::string& reference) const {
   Access access = source_.access;
   if (!url_ || access.pass_credentials) return access;
-  const auto registry = parse_url(url_->scheme + reference.substr(reference.find(':')));
+  const auto registry = net::parse_url(url_->scheme + reference.substr(reference.find(':')));
   if (!registry || !registry->same_origin(*url_)) access.username = access.password = "";
   return access;
 }
 
 bool Repository::has_provenance(const IndexEntry& entry) {
   if (entry.url.starts_with("oci://")) {
-    return pulls_provenance(find_helm(source_.helm, 0), entry.url, entry.version, access_to(entry.url), deadline_);
+    return pulls_provenance(helm::find_helm(source_.helm, 0), entry.url, entry.version, access_to(entry.url),
+                            deadline_);
   }
   // Helm puts the suffix after any query, and a server may answer that with the archive.
   const auto url = resolve(entry.url);
-  const HttpResponse file = get((url ? url->text : entry.url) + ".prov", {.largest_response = kLargestArchive}, 404);
+  const net::HttpResponse file =
+      get((url ? url->text : entry.url) + ".prov", {.largest_response = kLargestArchive}, 404);
   return file.ok() && contains(file.body, "-----BEGIN PGP SIGNED MESSAGE-----");
 }
 
@@ -186,4 +188,4 @@ const Published& Repository::fetch(const IndexEntry& entry) {
   return fetched_[cache_key(entry)] = downloads_.archives.get(sharing_key(source_, cache_key(entry)), download);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

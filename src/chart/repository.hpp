@@ -10,7 +10,7 @@
 #include "net/silent_servers.hpp"
 #include "net/url.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 /// Where the versions of one chart are published.
 struct ChartSource {
@@ -50,9 +50,9 @@ struct Downloads {
   Memo<ChartIndex> entries{8, kSharedFor};
   Memo<Published> archives{4, kSharedFor};
   Memo<std::optional<Pulled>> pulls{4, kSharedFor};
-  Memo<HelmProgram> helms{4, std::chrono::hours(1)};
+  Memo<helm::HelmProgram> helms{4, std::chrono::hours(1)};
   std::binary_semaphore spare_helm{1};  ///< A run has memory for one helm more than it has jobs.
-  SilentServers silent{2};              ///< By repository and login, since one host may serve some well and others not.
+  net::SilentServers silent{2};         ///< By repository and login, since one host may serve some well and others not.
 };
 
 /// A chart repository or an OCI registry. It fetches the index and each archive at most once, and sends
@@ -75,19 +75,19 @@ class Repository {
   std::vector<IndexEntry> best_in_registry(const std::string& wanted);
   std::string pull(const std::string& reference, const std::string& version);
   Access access_to(const std::string& reference) const;
-  std::optional<Url> resolve(const std::string& reference) const;
+  std::optional<net::Url> resolve(const std::string& reference) const;
   /// `request` lacks its URL. The answer is a success, or has the `expected` status.
-  HttpResponse get(const std::string& reference, const HttpRequest& request, long expected = 0);
+  net::HttpResponse get(const std::string& reference, const net::HttpRequest& request, long expected = 0);
   std::optional<Pulled> pull_shared(const std::string& reference, const std::string& wanted, const Access& access);
   Published unpack(const IndexEntry& entry, std::string archive) const;
 
   ChartSource source_;
   Downloads& downloads_;
-  std::optional<Url> url_;  ///< Unset for a registry.
+  std::optional<net::Url> url_;  ///< Unset for a registry.
   Deadline deadline_;
-  HttpClient http_;
+  net::HttpClient http_;
   std::optional<ChartIndex> index_;
   std::map<std::string, Published> fetched_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "model/version.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 /// Of the archives that share one version, how many are downloaded.
@@ -156,4 +156,4 @@ Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const De
   return charts;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

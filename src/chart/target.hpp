@@ -3,7 +3,7 @@
 #include "chart/copy.hpp"
 #include "chart/repository.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 struct TargetChart;
 
@@ -51,4 +51,4 @@ Charts fetch_charts(const TargetRequest& request, Downloads& downloads, const De
 
 TargetChart as_target(const Published& published);
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -6,7 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/reader.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 /// Where the shell has sent standard output, if that is a file.
@@ -20,8 +20,8 @@ std::string name_of_output() {
 }  // namespace
 
 int run_adopt(const Options& options) {
-  const Adopted adopted =
-      adopt(options.scope, {options.output == "kustomize", name_of_output(), reader_of_run(options.shows_values)});
+  const adopt::Adopted adopted = adopt::adopt(
+      options.scope, {options.output == "kustomize", name_of_output(), reader_of_run(options.shows_values)});
   print(adopted.file);
   for (const std::string& warning : adopted.warnings) log_warning(warning);
   if (adopted.lacks_values) log_progress(kValuesLeftOut);
@@ -29,4 +29,4 @@ int run_adopt(const Options& options) {
   return adopted.keeps_all ? kExitOk : kExitHold;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -10,14 +10,15 @@
 #include "helm/flags.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 CLI::Option* declare(CLI::App& app, const FlagSpec& flag) {
   const std::string names = join(flag.spellings(), ",");
   CLI::Option* option = flag.value.empty() ? app.add_flag(names) : app.add_option(names);
-  const bool may_lack_value = flag.is_helms && (find_helm_flag(flag.name)->takes == HelmFlag::Takes::kOptionalChoice ||
-                                                flag.name == "--server-side");
+  const bool may_lack_value =
+      flag.is_helms && (helm::find_helm_flag(flag.name)->takes == helm::HelmFlag::Takes::kOptionalChoice ||
+                        flag.name == "--server-side");
   if (may_lack_value) option->expected(0, 1)->default_str("true");
   return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
@@ -32,7 +33,7 @@ Error unknown_flag(const std::string& word) {
 }  // namespace
 
 bool Arguments::is_on(const std::string& flag) const {
-  const auto value = has(flag) ? parse_switch(text(flag)) : false;
+  const auto value = has(flag) ? helm::parse_switch(text(flag)) : false;
   if (!value) throw Error(flag + " takes no value", "Write it alone.");
   return *value;
 }
@@ -54,7 +55,7 @@ Arguments parse_arguments(const Strings& words) {
   }
   // First, so that a mistake in another flag is logged in that format too.
   if (given.text("--log-format") == "json") log_as_json();
-  if (!mistake.empty()) throw Error(Redactor().error_line(mistake), "See driftgate --help.");
+  if (!mistake.empty()) throw Error(redact::Redactor().error_line(mistake), "See driftgate --help.");
 
   const auto dashes = std::ranges::find(given.words, "--");
   for (const std::string& word : std::span(given.words.begin(), dashes)) {
@@ -69,4 +70,4 @@ Arguments parse_arguments(const Strings& words) {
   return given;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// driftgate's own words of a command line, told apart but not yet understood.
 struct Arguments {
@@ -23,4 +23,4 @@ struct Arguments {
 /// flag's choices.
 Arguments parse_arguments(const Strings& words);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

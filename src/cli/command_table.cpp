@@ -2,7 +2,7 @@
 
 #include "base/lists.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 constexpr size_t kAnyNumber = SIZE_MAX;
@@ -193,4 +193,4 @@ const Strings& upgrade_flag_names() {
   return names;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

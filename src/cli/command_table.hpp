@@ -3,7 +3,7 @@
 #include "cli/flags.hpp"
 #include "cli/options.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// All that the parser, the help and the completions know of a command.
 struct CommandSpec {
@@ -30,4 +30,4 @@ const CommandSpec* find_command(const Strings& words);
 /// The flags that say which upgrade is meant. A helm line says that itself.
 const Strings& upgrade_flag_names();
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -3,7 +3,7 @@
 #include "cli/options.hpp"
 
 // Each returns its exit code, or throws an Error.
-namespace driftgate {
+namespace driftgate::cli {
 
 /// Whichever command the options name.
 int run_verb(const Options& options);
@@ -32,4 +32,4 @@ bool wants_colour(int descriptor);
 /// To standard output. Throws where it cannot all be written.
 void print(const std::string& text);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -6,7 +6,7 @@
 #include "base/lists.hpp"
 #include "cli/command_table.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 const Strings& shell_names() {
@@ -142,4 +142,4 @@ std::string completion_script(const std::string& shell) {
   return "complete -c driftgate -f\n" + join(mapped(completables(), fish_lines), "");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

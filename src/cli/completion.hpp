@@ -2,9 +2,9 @@
 
 #include <string>
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// A script for "bash", "zsh" or "fish" that completes the commands, their flags and the flags' choices.
 std::string completion_script(const std::string& shell);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

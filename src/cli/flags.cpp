@@ -3,7 +3,7 @@
 #include "base/lists.hpp"
 #include "helm/flags.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 std::vector<FlagSpec> own_flags() {
@@ -73,13 +73,13 @@ std::vector<FlagSpec> own_flags() {
 /// Those that change nothing are taken too, so that the flags of a real line can be pasted.
 std::vector<FlagSpec> flags_from_helm() {
   std::vector<FlagSpec> flags;
-  for (const HelmFlag& flag : helm_flags()) {
+  for (const helm::HelmFlag& flag : helm::helm_flags()) {
     const std::string name(flag.name);
     const bool has_own_meaning = is_one_of(name, {"--help", "--output", "--timeout", "--v"});
-    const bool is_taken = flag.use == HelmFlag::Use::kApplied ||
+    const bool is_taken = flag.use == helm::HelmFlag::Use::kApplied ||
                           is_one_of(name, {"--devel", "--pass-credentials", "--insecure-skip-tls-verify"}) ||
-                          (flag.use == HelmFlag::Use::kHarmless && !has_own_meaning);
-    if (is_taken && find_helm_flag(name) == &flag)
+                          (flag.use == helm::HelmFlag::Use::kHarmless && !has_own_meaning);
+    if (is_taken && helm::find_helm_flag(name) == &flag)
       flags.push_back({name, flag.needs_value() ? "VALUE" : "", "As in helm upgrade", flag.letter, {}, true});
   }
   return flags;
@@ -98,4 +98,4 @@ const FlagSpec* find_flag(std::string_view spelling) {
   return found == all_flags().end() ? nullptr : &*found;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

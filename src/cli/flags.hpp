@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 struct FlagSpec {
   std::string name;
@@ -22,4 +22,4 @@ const std::vector<FlagSpec>& all_flags();
 /// By its name or its letter, with the dashes. Null where there is none.
 const FlagSpec* find_flag(std::string_view spelling);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -8,17 +8,17 @@
 #include "helm/values_arguments.hpp"
 #include "line/own_line.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 using TakesValue = std::function<bool(const std::string&)>;
 
 bool is_plugin() { return environment("HELM_PLUGIN_NAME") == "driftgate"; }
 
-const HelmFlag* helm_flag_spelled(const std::string& name) {
-  if (name.size() != 2 || name[0] != '-') return find_helm_flag(name);
-  const auto found = std::ranges::find(helm_flags(), name[1], &HelmFlag::letter);
-  return found == helm_flags().end() ? nullptr : &*found;
+const helm::HelmFlag* helm_flag_spelled(const std::string& name) {
+  if (name.size() != 2 || name[0] != '-') return helm::find_helm_flag(name);
+  const auto found = std::ranges::find(helm::helm_flags(), name[1], &helm::HelmFlag::letter);
+  return found == helm::helm_flags().end() ? nullptr : &*found;
 }
 
 /// Among Helm's words, driftgate has only flags that Helm lacks. A plan prints nothing of Helm's, so there -o is ours.
@@ -26,7 +26,7 @@ Words pick_own_flags(const Strings& mixed, bool only_plans, const TakesValue& ta
   Words words{.helm = Strings()};
   for (size_t i = 0; i < mixed.size(); ++i) {
     const std::string name = mixed[i].substr(0, mixed[i].find('='));
-    const HelmFlag* helms = helm_flag_spelled(name);
+    const helm::HelmFlag* helms = helm_flag_spelled(name);
     const bool has_next = i + 1 < mixed.size() && name == mixed[i];
     const bool is_switch =
         is_one_of(name, {"--diff", "--show-values", "--verbose", "--help", "-h", "-A", "--all-namespaces"}) ||
@@ -54,7 +54,7 @@ Words after_command(const Strings& before, const std::string& command, const Str
                     const TakesValue& takes_value) {
   const bool only_plans = is_one_of(command, {"plan", "adopt"});
   Words words = pick_own_flags(rest, only_plans, takes_value);
-  const HelmLine line = parse_own_line(*words.helm);
+  const helm::HelmLine line = line::parse_own_line(*words.helm);
   const bool asks_for_help = is_listed("--help", words.own) || is_listed("-h", words.own);
   if (command == "helm" && (!line.starts_with({"upgrade"}) || asks_for_help)) return {before + Strings{command}, rest};
   if (only_plans && line.arguments.empty()) return {before + Strings{command} + rest};
@@ -65,16 +65,16 @@ Words after_command(const Strings& before, const std::string& command, const Str
 }
 
 /// driftgate's flags for the cluster and the namespace, as Helm spells them.
-Strings place_flags(const Scope& scope, const HelmLine& line) {
+Strings place_flags(const plan::Scope& scope, const helm::HelmLine& line) {
   Strings flags;
   for (const auto& [name, value] : {std::pair("--namespace", scope.request.namespace_name),
                                     {"--kubeconfig", scope.sign_in.kubeconfig},
                                     {"--kube-context", scope.sign_in.context},
                                     {"--kube-as-user", scope.sign_in.impersonate}}) {
     if (value.empty()) continue;
-    const auto on_line = std::find_if(line.flags.rbegin(), line.flags.rend(), [flag = name](const HelmLine::Flag& one) {
-      return one.name == flag && one.variable.empty();
-    });
+    const auto on_line = std::find_if(
+        line.flags.rbegin(), line.flags.rend(),
+        [flag = name](const helm::HelmLine::Flag& one) { return one.name == flag && one.variable.empty(); });
     if (on_line == line.flags.rend()) {
       append(flags, {name, value});
     } else if (on_line->value.text != value) {
@@ -100,15 +100,15 @@ Words split_helm_words(const Strings& words, const TakesValue& takes_value) {
 }
 
 void take_helm_line(const Words& words, Options& options) {
-  Scope& scope = options.scope;
-  Request& request = scope.request;
+  plan::Scope& scope = options.scope;
+  source::Request& request = scope.request;
   if (request.helm.empty()) request.helm = words.program;
   if (request.helm.empty() && is_plugin() && environment("HELM_BIN") != "helm") request.helm = environment("HELM_BIN");
   options.helm_words = *words.helm;
   if (options.verb == Verb::kHelm) return;
 
-  const HelmLine line = parse_own_line(place_flags(scope, parse_own_line(*words.helm)) + *words.helm);
-  require_plannable(line);
+  const helm::HelmLine line = line::parse_own_line(place_flags(scope, line::parse_own_line(*words.helm)) + *words.helm);
+  line::require_plannable(line);
   if (line.starts_with({"rollback"}) && options.verb != Verb::kPlan && options.verb != Verb::kKeep)
     throw Error("this command takes `helm upgrade`",
                 "To see what a rollback does: driftgate --plan -- helm rollback ...");
@@ -117,34 +117,34 @@ void take_helm_line(const Words& words, Options& options) {
   request.line = line;
   request.words.is_guarded = options.verb == Verb::kUpgrade;
   request.release = line.arguments[1].text;
-  request.namespace_name = line.flag("--namespace").value_or(ShellWord{}).text;
-  scope.sign_in = sign_in_of(line);
+  request.namespace_name = line.flag("--namespace").value_or(shell::ShellWord{}).text;
+  scope.sign_in = line::sign_in_of(line);
 }
 
-void take_plugin_variables(Scope& scope) {
+void take_plugin_variables(plan::Scope& scope) {
   if (!is_plugin()) return;
-  const HelmLine line = parse_own_line(place_flags(scope, {}));
-  scope.sign_in = sign_in_of(line);
-  if (!scope.all_namespaces) scope.request.namespace_name = line.flag("--namespace").value_or(ShellWord{}).text;
+  const helm::HelmLine line = line::parse_own_line(place_flags(scope, {}));
+  scope.sign_in = line::sign_in_of(line);
+  if (!scope.all_namespaces) scope.request.namespace_name = line.flag("--namespace").value_or(shell::ShellWord{}).text;
 }
 
-void take_helm_flag(const std::string& name, const std::string& value, Request& request) {
+void take_helm_flag(const std::string& name, const std::string& value, source::Request& request) {
   request.upgrade_flags.run.words.push_back({name + "=" + value});
   if (name == "--server-side" && !is_one_of(value, {"true", "false", "auto"})) {
     throw Error("--server-side must be true, false or auto", "Write it as --server-side=true.");
   }
   if (name == "--values") {
     for (const std::string& path : split(value, ',')) {
-      read_values_file(request.values_files[path] = read_file(path), path);
+      helm::read_values_file(request.values_files[path] = read_file(path), path);
     }
   }
   for (const std::string& item : name == "--set-file" ? split(value, ',') : Strings()) {
     const std::string path = item.substr(item.find('=') + 1);
     request.values_files[path] = read_file(path);
   }
-  if (find_helm_flag(name)->use == HelmFlag::Use::kHarmless) return;
+  if (helm::find_helm_flag(name)->use == helm::HelmFlag::Use::kHarmless) return;
   Strings words = {name + (value == "true" && name != "--server-side" ? "" : "=" + value)};
-  if (name.starts_with("--set") && name != "--set-file") words = repeatable_words({name, value});
+  if (name.starts_with("--set") && name != "--set-file") words = helm::repeatable_words({name, value});
   append(request.words.plan_flags, words);
   if (name.starts_with("--set") ||
       is_one_of(name, {"--values", "--atomic", "--rollback-on-failure", "--install", "--create-namespace", "--verify",
@@ -152,4 +152,4 @@ void take_helm_flag(const std::string& name, const std::string& value, Request& 
     append(request.words.helm_flags, words);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

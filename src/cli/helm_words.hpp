@@ -4,7 +4,7 @@
 
 #include "cli/options.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// A command line, with Helm's words told from driftgate's.
 struct Words {
@@ -21,9 +21,9 @@ Words split_helm_words(const Strings& words, const std::function<bool(const std:
 void take_helm_line(const Words& words, Options& options);
 
 /// Helm keeps its global flags from a plugin, and gives it variables in their place.
-void take_plugin_variables(Scope& scope);
+void take_plugin_variables(plan::Scope& scope);
 
 /// One of Helm's flags that was given to driftgate itself.
-void take_helm_flag(const std::string& name, const std::string& value, Request& request);
+void take_helm_flag(const std::string& name, const std::string& value, source::Request& request);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 constexpr size_t kHelpWidth = 100;
@@ -58,4 +58,4 @@ std::string command_help(const CommandSpec& command, bool every_flag) {
   return text;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

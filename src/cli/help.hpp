@@ -2,7 +2,7 @@
 
 #include "cli/command_table.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// The list of commands.
 std::string program_help();
@@ -10,4 +10,4 @@ std::string program_help();
 /// One screen, unless it explains `every_flag`.
 std::string command_help(const CommandSpec& command, bool every_flag);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

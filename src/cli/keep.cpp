@@ -4,13 +4,13 @@
 #include "kube/network_objects.hpp"
 #include "report/forms.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 /// Whether it holds for a patch to a policy's rules, and names no connections: the patch was judged by its text.
 bool is_uncompared(const Finding& finding) {
   if (!finding.patch || !finding.object || !finding.blocks() || !finding.connections.empty()) return false;
-  return (is_other_policy(*finding.object) || finding.object->is("networking.k8s.io", "NetworkPolicy")) &&
+  return (kube::is_other_policy(*finding.object) || finding.object->is("networking.k8s.io", "NetworkPolicy")) &&
          !finding.path.starts_with("metadata");
 }
 
@@ -19,7 +19,7 @@ Strings doubts_of(const Plan& plan) {
   if (!plan.changes) return {"the upgrade"};
   Strings doubts = plan.not_predicted;
   for (const Change& change : *plan.changes) {
-    if (is_other_policy(change.object))
+    if (kube::is_other_policy(change.object))
       doubts.push_back("the connections under " + change.object.describe(plan.subject.namespace_name));
   }
   return doubts;
@@ -28,13 +28,13 @@ Strings doubts_of(const Plan& plan) {
 }  // namespace
 
 int run_keep(const Options& options) {
-  Session session(options.scope, Deadline(options.scope.timeout));
-  std::vector<Screened<Finding>> findings;
+  plan::Session session(options.scope, Deadline(options.scope.timeout));
+  std::vector<redact::Screened<Finding>> findings;
   Strings doubts;
-  for (const Task& release : session.releases_of_only_upgrader()) {
+  for (const source::Task& release : session.releases_of_only_upgrader()) {
     Plan plan = session.pipeline_for(release).run().plan;
-    if (reader_of_run(options.shows_values) == Reader::kPerson)
-      plan = for_person({.releases = {plan}}).releases.front();
+    if (reader_of_run(options.shows_values) == redact::Reader::kPerson)
+      plan = report::for_person({.releases = {plan}}).releases.front();
     if (!plan.errors.empty()) throw plan.errors.front().within("cannot tell which connections are endangered");
     append(doubts, doubts_of(plan));
     append(findings, std::move(plan.findings));
@@ -69,4 +69,4 @@ int run_keep(const Options& options) {
   return obstacles.empty() ? kExitOk : kExitError;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

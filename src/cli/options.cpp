@@ -9,7 +9,7 @@
 #include "cli/helm_words.hpp"
 #include "cli/help.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 constexpr const char* kLineFollowsDashes = "A helm line follows two dashes: driftgate --plan -- helm ...";
@@ -106,15 +106,15 @@ std::optional<std::chrono::milliseconds> duration_of(const Arguments& given, con
   return duration;
 }
 
-Scope scope_of(Verb verb, const Arguments& given) {
-  Scope scope{.sign_in = {.kubeconfig = given.text("--kubeconfig"),
-                          .context = given.text("--context"),
-                          .impersonate = given.text("--as")},
-              .all_namespaces = given.is_on("--all-namespaces"),
-              .as_upgrader = given.is_on("--as-upgrader"),
-              .observes = given.is_on("--observe"),
-              .is_scheduled = isatty(STDIN_FILENO) == 0 && isatty(STDERR_FILENO) == 0,
-              .policy_file = given.text("--policy")};
+plan::Scope scope_of(Verb verb, const Arguments& given) {
+  plan::Scope scope{.sign_in = {.kubeconfig = given.text("--kubeconfig"),
+                                .context = given.text("--context"),
+                                .impersonate = given.text("--as")},
+                    .all_namespaces = given.is_on("--all-namespaces"),
+                    .as_upgrader = given.is_on("--as-upgrader"),
+                    .observes = given.is_on("--observe"),
+                    .is_scheduled = isatty(STDIN_FILENO) == 0 && isatty(STDERR_FILENO) == 0,
+                    .policy_file = given.text("--policy")};
   scope.planning = {
       .predict = {.is_local = given.text("--predict") == "local", .always_renders = verb == Verb::kAdopt},
       .wants_diff = given.is_on("--diff") || given.text("--output") == "html" || given.has("--report-dir")};
@@ -134,21 +134,21 @@ Scope scope_of(Verb verb, const Arguments& given) {
   return scope;
 }
 
-Request request_of(Verb verb, const Arguments& given) {
-  Request request{.namespace_name = given.text("--namespace"),
-                  .cron_job = given.text("--cronjob"),
-                  .release = given.text("--release"),
-                  .expected = given.all("--expect"),
-                  .repository = given.text("--repo"),
-                  .chart = given.text("--chart"),
-                  .to = given.text(given.has("--version") ? "--version" : "--to"),
-                  .helm = given.text("--helm"),
-                  .intended_values = given.text("--intended-values"),
-                  .repository_username = given.text("--username"),
-                  .repository_password_file = given.text("--password-file"),
-                  .repository_ca_file = given.text("--ca-file"),
-                  .plain_http = given.is_on("--plain-http"),
-                  .only_looks = verb == Verb::kPlan || verb == Verb::kKeep || verb == Verb::kAdopt};
+source::Request request_of(Verb verb, const Arguments& given) {
+  source::Request request{.namespace_name = given.text("--namespace"),
+                          .cron_job = given.text("--cronjob"),
+                          .release = given.text("--release"),
+                          .expected = given.all("--expect"),
+                          .repository = given.text("--repo"),
+                          .chart = given.text("--chart"),
+                          .to = given.text(given.has("--version") ? "--version" : "--to"),
+                          .helm = given.text("--helm"),
+                          .intended_values = given.text("--intended-values"),
+                          .repository_username = given.text("--username"),
+                          .repository_password_file = given.text("--password-file"),
+                          .repository_ca_file = given.text("--ca-file"),
+                          .plain_http = given.is_on("--plain-http"),
+                          .only_looks = verb == Verb::kPlan || verb == Verb::kKeep || verb == Verb::kAdopt};
   for (const std::string& name : request.expected) {
     const Strings parts = split(name, '/');
     if (parts.size() != 2 || is_listed("", parts)) throw Error("--expect " + name + " is not NAMESPACE/NAME");
@@ -157,17 +157,17 @@ Request request_of(Verb verb, const Arguments& given) {
 }
 
 /// The flags that a suggested command repeats, so that it means the same upgrade.
-void note_repeatable_flags(const Arguments& given, Scope& scope) {
+void note_repeatable_flags(const Arguments& given, plan::Scope& scope) {
   const auto repeated = [](const std::string& flag, const std::string& value) {
     const bool may_hold_token = is_one_of(flag, {"--repo", "--chart", "--username"});
-    return value.empty() ? Strings() : Strings{flag, may_hold_token ? Redactor().scrub(value) : value};
+    return value.empty() ? Strings() : Strings{flag, may_hold_token ? redact::Redactor().scrub(value) : value};
   };
-  Request& request = scope.request;
+  source::Request& request = scope.request;
   request.words.sign_in_flags =
       repeated("--kubeconfig", scope.sign_in.kubeconfig) + repeated("--context", scope.sign_in.context);
   // A file in the pod is not on the machine where its suggestions are typed.
   const bool in_pod = !environment("KUBERNETES_SERVICE_HOST").empty();
-  const auto repository = parse_url(request.repository);
+  const auto repository = net::parse_url(request.repository);
   request.words.plan_flags =
       repeated("--repo", repository && !repository->user.empty() ? repository->text : request.repository) +
       repeated("--chart", request.chart) + repeated("--to", request.to) +
@@ -179,12 +179,12 @@ void note_repeatable_flags(const Arguments& given, Scope& scope) {
       repeated("--ca-file", request.repository_ca_file) + (request.plain_http ? Strings{"--plain-http"} : Strings());
 }
 
-void take_helm_flags(const Arguments& given, Request& request) {
+void take_helm_flags(const Arguments& given, source::Request& request) {
   for (const FlagSpec& flag : all_flags()) {
     for (const std::string& value : flag.is_helms ? given.all(flag.name) : Strings())
       take_helm_flag(flag.name, value.empty() && !flag.name.starts_with("--set") ? "true" : value, request);
   }
-  request.upgrade_flags = parse_helm_line(request.upgrade_flags.run);
+  request.upgrade_flags = helm::parse_helm_line(request.upgrade_flags.run);
 }
 
 Options options_of(const CommandSpec& command, const Arguments& given) {
@@ -251,4 +251,4 @@ std::variant<Options, int> parse_options(int argc, const char* const* argv) {
   return options;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

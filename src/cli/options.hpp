@@ -5,7 +5,7 @@
 #include "plan/session.hpp"
 #include "reconcile/publish.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// The exit codes of the contract.
 inline constexpr int kExitOk = 0;
@@ -32,8 +32,8 @@ enum class Verb : uint8_t {
 
 struct Options {
   Verb verb = Verb::kPlan;
-  Scope scope;
-  Audience audience;
+  plan::Scope scope;
+  reconcile::Audience audience;
   std::string output = "text";
   bool verbose = false;
   bool diff = false;
@@ -59,4 +59,4 @@ struct Options {
 /// The options, or the exit code where there is nothing more to do: help was shown, or a mistake.
 std::variant<Options, int> parse_options(int argc, const char* const* argv);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

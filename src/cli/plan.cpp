@@ -12,27 +12,28 @@
 #include "report/forms.hpp"
 #include "report/json.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 std::string render_with_footnote(const Report& report, const Options& options, int descriptor,
                                  const std::string& footnote) {
-  if (options.output == "metrics") return report_metrics(report, all_rules());
-  if (options.output == "markdown") return report_markdown(report, options.verbose, footnote);
-  if (options.output == "html") return report_html(report, footnote);
+  if (options.output == "metrics") return report::report_metrics(report, plan::all_rules());
+  if (options.output == "markdown") return report::report_markdown(report, options.verbose, footnote);
+  if (options.output == "html") return report::report_html(report, footnote);
   if (options.output != "json")
-    return report_text(report, {wants_colour(descriptor), options.diff, options.verbose}, footnote);
+    return report::report_text(report, {wants_colour(descriptor), options.diff, options.verbose}, footnote);
   // JSON has notes only on a release.
   Report noted = report;
   if (!footnote.empty()) std::ranges::max_element(noted.releases, {}, &Plan::verdict)->notes.push_back(footnote);
-  return to_text(report_json(noted, options.verbose), 2) + "\n";
+  return to_text(report::report_json(noted, options.verbose), 2) + "\n";
 }
 
 /// A person gets the report with its free text. A log gets it without, and a line that says so if that is a loss.
 std::string render_for_reader(const Report& made, const Report& personal, const Options& options, int descriptor) {
   if (options.output == "metrics") return render_report(made, options, descriptor);
   std::string whole = render_report(personal, options, descriptor);
-  if (reader_of_run(options.shows_values) == Reader::kPerson || render_report(made, options, descriptor) == whole)
+  if (reader_of_run(options.shows_values) == redact::Reader::kPerson ||
+      render_report(made, options, descriptor) == whole)
     return whole;
   return render_with_footnote(made, options, descriptor, kValuesLeftOut);
 }
@@ -49,7 +50,7 @@ void write_report_folder(const Report& made, const Report& personal, Options opt
     options.output = form;
     write_file_atomically(folder / name, render_for_reader(made, personal, options, STDOUT_FILENO));
   }
-  write_file_atomically(folder / "metrics.prom", report_metrics(made, all_rules()));
+  write_file_atomically(folder / "metrics.prom", report::report_metrics(made, plan::all_rules()));
 }
 
 /// Only the verdict decides: a report that cannot be filed is no reason to keep an upgrade out.
@@ -78,7 +79,7 @@ int guard_exit_code(const Report& report, const Policy& policy) {
 }  // namespace
 
 bool show(const Report& made, const Options& options, const Deadline& whole_run) {
-  const Report personal = for_person(made);
+  const Report personal = report::for_person(made);
   bool written = true;
   try {
     const Watchdog watchdog(whole_run);
@@ -105,10 +106,10 @@ std::string render_report(const Report& report, const Options& options, int desc
 int run_plan(const Options& options) {
   const Deadline whole_run(options.scope.timeout);
   if (options.verb == Verb::kReconcile) {
-    const Reconciled done = reconcile(options.scope, options.audience, whole_run);
+    const reconcile::Reconciled done = reconcile::reconcile(options.scope, options.audience, whole_run);
     return show(done.report, options, whole_run) && done.is_whole ? kExitOk : kExitError;
   }
-  const Run run = plan_all(options.scope, whole_run, whole_run);
+  const plan::Run run = plan::plan_all(options.scope, whole_run, whole_run);
   const bool written = show(run.report, options, whole_run);
   if (options.guard) return guard_exit_code(run.report, run.given.policy);
   if (!written) return kExitError;
@@ -118,10 +119,10 @@ int run_plan(const Options& options) {
 
 int run_drift(const Options& options) {
   const Deadline whole_run(options.scope.timeout);
-  const Report report = survey_drift(options.scope, whole_run);
+  const Report report = plan::survey_drift(options.scope, whole_run);
   if (!show(report, options, whole_run)) return kExitError;
   if (std::ranges::any_of(report.releases, [](const Plan& plan) { return !plan.findings.empty(); })) return kExitHold;
   return std::ranges::count(report.releases, Verdict::kUnknown, &Plan::verdict) > 0 ? kExitError : kExitOk;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -13,23 +13,24 @@
 #include "reconcile/reconcile.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 int run_control(const Options& options) {
-  Session session(options.scope, Deadline(options.scope.timeout));
+  plan::Session session(options.scope, Deadline(options.scope.timeout));
   const auto say = [](const std::string& line) { print(printable(line) + "\n"); };
   if (options.withdraws) {
-    withdraw_acceptances(session, options.findings, options.reason, say);
+    reconcile::withdraw_acceptances(session, options.findings, options.reason, say);
   } else if (options.verb == Verb::kAccept) {
-    accept_findings(session, options.findings, options.reason, options.how_long, say);
+    reconcile::accept_findings(session, options.findings, options.reason, options.how_long, say);
   }
-  if (options.verb == Verb::kHold) hold_by_hand(session, options.reason, options.how_long, say);
-  if (options.verb == Verb::kResume) (options.takes_over ? take_over_pause : lift_hold)(session, options.reason, say);
+  if (options.verb == Verb::kHold) reconcile::hold_by_hand(session, options.reason, options.how_long, say);
+  if (options.verb == Verb::kResume)
+    (options.takes_over ? reconcile::take_over_pause : reconcile::lift_hold)(session, options.reason, say);
   return kExitOk;
 }
 
-int answer(const Reply& reply, const Options& options) {
+int answer(const query::Reply& reply, const Options& options) {
   print(options.output == "json" ? to_text(reply.json, 2) + "\n" : reply.text);
   if (reply.is_unknown) return kExitError;
   return reply.is_clear ? kExitOk : kExitHold;
@@ -38,12 +39,12 @@ int answer(const Reply& reply, const Options& options) {
 }  // namespace
 
 int run_verb(const Options& options) {
-  const Scope& scope = options.scope;
+  const plan::Scope& scope = options.scope;
   switch (options.verb) {
     case Verb::kUpgrade:
       return run_upgrade(options);
     case Verb::kHelm:
-      become({find_helm(scope.request.helm, 0), options.helm_words});
+      become({helm::find_helm(scope.request.helm, 0), options.helm_words});
     case Verb::kDrift:
       return run_drift(options);
     case Verb::kAdopt:
@@ -57,11 +58,12 @@ int run_verb(const Options& options) {
     case Verb::kKeep:
       return run_keep(options);
     case Verb::kNetpolDiff:
-      return answer(diff_policies(options.paths[0], options.paths[1], scope.request.namespace_name), options);
+      return answer(query::diff_policies(options.paths[0], options.paths[1], scope.request.namespace_name), options);
     case Verb::kNetpolCheck:
-      return answer(check_connection(scope, options.paths, options.from, scope.request.to, options.port), options);
+      return answer(query::check_connection(scope, options.paths, options.from, scope.request.to, options.port),
+                    options);
     case Verb::kChartCheck:
-      return answer(check_chart_version(scope, options.paths[0], options.against), options);
+      return answer(query::check_chart_version(scope, options.paths[0], options.against), options);
     case Verb::kPlan:
     case Verb::kReconcile:
     case Verb::kCompletion:
@@ -72,7 +74,7 @@ int run_verb(const Options& options) {
 
 int run(int argc, const char* const* argv) {
   start_logging(!environment("DRIFTGATE_DEBUG").empty(), wants_colour(STDERR_FILENO));
-  Reader reader = reader_of_run(false);
+  redact::Reader reader = reader_of_run(false);
   try {
     const auto parsed = parse_options(argc, argv);
     if (const int* finished = std::get_if<int>(&parsed)) return *finished;
@@ -80,12 +82,12 @@ int run(int argc, const char* const* argv) {
     stop_on_signals();
     return run_verb(std::get<Options>(parsed));
   } catch (const Error& error) {
-    const std::string cause = with_urls_redacted(error.cause(), reader);
+    const std::string cause = redact::with_urls_redacted(error.cause(), reader);
     log_error(Error(cause, error.cure()).sentence());
-    if (reader == Reader::kAnyone && contains(cause, kRedacted)) log_progress(kValuesLeftOut);
+    if (reader == redact::Reader::kAnyone && contains(cause, redact::kRedacted)) log_progress(kValuesLeftOut);
   } catch (const std::exception& error) {
     log_error("unexpected fault, please report it as a bug: " +
-              Redactor().scrub(with_urls_redacted(error.what(), reader)));
+              redact::Redactor().scrub(redact::with_urls_redacted(error.what(), reader)));
   }
   return kExitError;
 }
@@ -103,4 +105,4 @@ void print(const std::string& text) {
   if (!(std::cout << text << std::flush)) throw Error("cannot write to standard output: " + last_system_error());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -1,8 +1,8 @@
 #pragma once
 
-namespace driftgate {
+namespace driftgate::cli {
 
 /// The whole program. Returns its exit code, and never throws.
 int run(int argc, const char* const* argv);
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -5,19 +5,19 @@
 #include "plan/checks.hpp"
 #include "plan/stored.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 
 int run_status(const Options& options) {
-  Session session(options.scope, Deadline(options.scope.timeout));
-  std::vector<Status> statuses;
-  for (const Task& task : session.releases()) {
-    Status& status = statuses.emplace_back(Status{.subject = task.subject, .max_age = options.max_age});
+  plan::Session session(options.scope, Deadline(options.scope.timeout));
+  std::vector<report::Status> statuses;
+  for (const source::Task& task : session.releases()) {
+    report::Status& status = statuses.emplace_back(report::Status{.subject = task.subject, .max_age = options.max_age});
     try {
       if (task.subject.name.empty()) throw Error(*task.problem);
-      const Json config_map = read_state_config_map(session.api(), status.subject);
-      status.state = state_of(status.subject, config_map, session.api().now());
+      const Json config_map = plan::read_state_config_map(session.api(), status.subject);
+      status.state = plan::state_of(status.subject, config_map, session.api().now());
       status.report = read_stored_report(config_map, kReportKey);
-      status.is_past = options.last_hold && Status{.report = status.report}.verdict() != Verdict::kHold;
+      status.is_past = options.last_hold && report::Status{.report = status.report}.verdict() != Verdict::kHold;
       if (status.is_past) status.report = read_stored_report(config_map, kLastHoldKey);
     } catch (const Error& error) {
       status.error = error;
@@ -26,18 +26,19 @@ int run_status(const Options& options) {
   }
   if (statuses.empty()) throw Error("no report of a hold is stored", "To see the last verdict, leave out --last-hold.");
   const Time now = session.api().now();
-  Verdict worst = std::ranges::max(mapped(statuses, &Status::verdict));
+  Verdict worst = std::ranges::max(mapped(statuses, &report::Status::verdict));
   if (options.output == "json") {
-    print(to_text(status_json(statuses, now), 2) + "\n");
+    print(to_text(report::status_json(statuses, now), 2) + "\n");
   } else if (options.output == "text" && !options.last_hold) {
-    print(status_text(statuses, all_rules(), now));
+    print(report::status_text(statuses, plan::all_rules(), now));
   } else {
-    const Report report = stored_report(statuses, all_rules(), now);
+    const Report report = report::stored_report(statuses, plan::all_rules(), now);
     print(render_report(report, options));
     worst = report.verdict();
   }
-  const bool is_stale = std::ranges::any_of(statuses, [&](const Status& status) { return status.is_stale(now); });
+  const bool is_stale =
+      std::ranges::any_of(statuses, [&](const report::Status& status) { return status.is_stale(now); });
   return is_stale ? kExitError : exit_code(worst);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

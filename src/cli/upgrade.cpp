@@ -5,25 +5,25 @@
 #include "plan/recheck.hpp"
 #include "plan/run.hpp"
 
-namespace driftgate {
+namespace driftgate::cli {
 namespace {
 
 constexpr int kMostJudgements = 3;
 
 /// Judges the line until a permit is still true of the cluster. The chart and the values stay those first read.
-std::vector<Planned> judge_until_settled(const Visit& first) {
+std::vector<plan::Planned> judge_until_settled(const plan::Visit& first) {
   for (int judgements = 1;; ++judgements) {
     // What has changed may be the definition of a kind, so each round learns about the server anew.
-    Cluster anew(first.cluster.api());
-    const Visit visit{judgements == 1 ? first.cluster : anew, first.downloads, first.given, first.options,
-                      first.releases};
-    std::vector<Planned> releases = plan_upgrader(visit);
-    Planned& planned = releases.front();
+    kube::Cluster anew(first.cluster.api());
+    const plan::Visit visit{judgements == 1 ? first.cluster : anew, first.downloads, first.given, first.options,
+                            first.releases};
+    std::vector<plan::Planned> releases = plan::plan_upgrader(visit);
+    plan::Planned& planned = releases.front();
     if (planned.plan.verdict != Verdict::kPermit) return releases;
     try {
       // Some fields never rest, and each has been judged with two values by now.
-      const Counted counted = judgements == 1 ? Counted::kEveryField : Counted::kFieldsAtStake;
-      const auto changed = changed_since(visit.cluster, planned, counted);
+      const plan::Counted counted = judgements == 1 ? plan::Counted::kEveryField : plan::Counted::kFieldsAtStake;
+      const auto changed = plan::changed_since(visit.cluster, planned, counted);
       if (!changed) return releases;
       if (judgements == kMostJudgements) {
         throw Error("something changed during each of " + std::to_string(judgements) + " checks, last " + *changed,
@@ -33,7 +33,7 @@ std::vector<Planned> judge_until_settled(const Visit& first) {
     } catch (const Error& error) {
       planned.plan.errors.emplace_back(error, planned.redactor);
       planned.plan.settle_verdict();
-      decide_gate(releases, false);
+      plan::decide_gate(releases, false);
       return releases;
     }
   }
@@ -44,17 +44,17 @@ std::vector<Planned> judge_until_settled(const Visit& first) {
 int run_upgrade(const Options& options) {
   const Deadline whole_run(options.scope.timeout);
   std::optional<Command> upgrade;
-  const RunHooks hooks{[&](const Visit& visit) {
-    std::vector<Plan> plans = asked_plans(visit, judge_until_settled(visit));
+  const plan::RunHooks hooks{[&](const plan::Visit& visit) {
+    std::vector<Plan> plans = plan::asked_plans(visit, judge_until_settled(visit));
     if (plans.front().verdict == Verdict::kPermit)
-      upgrade = judged_upgrade(visit.releases.front(), visit.cluster.api().connection());
+      upgrade = line::judged_upgrade(visit.releases.front(), visit.cluster.api().connection());
     return plans;
   }};
-  const Report report = plan_all(options.scope, whole_run, whole_run, hooks).report;
+  const Report report = plan::plan_all(options.scope, whole_run, whole_run, hooks).report;
   const bool written = show(report, options, whole_run);
   if (upgrade && written) become(*upgrade);
   log_progress("helm was not run");
   return report.verdict() == Verdict::kHold ? kExitHold : kExitError;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cli

@@ -6,20 +6,21 @@
 #include "helm/helm_line.hpp"
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 /// Other programs have an `upgrade` too, as in `alembic upgrade head`.
 bool are_arguments_of_helm(const Strings& words) {
-  const HelmLine line = parse_helm_line({mapped(words, [](const std::string& word) { return ShellWord{word}; })});
-  const auto is_helms = [](const HelmLine::Flag& flag) { return find_helm_flag(flag.name) != nullptr; };
+  const helm::HelmLine line =
+      helm::parse_helm_line({mapped(words, [](const std::string& word) { return shell::ShellWord{word}; })});
+  const auto is_helms = [](const helm::HelmLine::Flag& flag) { return helm::find_helm_flag(flag.name) != nullptr; };
   return line.starts_with({"upgrade"}) && line.arguments.size() == 3 && std::ranges::all_of(line.flags, is_helms) &&
          (!line.flags.empty() || contains(line.arguments[2].text, "/"));
 }
 
 }  // namespace
 
-Container::Container(ApiClient& api, const Json& cron_job, Json spec, Redactor& redactor)
+Container::Container(kube::ApiClient& api, const Json& cron_job, Json spec, redact::Redactor& redactor)
     : api_(api),
       redactor_(redactor),
       namespace_name_(text_at(cron_job, {"metadata", "namespace"})),
@@ -27,7 +28,7 @@ Container::Container(ApiClient& api, const Json& cron_job, Json spec, Redactor& 
       spec_(std::move(spec)) {}
 
 const Json& Container::stored(bool secret, const std::string& name) {
-  const std::string path = api_path("v1", secret ? "secrets" : "configmaps", namespace_name_, name);
+  const std::string path = kube::api_path("v1", secret ? "secrets" : "configmaps", namespace_name_, name);
   if (!sources_.contains(path)) {
     sources_[path] = api_.get(path, std::string("the upgrader's ") + (secret ? "Secret " : "ConfigMap ") + name);
     redactor_.learn_object(sources_[path]);
@@ -155,7 +156,7 @@ Strings Container::helm_variables() {
   return names;
 }
 
-std::vector<HelmRun> Container::helm_runs() {
+std::vector<shell::HelmRun> Container::helm_runs() {
   Strings command = strings_at(spec_, {"command"}) + strings_at(spec_, {"args"});
   // Without a command the image's entry point runs, which for a Helm image is helm.
   const bool names_change =
@@ -166,9 +167,9 @@ std::vector<HelmRun> Container::helm_runs() {
   }
   for (std::string& word : command) word = expand_references(word, list_at(spec_, {"env"}).size());
 
-  ShellSurroundings surroundings{[this](const std::string& name) { return variable(name); },
-                                 [this](const std::string& path) { return file(path); },
-                                 [this] { return helm_variables(); }};
+  shell::ShellSurroundings surroundings{[this](const std::string& name) { return variable(name); },
+                                        [this](const std::string& path) { return file(path); },
+                                        [this] { return helm_variables(); }};
   for (const Json& entry : list_at(spec_, {"env"})) {
     const Json& from = at(entry, {"valueFrom"});
     const bool is_from_pod = from.contains("fieldRef") || from.contains("resourceFieldRef");
@@ -176,7 +177,7 @@ std::vector<HelmRun> Container::helm_runs() {
       surroundings.unknown_variables.push_back(text_at(entry, {"name"}));
     }
   }
-  return find_helm_runs(command, surroundings);
+  return shell::find_helm_runs(command, surroundings);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

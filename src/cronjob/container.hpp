@@ -4,7 +4,7 @@
 #include "redact/redactor.hpp"
 #include "shell/script.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 
 /// The subcommands of helm, besides `upgrade`, that change a release.
 inline bool changes_release(std::string_view subcommand) {
@@ -15,7 +15,7 @@ inline bool changes_release(std::string_view subcommand) {
 /// and what comes from a Secret is taught to the redactor.
 class Container {
  public:
-  Container(ApiClient& api, const Json& cron_job, Json spec, Redactor& redactor);
+  Container(kube::ApiClient& api, const Json& cron_job, Json spec, redact::Redactor& redactor);
 
   std::string image() const { return text_at(spec_, {"image"}); }
   std::optional<std::string> variable(const std::string& name);
@@ -24,11 +24,11 @@ class Container {
   /// Whether another container may write that file while this one runs.
   bool shares(const std::string& path) const;
 
-  Redactor& redactor() { return redactor_; }
+  redact::Redactor& redactor() { return redactor_; }
 
   /// Each run of helm in its command, its inline scripts and its mounted scripts. Throws where a script
   /// is too large to follow.
-  std::vector<HelmRun> helm_runs();
+  std::vector<shell::HelmRun> helm_runs();
 
  private:
   std::optional<std::string> variable_before(const std::string& name, size_t end);
@@ -39,12 +39,12 @@ class Container {
   const Json& stored(bool secret, const std::string& name);
   Strings helm_variables();
 
-  ApiClient& api_;
-  Redactor& redactor_;
+  kube::ApiClient& api_;
+  redact::Redactor& redactor_;
   std::string namespace_name_;
   Json pod_;
   Json spec_;
   std::map<std::string, Json> sources_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -4,14 +4,14 @@
 #include "cronjob/cronjob.hpp"
 #include "kube/cluster.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 
-std::vector<Task> ListedCronJob::tasks(ApiClient& api, const Request& request) const {
+std::vector<source::Task> ListedCronJob::tasks(kube::ApiClient& api, const source::Request& request) const {
   const auto cron_job = std::make_shared<const Json>(object());
-  const std::shared_ptr<const Switch> upgrader = find_switch();
-  std::vector<Task> all = resolve_tasks(api, request, *cron_job);
-  for (Task& task : all) {
-    const Request own = task.is_asked ? request : request.for_other_releases();
+  const std::shared_ptr<const source::Switch> upgrader = find_switch();
+  std::vector<source::Task> all = resolve_tasks(api, request, *cron_job);
+  for (source::Task& task : all) {
+    const source::Request own = task.is_asked ? request : request.for_other_releases();
     Subject& subject = task.subject;
     if (upgrader) {
       task.upgrader = upgrader;
@@ -23,7 +23,7 @@ std::vector<Task> ListedCronJob::tasks(ApiClient& api, const Request& request) c
     if (!own.cron_job.empty() || !opt_in.empty()) append(selectors, {"--cronjob", ref_.name});
     if (!subject.name.empty() && (!own.release.empty() || has_neighbours || all.size() > 1))
       append(selectors, {"--release", subject.name});
-    complete_task(task, own, selectors, api.connection());
+    source::complete_task(task, own, selectors, api.connection());
   }
   return all;
 }
@@ -34,14 +34,14 @@ std::string ListedCronJob::user() const {
   return user_of_account({.namespace_name = ref_.namespace_name, .name = account.empty() ? "default" : account});
 }
 
-std::shared_ptr<const Switch> ListedCronJob::find_switch() const {
+std::shared_ptr<const source::Switch> ListedCronJob::find_switch() const {
   return text_.empty() ? nullptr : cron_job_switch(object());
 }
 
-std::shared_ptr<const Source> ListedCronJob::read_again(ApiClient& api) const {
+std::shared_ptr<const source::Source> ListedCronJob::read_again(kube::ApiClient& api) const {
   if (text_.empty()) return nullptr;
-  const ApiResponse response =
-      api.send({.path = api_path(ref_.api_version, "cronjobs", ref_.namespace_name, ref_.name)});
+  const kube::ApiResponse response =
+      api.send({.path = kube::api_path(ref_.api_version, "cronjobs", ref_.namespace_name, ref_.name)});
   auto now = std::make_shared<ListedCronJob>(*this);
   if (response.ok()) now->text_ = to_text(response.body);
   if (response.not_found()) now->obstacle_ = "it is gone";
@@ -50,4 +50,4 @@ std::shared_ptr<const Source> ListedCronJob::read_again(ApiClient& api) const {
   return now;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -2,19 +2,19 @@
 
 #include "source/source.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 
 /// A CronJob that was found. It is kept as text, so that a fleet takes little memory.
-class ListedCronJob : public Source {
+class ListedCronJob : public source::Source {
  public:
   ListedCronJob() = default;
   explicit ListedCronJob(ObjectRef found, std::string text = "") : ref_(std::move(found)), text_(std::move(text)) {}
 
-  std::vector<Task> tasks(ApiClient& api, const Request& request) const override;
+  std::vector<source::Task> tasks(kube::ApiClient& api, const source::Request& request) const override;
   ObjectRef ref() const override { return ref_; }
   std::string user() const override;
-  std::shared_ptr<const Switch> find_switch() const override;
-  std::shared_ptr<const Source> read_again(ApiClient& api) const override;
+  std::shared_ptr<const source::Switch> find_switch() const override;
+  std::shared_ptr<const source::Source> read_again(kube::ApiClient& api) const override;
   std::string obstacle() const override {
     return text_.empty() && !ref_.name.empty() ? "it does not exist" : obstacle_;
   }
@@ -31,4 +31,4 @@ class ListedCronJob : public Source {
   std::string obstacle_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

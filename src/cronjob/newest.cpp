@@ -12,7 +12,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 /// The pattern's groups, if it matches the whole text.
@@ -92,22 +92,23 @@ std::string letters_of(const Strings& filter, const std::string& chart) {
   return is_grep ? selection_by(filter.back(), chart) + (stops ? "f" : "") : "?";
 }
 
-std::string letters_of_filters(const ShellWord& version, const std::string& chart) {
+std::string letters_of_filters(const shell::ShellWord& version, const std::string& chart) {
   std::string letters;
   for (size_t i = 1; i < version.pipeline.size(); ++i) letters += letters_of(version.pipeline[i], chart);
   return letters;
 }
 
 /// The letters that take the newest version from this query's answer.
-std::string idioms_for(const HelmLine& query) {
+std::string idioms_for(const helm::HelmLine& query) {
   if (!query.starts_with({"search"})) return "v[fl]?c[fl]?|[xu]l?cl?|k";
-  const std::string format = query.flag("--output").value_or(ShellWord{"table"}).text;
+  const std::string format = query.flag("--output").value_or(shell::ShellWord{"table"}).text;
   // Without --versions a chart has one row, which holds no version of the chart but the newest.
   if (!query.flag("--versions") && !query.flag("-l")) {
     return format == "table" ? "[hn2fl]*c?[h2fl]*" : "(j|qf?d|[wx]f?c)[fl]?|[wxu]l?cl?";
   }
   // Helm lists the newest first. To `sort -V`, a pre-release comes after its release.
-  const bool can_sort = !query.flag("--devel") && !contains(query.flag("--version").value_or(ShellWord()).text, "-");
+  const bool can_sort =
+      !query.flag("--devel") && !contains(query.flag("--version").value_or(shell::ShellWord()).text, "-");
   const std::string first = can_sort ? "(f|sl|rf)" : "f";
   if (format == "table") return "([hn]+c|ch)" + first + "|([hn]+f|2[lh])c|c2l";
   return "(j|qd|[wx]c)" + first + "|qfd|[wx]fc";
@@ -115,10 +116,10 @@ std::string idioms_for(const HelmLine& query) {
 
 }  // namespace
 
-std::optional<HelmLine> query_for_newest(const ShellWord& version) {
+std::optional<helm::HelmLine> query_for_newest(const shell::ShellWord& version) {
   if (version.pipeline.empty() || !version.text.empty()) return std::nullopt;
-  HelmLine query =
-      parse_helm_line({mapped(version.pipeline[0], [](const std::string& word) { return ShellWord{word}; })});
+  helm::HelmLine query = helm::parse_helm_line(
+      {mapped(version.pipeline[0], [](const std::string& word) { return shell::ShellWord{word}; })});
   const bool asks = query.starts_with({"search", "repo"}) || query.starts_with({"show", "chart"}) ||
                     query.starts_with({"inspect", "chart"});
   if (!asks || query.arguments.size() != 3) return std::nullopt;
@@ -127,7 +128,7 @@ std::optional<HelmLine> query_for_newest(const ShellWord& version) {
   return query;
 }
 
-bool may_take_other_chart(const ShellWord& version, const std::string& other) {
+bool may_take_other_chart(const shell::ShellWord& version, const std::string& other) {
   const auto query = query_for_newest(version);
   if (!query || !query->starts_with({"search"})) return false;
   const std::string& keyword = query->arguments[2].text;
@@ -147,4 +148,4 @@ bool may_take_other_chart(const ShellWord& version, const std::string& other) {
   return !takes_first || (contains(other, chart) && other < chart);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

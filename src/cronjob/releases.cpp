@@ -1,20 +1,20 @@
 #include "cronjob/releases.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
-std::string release_on(const HelmLine& line) {
+std::string release_on(const helm::HelmLine& line) {
   return line.starts_with({"upgrade"}) ? known_text(line.argument(1)) : "";
 }
 
 std::vector<UpgradedRelease> releases_on_lines(const Script& script, const Json& cron_job) {
-  const auto namespace_on = [&](const HelmLine& line) {
+  const auto namespace_on = [&](const helm::HelmLine& line) {
     const auto word = line.flag("--namespace");
     if (word && !word->is_known()) return annotation_of(cron_job, "release-namespace").value;
     return known_text(word).empty() ? text_at(cron_job, {"metadata", "namespace"}) : word->text;
   };
   std::vector<UpgradedRelease> releases;
-  for (const HelmLine& line : script.upgrades) {
+  for (const helm::HelmLine& line : script.upgrades) {
     if (release_on(line).empty()) continue;
     auto same = std::ranges::find_if(releases, [&](const UpgradedRelease& release) {
       return release.name() == release_on(line) && namespace_on(release.upgrades.front()) == namespace_on(line);
@@ -44,8 +44,8 @@ std::string UpgradedRelease::name() const {
 
 std::vector<UpgradedRelease> releases_of(const Script& script, const Json& cron_job, const std::string& asked) {
   std::vector<UpgradedRelease> releases = releases_on_lines(script, cron_job);
-  std::vector<HelmLine> nameless = script.upgrades;
-  std::erase_if(nameless, [](const HelmLine& line) { return !release_on(line).empty(); });
+  std::vector<helm::HelmLine> nameless = script.upgrades;
+  std::erase_if(nameless, [](const helm::HelmLine& line) { return !release_on(line).empty(); });
   bool is_claimed = nameless.empty();
   const auto add = [&](const Setting& name) {
     if (take_name(name, releases)) return;
@@ -80,4 +80,4 @@ std::vector<UpgradedRelease> releases_of(const Script& script, const Json& cron_
   return releases;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

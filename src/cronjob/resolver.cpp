@@ -4,10 +4,10 @@
 #include "helm/release.hpp"
 #include "model/remedy.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 
-TaskResolver::TaskResolver(const Request& request, const Json& cron_job, Script& script, const UpgradedRelease& release,
-                           Task& task, Redactor& redactor)
+TaskResolver::TaskResolver(const source::Request& request, const Json& cron_job, Script& script,
+                           const UpgradedRelease& release, source::Task& task, redact::Redactor& redactor)
     : request_(request),
       cron_job_(cron_job),
       script_(script),
@@ -54,12 +54,12 @@ Error TaskResolver::unknown(const std::string& setting, const std::string& flag,
 
 Error TaskResolver::unknown_release() const {
   Strings names = split_words(replace_all(annotation("release").value, ",", " "));
-  for (const HelmLine& line : script_.upgrades) {
+  for (const helm::HelmLine& line : script_.upgrades) {
     const std::string name = known_text(line.argument(1));
     if (!name.empty() && !is_listed(name, names)) names.push_back(name);
   }
   const auto word = line_.starts_with({"upgrade"}) ? release_word_ : line_.argument(0);
-  std::string why = word && !word->is_known() ? depends_on("it", *word).cause() : script_.unread;
+  std::string why = word && !word->is_known() ? helm::depends_on("it", *word).cause() : script_.unread;
   if (why.empty() && upgrades_.empty()) why = kNoUpgradeLine;
   return unknown(names.empty() ? "the release's name" : "the name of one more release",
                  names.empty() ? "--release NAME" : "", "release=" + join(names + Strings{"NAME"}, ","), why);
@@ -72,11 +72,11 @@ bool TaskResolver::is_stated(const std::string& name) const {
 }
 
 /// Nothing may stand in for a word of the line that is there but unknown, except the user's own statement.
-void TaskResolver::require_known(const std::string& name, const std::optional<ShellWord>& word,
+void TaskResolver::require_known(const std::string& name, const std::optional<shell::ShellWord>& word,
                                  const std::string& setting, const std::string& flag,
                                  const std::string& annotation) const {
   if (word && !word->is_known() && !is_stated(name))
-    throw unknown(setting, flag, annotation, depends_on("it", *word).cause());
+    throw unknown(setting, flag, annotation, helm::depends_on("it", *word).cause());
 }
 
 Setting TaskResolver::annotation(const std::string& key, bool line_tells) const {
@@ -91,7 +91,7 @@ Setting TaskResolver::variable(const std::string& name) const {
 
 /// What the line says, which is what really runs; it is shown as coming from the variable if that says the same. The
 /// variable stands in only for a word that is unknown, or that may be among what was not read.
-Setting TaskResolver::in_command_or(const std::string& name, const std::optional<ShellWord>& word) const {
+Setting TaskResolver::in_command_or(const std::string& name, const std::optional<shell::ShellWord>& word) const {
   if (!word && is_line_whole()) return {};
   const Setting set = variable(name);
   return !word || !word->is_known() || word->text == set.value ? set : in_command(word->text);
@@ -107,14 +107,14 @@ std::string TaskResolver::choose(const std::string& name, const std::vector<Sett
 /// Whether a flag that the line does not show is sure to be absent.
 bool TaskResolver::is_line_whole() const {
   return !upgrades_.empty() && line_.run.doubt.empty() &&
-         std::ranges::none_of(upgrades_.front().arguments, &ShellWord::may_split);
+         std::ranges::none_of(upgrades_.front().arguments, &shell::ShellWord::may_split);
 }
 
 /// Those that may run before one of the release's upgrades.
-std::vector<const HelmLine*> TaskResolver::earlier_lines(Keys start) const {
-  std::vector<const HelmLine*> found;
-  for (const HelmLine& line : script_.lines) {
-    const auto is_later = [&](const HelmLine& upgrade) { return line.position < upgrade.position; };
+std::vector<const helm::HelmLine*> TaskResolver::earlier_lines(Keys start) const {
+  std::vector<const helm::HelmLine*> found;
+  for (const helm::HelmLine& line : script_.lines) {
+    const auto is_later = [&](const helm::HelmLine& upgrade) { return line.position < upgrade.position; };
     if (line.starts_with(start) && std::ranges::any_of(upgrades_, is_later)) found.push_back(&line);
   }
   return found;
@@ -133,7 +133,7 @@ void TaskResolver::resolve_release() {
 
 void TaskResolver::require_known_release() const {
   require_known("release", release_word_, "the release's name", "--release NAME", "release=NAME");
-  ShellWord by_default{.unresolved = states_flags_ ? "" : line_.run.doubt};
+  shell::ShellWord by_default{.unresolved = states_flags_ ? "" : line_.run.doubt};
   if (!line_.run.kubeconfig_change.empty()) by_default.unresolved = "`" + line_.run.kubeconfig_change + "`";
   require_known("namespace", line_.flag("--namespace").value_or(by_default), "the release's namespace", "",
                 "release-namespace=NAME");
@@ -143,8 +143,9 @@ void TaskResolver::resolve_helm() {
   const std::string image = script_.container ? script_.container->image() : "";
   const std::string version =
       choose("helm", {annotation("helm-version"), {helm_version_of_image(image), "image " + image}});
-  task_.subject.upgrade.stated_helm = helm_span(version);
-  if (version == "latest") task_.subject.upgrade.stated_helm = HelmSpan{version, any_helm().oldest, any_helm().newest};
+  task_.subject.upgrade.stated_helm = helm::helm_span(version);
+  if (version == "latest")
+    task_.subject.upgrade.stated_helm = HelmSpan{version, helm::any_helm().oldest, helm::any_helm().newest};
   if (!version.empty() && !task_.subject.upgrade.stated_helm) {
     throw Error("the annotation driftgate/helm-version is not a version of Helm 3 or 4", "Set it to, say, 3.16.4.");
   }
@@ -152,7 +153,7 @@ void TaskResolver::resolve_helm() {
   const auto exported = line_.run.environment.find("HELM_DRIVER");
   const std::string driver =
       exported != line_.run.environment.end() ? known_text(exported->second) : variable("HELM_DRIVER").value;
-  task_.subject.upgrade.stated_driver = record_driver(driver.empty() ? environment("HELM_DRIVER") : driver);
+  task_.subject.upgrade.stated_driver = helm::record_driver(driver.empty() ? environment("HELM_DRIVER") : driver);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -2,21 +2,22 @@
 
 #include "cronjob/resolver.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 /// The subcommand by which the line may change that release other than by an upgrade; else empty.
-std::string change_by(const HelmLine& line, const std::string& release, const std::string& namespace_name) {
-  const auto subcommand = std::ranges::find_if(line.arguments, &ShellWord::is_known);
+std::string change_by(const helm::HelmLine& line, const std::string& release, const std::string& namespace_name) {
+  const auto subcommand = std::ranges::find_if(line.arguments, &shell::ShellWord::is_known);
   if (subcommand == line.arguments.end() || line.only_reads()) return "";
   const std::string& name = subcommand->text;
   // Any other is a plugin, which may do anything.
   if (!changes_release(name)) return line.may_upgrade() ? "" : name;
   // Helm refuses to install under a name that is in use.
-  if (name == "install" && !line.flag("--replace") && std::ranges::none_of(line.arguments, &ShellWord::may_split))
+  if (name == "install" && !line.flag("--replace") &&
+      std::ranges::none_of(line.arguments, &shell::ShellWord::may_split))
     return "";
-  const ShellCommand operands(subcommand + 1, line.arguments.end());
-  const bool may_name_it = std::ranges::any_of(operands, [&](const ShellWord& word) {
+  const shell::ShellCommand operands(subcommand + 1, line.arguments.end());
+  const bool may_name_it = std::ranges::any_of(operands, [&](const shell::ShellWord& word) {
     return word.is_known() ? word.text == release : name != "install" || &word == operands.data() || word.may_split;
   });
   const bool is_elsewhere = !is_one_of(known_text(line.flag("--namespace")), {namespace_name, ""});
@@ -31,7 +32,7 @@ std::string change_by(const HelmLine& line, const std::string& release, const st
 void TaskResolver::require_no_other_change() const {
   Strings names = split_words(replace_all(annotation("ignore-commands").value, ",", " "));
   Strings found;
-  for (const HelmLine& line : script_.lines_of_pod) {
+  for (const helm::HelmLine& line : script_.lines_of_pod) {
     const std::string name = change_by(line, task_.subject.name, task_.subject.namespace_name);
     if (name.empty() || is_listed(name, names)) continue;
     names.push_back(name);
@@ -44,4 +45,4 @@ void TaskResolver::require_no_other_change() const {
                   annotating("ignore-commands=" + join(names, ",")));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

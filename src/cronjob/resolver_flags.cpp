@@ -1,28 +1,28 @@
 #include "cronjob/resolver.hpp"
 #include "helm/values_arguments.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 
-TaskResolver::FlagsAndValues TaskResolver::flags_of(const HelmLine& line, bool is_whole) {
-  UpgradeFlags flags{.history_max = is_whole ? std::optional(kHelmsHistoryMax) : std::nullopt};
-  ValuesSources values;
-  apply_upgrade_flags(line, script_.files_of(line), flags, values);
+TaskResolver::FlagsAndValues TaskResolver::flags_of(const helm::HelmLine& line, bool is_whole) {
+  UpgradeFlags flags{.history_max = is_whole ? std::optional(helm::kHelmsHistoryMax) : std::nullopt};
+  helm::ValuesSources values;
+  helm::apply_upgrade_flags(line, script_.files_of(line), flags, values);
   return {flags, values};
 }
 
 void TaskResolver::require_this_cluster() const {
-  require_predictable(line_);
+  helm::require_predictable(line_);
   if (states_flags_) return;
   // A CronJob that its own release has made is taken to upgrade that release, whatever kubeconfig it is given.
   const bool is_own =
       text_at(cron_job_, {"metadata", "annotations", "meta.helm.sh/release-name"}) == task_.subject.name;
-  for (const HelmLine& line : upgrades_) {
-    require_predictable(line);
+  for (const helm::HelmLine& line : upgrades_) {
+    helm::require_predictable(line);
     if (!line.run.kubeconfig_change.empty()) {
       throw Error("it runs `" + line.run.kubeconfig_change + "`, so it may upgrade a release in another cluster");
     }
     const auto kubeconfig = line.run.environment.find("KUBECONFIG");
-    if (!is_own && kubeconfig != line.run.environment.end() && kubeconfig->second != ShellWord{}) {
+    if (!is_own && kubeconfig != line.run.environment.end() && kubeconfig->second != shell::ShellWord{}) {
       throw Error("it sets KUBECONFIG, so it may upgrade a release in another cluster");
     }
   }
@@ -33,18 +33,19 @@ TaskResolver::FlagsAndValues TaskResolver::flags_on_lines() {
   if (upgrades_.empty()) throw Error(kNoUpgradeLine);
   FlagsAndValues flags = flags_of(line_, true);
   if (!line_.run.doubt.empty()) throw Error("what its script does depends on " + line_.run.doubt);
-  const auto aim_of = [&](const HelmLine& line) {
+  const auto aim_of = [&](const helm::HelmLine& line) {
     // The lines of one release are sorted by namespace already, but not those whose release is unknown.
-    const auto place = line.flag("--namespace").value_or(ShellWord{text_at(cron_job_, {"metadata", "namespace"})});
+    const auto place =
+        line.flag("--namespace").value_or(shell::ShellWord{text_at(cron_job_, {"metadata", "namespace"})});
     return Strings{known_text(line.argument(2)), known_text(place), known_text(line.flag("--repo"))};
   };
-  for (const HelmLine& other : upgrades_) {
+  for (const helm::HelmLine& other : upgrades_) {
     if (flags_of(other, true) != flags || aim_of(other) != aim_of(line_)) {
       throw Error("its script has several `helm upgrade` lines that differ");
     }
   }
   // `helm upgrade || helm rollback` is --atomic by other means.
-  flags.first.rolls_back |= std::ranges::any_of(script_.lines, [&](const HelmLine& line) {
+  flags.first.rolls_back |= std::ranges::any_of(script_.lines, [&](const helm::HelmLine& line) {
     return line.position > line_.position && line.starts_with({"rollback"}) && line.run.skips_healthy_release &&
            is_one_of(known_text(line.argument(1)), {task_.subject.name, ""});
   });
@@ -74,7 +75,7 @@ Error TaskResolver::unknown_flags(const std::string& why) const {
 }
 
 void TaskResolver::resolve_flags() {
-  const HelmLine& given = request_.upgrade_flags;
+  const helm::HelmLine& given = request_.upgrade_flags;
   const bool mode_given =
       given.flag("--reuse-values") || given.flag("--reset-values") || given.flag("--reset-then-reuse-values");
   std::string source = "default";
@@ -96,14 +97,14 @@ void TaskResolver::resolve_flags() {
   // A mistyped name must not pass for a release that is yet to be installed.
   if (!is_one_of(known_text(release_word_), {task_.subject.name, ""})) task_.subject.upgrade.flags.install = false;
   task_.secrets.upgraders_values = task_.secrets.values;
-  apply_upgrade_flags(
+  helm::apply_upgrade_flags(
       given, [&](const std::string& path) { return request_.values_files.at(path); }, task_.subject.upgrade.flags,
       task_.secrets.values);
   task_.secrets.lines.push_back(given);
-  learn_values_sources(task_.secrets.values, redactor_);
-  values_of(task_.secrets.values);  // Refuses a malformed key here, where the upgrader can still be paused.
+  helm::learn_values_sources(task_.secrets.values, redactor_);
+  helm::values_of(task_.secrets.values);  // Refuses a malformed key here, where the upgrader can still be paused.
   const std::string mode = to_string(task_.subject.upgrade.flags.values_mode);
   task_.subject.settings["values"] = {mode, mode_given ? "flag --" + mode : source};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

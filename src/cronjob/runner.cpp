@@ -1,7 +1,7 @@
 #include "cronjob/cronjob.hpp"
 #include "kube/references.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 bool names_other_credentials(const std::string& text) {
@@ -19,16 +19,16 @@ bool holds_other_credentials(const Json& value) {
 
 }  // namespace
 
-Runner runner_of(const Json& cron_job, const std::vector<ReleaseObject>& objects) {
+source::Runner runner_of(const Json& cron_job, const std::vector<ReleaseObject>& objects) {
   const Json& pod = at(pod_template(cron_job), {"spec"});
   const ObjectRef account{"v1", "ServiceAccount", reference_to(cron_job).namespace_name,
                           text_at(pod, {"serviceAccountName"})};
   if (account.name.empty()) return {.doubt = "its pod names no ServiceAccount"};
   bool has_own_sign_in = holds_other_credentials(pod);
-  for (const Reference& reference : required_references(cron_job)) {
+  for (const kube::Reference& reference : kube::required_references(cron_job)) {
     for (const ReleaseObject& object : objects) {
       if (object.ref.identity() != reference.to.identity()) continue;
-      has_own_sign_in |= names_other_credentials(join(data_keys(object.live), "\n")) ||
+      has_own_sign_in |= names_other_credentials(join(kube::data_keys(object.live), "\n")) ||
                          (object.ref.kind == "ConfigMap" && holds_other_credentials(at(object.live, {"data"})));
     }
   }
@@ -40,4 +40,4 @@ Runner runner_of(const Json& cron_job, const std::vector<ReleaseObject>& objects
   return {account};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -6,7 +6,7 @@
 #include "kube/cluster.hpp"
 #include "model/remedy.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 struct Upgraders {
@@ -19,19 +19,19 @@ bool is_marked_as_upgrader(const Json& cron_job) {
          !text_at(cron_job, {"metadata", "annotations", "driftgate/release"}).empty();
 }
 
-std::string place_of(const Request& request) {
+std::string place_of(const source::Request& request) {
   return request.namespace_name.empty() ? "any namespace" : "namespace " + request.namespace_name;
 }
 
-std::vector<ListedCronJob> upgraders_of_release(ApiClient& api, const Request& request,
+std::vector<ListedCronJob> upgraders_of_release(kube::ApiClient& api, const source::Request& request,
                                                 const std::vector<ListedCronJob>& candidates) {
-  Request unnamed = request;
+  source::Request unnamed = request;
   unnamed.release.clear();
   std::vector<ListedCronJob> matching;
   std::vector<ListedCronJob> unclear;
   for (const ListedCronJob& candidate : candidates) {
-    const Strings releases =
-        mapped(resolve_tasks(api, unnamed, candidate.object()), [](const Task& task) { return task.subject.name; });
+    const Strings releases = mapped(resolve_tasks(api, unnamed, candidate.object()),
+                                    [](const source::Task& task) { return task.subject.name; });
     if (is_listed(request.release, releases)) matching.push_back(candidate);
     if (is_listed("", releases)) unclear.push_back(candidate);
   }
@@ -43,11 +43,11 @@ std::vector<ListedCronJob> upgraders_of_release(ApiClient& api, const Request& r
 
 /// Empty unless the CronJob is seen to run `helm upgrade`, for all that is known on the release in question. One that
 /// cannot be read is nobody's concern yet.
-Strings opt_in_command(ApiClient& api, const Request& request, const Json& cron_job) {
+Strings opt_in_command(kube::ApiClient& api, const source::Request& request, const Json& cron_job) {
   try {
-    Redactor redactor;
+    redact::Redactor redactor;
     const Script script = read_script(api, cron_job, redactor);
-    if (std::ranges::none_of(script.upgrades, [](const HelmLine& one) { return one.starts_with({"upgrade"}); }))
+    if (std::ranges::none_of(script.upgrades, [](const helm::HelmLine& one) { return one.starts_with({"upgrade"}); }))
       return {};
     Strings names = mapped(releases_of(script, cron_job, ""), &UpgradedRelease::name);
     if (!request.release.empty() && !is_listed(request.release, names) && !is_listed("", names)) return {};
@@ -63,7 +63,7 @@ Strings opt_in_command(ApiClient& api, const Request& request, const Json& cron_
   }
 }
 
-Upgraders listed_upgraders(ApiClient& api, const Request& request) {
+Upgraders listed_upgraders(kube::ApiClient& api, const source::Request& request) {
   // The list is read as a stream, and only text is kept of it.
   const auto keep_as_text = [&](Json& cron_job) {
     const ObjectRef ref = reference_to(cron_job);
@@ -75,7 +75,7 @@ Upgraders listed_upgraders(ApiClient& api, const Request& request) {
     return true;
   };
   Upgraders found;
-  for (const Json& kept : api.list({.path = api_path("batch/v1", "cronjobs", request.namespace_name),
+  for (const Json& kept : api.list({.path = kube::api_path("batch/v1", "cronjobs", request.namespace_name),
                                     .what = "the CronJobs in " + place_of(request),
                                     .filter = keep_as_text})) {
     ListedCronJob listing{{"batch/v1", "CronJob", text_at(kept, {"namespace"}), text_at(kept, {"name"})},
@@ -97,8 +97,8 @@ Upgraders listed_upgraders(ApiClient& api, const Request& request) {
   return found;
 }
 
-ListedCronJob named_upgrader(ApiClient& api, const Request& request) {
-  const Json named = api.get(api_path("batch/v1", "cronjobs", request.namespace_name, request.cron_job),
+ListedCronJob named_upgrader(kube::ApiClient& api, const source::Request& request) {
+  const Json named = api.get(kube::api_path("batch/v1", "cronjobs", request.namespace_name, request.cron_job),
                              "CronJob " + request.cron_job);
   if (named.is_null()) {
     throw Error("there is no CronJob " + request.cron_job + " in " + place_of(request), "Check --cronjob and -n.");
@@ -106,7 +106,7 @@ ListedCronJob named_upgrader(ApiClient& api, const Request& request) {
   return ListedCronJob(reference_to(named), to_text(named));
 }
 
-Error no_upgrader(const Request& request, const std::vector<ListedCronJob>& unmarked) {
+Error no_upgrader(const source::Request& request, const std::vector<ListedCronJob>& unmarked) {
   const std::string cause =
       "found no upgrader in " + place_of(request) +
       ": no CronJob has the label app.kubernetes.io/component=auto-upgrade or the annotation driftgate/release";
@@ -127,7 +127,7 @@ Error no_upgrader(const Request& request, const std::vector<ListedCronJob>& unma
 
 }  // namespace
 
-FoundSources find_cron_jobs(ApiClient& api, const Request& request) {
+source::FoundSources find_cron_jobs(kube::ApiClient& api, const source::Request& request) {
   Upgraders found =
       request.cron_job.empty() ? listed_upgraders(api, request) : Upgraders{{named_upgrader(api, request)}};
   std::vector<ListedCronJob>& all = found.meant;
@@ -137,7 +137,7 @@ FoundSources find_cron_jobs(ApiClient& api, const Request& request) {
 
   std::map<std::string, int> by_namespace;
   for (const ListedCronJob& upgrader : all) ++by_namespace[upgrader.ref().namespace_name];
-  FoundSources sources;
+  source::FoundSources sources;
   for (ListedCronJob& upgrader : all) {
     upgrader.has_neighbours = by_namespace[upgrader.ref().namespace_name] > 1;
     sources.meant.push_back(std::make_shared<ListedCronJob>(std::move(upgrader)));
@@ -146,4 +146,4 @@ FoundSources find_cron_jobs(ApiClient& api, const Request& request) {
   return sources;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -3,7 +3,7 @@
 #include "merge/owners.hpp"
 #include "model/remedy.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 constexpr const char* kPausedAtAnnotation = "driftgate/paused-at";
@@ -44,7 +44,7 @@ SwitchState switch_of(const Json& cron_job) {
   const std::string& home = ref.namespace_name;
   SwitchState found{.ref = ref,
                     .uid = text_at(cron_job, {"metadata", "uid"}),
-                    .path = field_path({"spec", "suspend"}),
+                    .path = merge::field_path({"spec", "suspend"}),
                     .annotations = {kPausedAtAnnotation, kPausedReasonAnnotation},
                     .rights = {{"list", "batch", "cronjobs", home},
                                {"patch", "batch", "cronjobs", home, ref.name},
@@ -56,8 +56,8 @@ SwitchState switch_of(const Json& cron_job) {
       "See: " + typed(Strings{"driftgate", "--plan", "-n", home, "--cronjob", ref.name}) +
       ". If driftgate no longer runs here, resume with: " +
       typed(Strings{"kubectl", "patch", "cronjob", ref.name, "-n", home, "-p", R"({"spec":{"suspend":null}})"});
-  for (const Owner& owner : owners_of(cron_job, found.path)) {
-    if (owner.manager == kOwnManager) {
+  for (const merge::Owner& owner : merge::owners_of(cron_job, found.path)) {
+    if (owner.manager == merge::kOwnManager) {
       found.owned_by_us = true;
     } else {
       found.other_owner = owner.manager;
@@ -70,13 +70,13 @@ SwitchState switch_of(const Json& cron_job) {
   }
   found.has_guard = has_guard_in(cron_job);
   found.idle_since = idle_since_of(cron_job);
-  found.pause_may_conflict =
-      std::ranges::any_of(owners_of(cron_job, {}), [](const Owner& owner) { return owner.is_helm() && owner.applied; });
+  found.pause_may_conflict = std::ranges::any_of(
+      merge::owners_of(cron_job, {}), [](const merge::Owner& owner) { return owner.is_helm() && owner.applied; });
   return found;
 }
 
 /// In managedFields, a map that is left empty would mean that the map itself is owned.
-void disown(Json& fields, const Path& path, size_t depth = 0) {
+void disown(Json& fields, const merge::Path& path, size_t depth = 0) {
   const std::string key = "f:" + path[depth].field;
   if (!fields.contains(key)) return;
   const bool is_last = depth + 1 == path.size();
@@ -85,21 +85,21 @@ void disown(Json& fields, const Path& path, size_t depth = 0) {
   if (is_last || fields[key].empty()) fields.erase(key);
 }
 
-class CronJobSwitch : public Switch {
+class CronJobSwitch : public source::Switch {
  public:
   explicit CronJobSwitch(Json cron_job) : cron_job_(std::move(cron_job)), switch_(switch_of(cron_job_)) {}
 
   SwitchState state() const override { return switch_; }
 
   /// The Job that $DRIFTGATE_OWN_JOB names does not count: driftgate runs in it, before its upgrade.
-  std::string running(ApiClient& api, Remarks& remarks) const override {
+  std::string running(kube::ApiClient& api, Remarks& remarks) const override {
     const std::string own_job = environment("DRIFTGATE_OWN_JOB");
     try {
       const auto counts = [&](const Json& job) {
         return reference_to(job).name != own_job && is_running_job_of(job, cron_job_, api.now());
       };
-      const auto jobs =
-          api.list({api_path("batch/v1", "jobs", switch_.ref.namespace_name), "the upgrader's jobs", false, counts});
+      const auto jobs = api.list(
+          {kube::api_path("batch/v1", "jobs", switch_.ref.namespace_name), "the upgrader's jobs", false, counts});
       return jobs.empty() ? "" : "Job " + reference_to(jobs.front()).name;
     } catch (const Error& error) {
       if (error.is_fault()) remarks.errors.push_back(error);
@@ -111,11 +111,11 @@ class CronJobSwitch : public Switch {
     return active.empty() || scheduled < api.now() - kLongestUpgrade ? "" : "Job " + text_at(active.front(), {"name"});
   }
 
-  void pause(ApiClient& api, const std::string& reason) const override {
+  void pause(kube::ApiClient& api, const std::string& reason) const override {
     apply_own_fields(api, pause_fields(api, reason), "pause");
   }
 
-  void resume(ApiClient& api, bool keep_paused) const override {
+  void resume(kube::ApiClient& api, bool keep_paused) const override {
     Json fields;
     fields["metadata"]["resourceVersion"] = at(cron_job_, {"metadata", "resourceVersion"});
     if (keep_paused) fields["spec"]["suspend"] = true;
@@ -123,15 +123,16 @@ class CronJobSwitch : public Switch {
   }
 
   /// An apply of the value that is there only joins its owners, so the others are then struck from managedFields.
-  void take_over(ApiClient& api, const std::string& reason) const override {
+  void take_over(kube::ApiClient& api, const std::string& reason) const override {
     Json fields = pause_fields(api, reason);
     fields["metadata"]["resourceVersion"] = at(cron_job_, {"metadata", "resourceVersion"});
     const Json shared = apply_own_fields(api, fields, "take over the pause of");
     Json::array_t owners = list_at(shared, {"metadata", "managedFields"});
     for (Json& owner : owners) {
-      if (text_at(owner, {"manager"}) == kOwnManager) continue;
-      for (const Path& owned : {switch_.path, field_path({"metadata", "annotations", kPausedAtAnnotation}),
-                                field_path({"metadata", "annotations", kPausedReasonAnnotation})})
+      if (text_at(owner, {"manager"}) == merge::kOwnManager) continue;
+      for (const merge::Path& owned :
+           {switch_.path, merge::field_path({"metadata", "annotations", kPausedAtAnnotation}),
+            merge::field_path({"metadata", "annotations", kPausedReasonAnnotation})})
         disown(owner["fieldsV1"], owned);
     }
     merge_metadata(api, {{"resourceVersion", at(shared, {"metadata", "resourceVersion"})}, {"managedFields", owners}},
@@ -139,7 +140,7 @@ class CronJobSwitch : public Switch {
   }
 
   /// Not among the applied fields, which each pause and resume states anew, perhaps without knowing of this hold.
-  void mark_hold(ApiClient& api, const std::string& release, const Json& hold) const override {
+  void mark_hold(kube::ApiClient& api, const std::string& release, const Json& hold) const override {
     Json metadata;
     if (hold.is_null()) {
       // The copy of a hold that was set since must stay.
@@ -151,17 +152,17 @@ class CronJobSwitch : public Switch {
     merge_metadata(api, metadata, hold.is_null() ? "take the hold by hand off" : "mark the hold by hand on");
   }
 
-  std::shared_ptr<const Switch> read_again(ApiClient& api) const override {
-    ApiResponse response = api.send({.path = path()});
+  std::shared_ptr<const source::Switch> read_again(kube::ApiClient& api) const override {
+    kube::ApiResponse response = api.send({.path = path()});
     return response.ok() ? cron_job_switch(std::move(response.body)) : nullptr;
   }
 
  private:
   std::string path() const {
-    return api_path(switch_.ref.api_version, "cronjobs", switch_.ref.namespace_name, switch_.ref.name);
+    return kube::api_path(switch_.ref.api_version, "cronjobs", switch_.ref.namespace_name, switch_.ref.name);
   }
 
-  Json pause_fields(const ApiClient& api, const std::string& reason) const {
+  Json pause_fields(const kube::ApiClient& api, const std::string& reason) const {
     Json fields;
     fields["spec"]["suspend"] = true;
     fields["metadata"]["annotations"] = {{kPausedAtAnnotation, format_time(switch_.paused_at.value_or(api.now()))},
@@ -169,29 +170,30 @@ class CronJobSwitch : public Switch {
     return fields;
   }
 
-  void require_done(const ApiResponse& response, const std::string& doing) const {
+  void require_done(const kube::ApiResponse& response, const std::string& doing) const {
     const std::string what = doing + " " + switch_.ref.describe("");
-    if (response.kind == ApiResponse::Kind::kConflict)
+    if (response.kind == kube::ApiResponse::Kind::kConflict)
       throw Error("cannot " + what + ": it changed since it was read", "The next run decides anew.");
     if (!response.ok()) throw response.error(what);
   }
 
-  void merge_metadata(ApiClient& api, const Json& metadata, const std::string& doing) const {
-    const std::string query = "?fieldManager=" + std::string(kOwnManager);
-    require_done(api.send({"PATCH", path() + query, Json{{"metadata", metadata}}, kMergePatch}), doing);
+  void merge_metadata(kube::ApiClient& api, const Json& metadata, const std::string& doing) const {
+    const std::string query = "?fieldManager=" + std::string(merge::kOwnManager);
+    require_done(api.send({"PATCH", path() + query, Json{{"metadata", metadata}}, kube::kMergePatch}), doing);
   }
 
   /// Server-side apply, since what a later apply leaves out is removed along with its owner. A merge
   /// patch would leave an owner behind, for a later upgrade to conflict with. Returns the CronJob as that leaves it.
-  Json apply_own_fields(ApiClient& api, Json fields, const std::string& doing) const {
+  Json apply_own_fields(kube::ApiClient& api, Json fields, const std::string& doing) const {
     const ObjectRef& ref = switch_.ref;
     fields["apiVersion"] = ref.api_version;
     fields["kind"] = ref.kind;
     fields["metadata"].update({{"name", ref.name}, {"namespace", ref.namespace_name}, {"uid", switch_.uid}});
     const bool suspends = flag_at(fields, {"spec", "suspend"});
-    ApiResponse response = api.send(
-        {"PATCH", path() + "?force=true&fieldManager=" + std::string(kOwnManager), std::move(fields), kApplyPatch});
-    if (response.kind == ApiResponse::Kind::kConflict && !suspends) {
+    kube::ApiResponse response =
+        api.send({"PATCH", path() + "?force=true&fieldManager=" + std::string(merge::kOwnManager), std::move(fields),
+                  kube::kApplyPatch});
+    if (response.kind == kube::ApiResponse::Kind::kConflict && !suspends) {
       // A resume whose answer was lost is sent again, and then conflicts with itself.
       Json cron_job = api.get(path(), ref.describe(""));
       const SwitchState now = switch_of(cron_job);
@@ -207,8 +209,8 @@ class CronJobSwitch : public Switch {
 
 }  // namespace
 
-std::shared_ptr<const Switch> cron_job_switch(Json cron_job) {
+std::shared_ptr<const source::Switch> cron_job_switch(Json cron_job) {
   return std::make_shared<CronJobSwitch>(std::move(cron_job));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

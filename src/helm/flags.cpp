@@ -2,7 +2,7 @@
 
 #include "base/time.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 /// Helm keeps its own labels on a release record to itself.
@@ -148,4 +148,4 @@ bool HelmFlag::accepts(const std::string& value) const {
   return true;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -2,7 +2,7 @@
 
 #include "helm/traits.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 /// A flag of `helm upgrade`.
 struct HelmFlag {
@@ -37,4 +37,4 @@ const HelmFlag* find_helm_flag(std::string_view name);
 /// As Go reads a boolean.
 std::optional<bool> parse_switch(std::string_view value);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -1,6 +1,6 @@
 #include "helm/helm_line.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 class HelmLineReader {
@@ -9,8 +9,8 @@ class HelmLineReader {
 
   void read() {
     while (next_ < words_.size()) {
-      const ShellWord& word = words_[next_++];
-      if (word == ShellWord{"--"}) break;
+      const shell::ShellWord& word = words_[next_++];
+      if (word == shell::ShellWord{"--"}) break;
       // Of an unknown word only the beginning is known, and that may not be the whole name.
       const bool is_long = word.text.starts_with("--");
       if (word.text.size() < 2 || word.text[0] != '-' || (is_long && !word.is_known() && !contains(word.text, "="))) {
@@ -25,7 +25,7 @@ class HelmLineReader {
   }
 
  private:
-  static ShellWord from(const ShellWord& word, size_t start) {
+  static shell::ShellWord from(const shell::ShellWord& word, size_t start) {
     return {word.text.substr(start), word.unresolved, word.may_split, word.pipeline};
   }
 
@@ -35,7 +35,7 @@ class HelmLineReader {
     line_.lacks_value = name;
   }
 
-  void read_long(const ShellWord& word) {
+  void read_long(const shell::ShellWord& word) {
     const size_t sign = word.text.find('=');
     if (sign != std::string::npos) return line_.flags.push_back({word.text.substr(0, sign), from(word, sign + 1)});
     const HelmFlag* known = find_helm_flag(word.text);
@@ -53,7 +53,7 @@ class HelmLineReader {
   }
 
   /// "-if x.yaml", "-nlab", "-n=lab".
-  void read_letters(const ShellWord& word) {
+  void read_letters(const shell::ShellWord& word) {
     for (size_t i = 1; i < word.text.size(); ++i) {
       const HelmFlag* known = flag_of(word.text[i]);
       const std::string name = known != nullptr ? std::string(known->name) : std::string{'-', word.text[i]};
@@ -67,17 +67,17 @@ class HelmLineReader {
   }
 
   HelmLine& line_;
-  const ShellCommand& words_;
+  const shell::ShellCommand& words_;
   size_t next_ = 0;
 };
 
 }  // namespace
 
-Error depends_on(const std::string& what, const ShellWord& word) {
+Error depends_on(const std::string& what, const shell::ShellWord& word) {
   return Error(what + " depends on " + word.unresolved);
 }
 
-std::optional<ShellWord> HelmLine::flag(std::string_view name) const {
+std::optional<shell::ShellWord> HelmLine::flag(std::string_view name) const {
   const auto found = std::find_if(flags.rbegin(), flags.rend(), [&](const Flag& given) { return given.name == name; });
   return found == flags.rend() ? std::nullopt : std::optional(found->value);
 }
@@ -88,15 +88,15 @@ bool HelmLine::has_switch(std::string_view name) const {
   return value && parse_switch(value->text).value_or(false);
 }
 
-std::optional<ShellWord> HelmLine::argument(size_t index) const {
+std::optional<shell::ShellWord> HelmLine::argument(size_t index) const {
   return index < arguments.size() ? std::optional(arguments[index]) : std::nullopt;
 }
 
 bool HelmLine::starts_with(Keys words) const {
-  return arguments.size() >= words.size() &&
-         std::equal(words.begin(), words.end(), arguments.begin(), [](std::string_view word, const ShellWord& given) {
-           return given.is_known() && word == given.text;
-         });
+  return arguments.size() >= words.size() && std::equal(words.begin(), words.end(), arguments.begin(),
+                                                        [](std::string_view word, const shell::ShellWord& given) {
+                                                          return given.is_known() && word == given.text;
+                                                        });
 }
 
 bool HelmLine::only_reads() const {
@@ -106,7 +106,7 @@ bool HelmLine::only_reads() const {
   };
   if (arguments.empty() || is_on("--help", {"false"}) || is_on("--dry-run", {"none", "false", ""})) return true;
   // Unknown words before the subcommand are most likely flags.
-  const auto known = std::ranges::find_if(arguments, &ShellWord::is_known);
+  const auto known = std::ranges::find_if(arguments, &shell::ShellWord::is_known);
   return known != arguments.end() &&
          is_one_of(known->text,
                    {"repo",     "registry",   "search",     "show",         "inspect", "pull",    "fetch", "list",
@@ -119,11 +119,11 @@ bool HelmLine::may_upgrade() const {
   return !only_reads() && (starts_with({"upgrade"}) || !arguments.front().is_known());
 }
 
-HelmLine parse_helm_line(HelmRun run) {
+HelmLine parse_helm_line(shell::HelmRun run) {
   HelmLine line{.run = std::move(run)};
   for (const HelmFlag& flag : helm_flags()) {
     const auto set = line.run.environment.find(std::string(flag.variable));
-    if (set == line.run.environment.end() || set->second == ShellWord{}) continue;
+    if (set == line.run.environment.end() || set->second == shell::ShellWord{}) continue;
     // Helm ignores a variable that it cannot read.
     if (set->second.is_known() && !flag.accepts(set->second.text)) continue;
     line.flags.push_back({std::string(flag.name), set->second, set->first});
@@ -132,4 +132,4 @@ HelmLine parse_helm_line(HelmRun run) {
   return line;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -4,26 +4,26 @@
 #include "helm/flags.hpp"
 #include "shell/script.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 /// A command line of helm, with flags told from arguments.
 struct HelmLine {
   struct Flag {
-    std::string name;      ///< The long form, "--namespace", where there is one.
-    ShellWord value;       ///< "true" for a switch.
-    std::string variable;  ///< Where it comes from a HELM_* variable and not from the line.
+    std::string name;        ///< The long form, "--namespace", where there is one.
+    shell::ShellWord value;  ///< "true" for a switch.
+    std::string variable;    ///< Where it comes from a HELM_* variable and not from the line.
   };
-  std::vector<ShellWord> arguments;  ///< The subcommand first.
+  std::vector<shell::ShellWord> arguments;  ///< The subcommand first.
   std::vector<Flag> flags;
   std::string lacks_value;  ///< The flag that ends the line without its value.
-  HelmRun run;
+  shell::HelmRun run;
   size_t position = 0;  ///< Among the lines of its script.
 
   /// The last one given.
-  std::optional<ShellWord> flag(std::string_view name) const;
+  std::optional<shell::ShellWord> flag(std::string_view name) const;
   /// Throws where its value is unknown.
   bool has_switch(std::string_view name) const;
-  std::optional<ShellWord> argument(size_t index) const;
+  std::optional<shell::ShellWord> argument(size_t index) const;
   bool starts_with(Keys words) const;
 
   /// Whether it is sure to change no release.
@@ -33,9 +33,9 @@ struct HelmLine {
 };
 
 /// Reads the words after `helm`, and the variables, as Helm's flag library does.
-HelmLine parse_helm_line(HelmRun run);
+HelmLine parse_helm_line(shell::HelmRun run);
 
 /// "WHAT depends on $X, ...".
-Error depends_on(const std::string& what, const ShellWord& word);
+Error depends_on(const std::string& what, const shell::ShellWord& word);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

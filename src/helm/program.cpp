@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "helm/traits.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 std::string find_helm(const std::string& named, int64_t major) {
   if (!named.empty()) {
@@ -52,4 +52,4 @@ std::string helm_error_text(const CommandResult& result) {
   return text.empty() ? "it ended with status " + std::to_string(result.status) : text;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

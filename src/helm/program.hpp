@@ -3,7 +3,7 @@
 #include "base/process.hpp"
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 /// The helm program on this machine.
 struct HelmProgram {
@@ -27,4 +27,4 @@ void drop_cluster_variables(Command& command);
 /// The error in Helm's standard error. It may quote secrets.
 std::string helm_error_text(const CommandResult& result);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -4,7 +4,7 @@
 #include "base/yaml.hpp"
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 constexpr size_t kLargestRecord = size_t{64} << 20U;
@@ -139,4 +139,4 @@ Manifest read_template_output(std::string_view text) {
   return manifest;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

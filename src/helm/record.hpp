@@ -5,7 +5,7 @@
 #include "base/time.hpp"
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 struct Hook {
   Json object;
@@ -62,4 +62,4 @@ Manifest with_hooks_of(const std::string& operation, Manifest manifest);
 /// From the output of `helm template`, which mixes hooks with the rest.
 Manifest read_template_output(std::string_view text);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

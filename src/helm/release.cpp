@@ -5,7 +5,7 @@
 
 #include "base/encoding.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 int64_t revision_in(const Json& holder) {
@@ -16,14 +16,14 @@ std::string status_in(const Json& holder) { return text_at(holder, {"metadata", 
 
 /// The Secrets or ConfigMaps of one namespace that hold release records.
 struct RecordStore {
-  ApiClient& api;
+  kube::ApiClient& api;
   std::string namespace_name;
   std::string driver;
 
   /// Metadata alone, the newest first.
   std::vector<Json> list(const std::string& selector) const {
     std::vector<Json> holders =
-        api.list({api_path("v1", driver + "s", namespace_name) + "?labelSelector=" + url_encode(selector),
+        api.list({kube::api_path("v1", driver + "s", namespace_name) + "?labelSelector=" + url_encode(selector),
                   "Helm's release records in " + namespace_name, true});
     std::ranges::sort(holders, std::greater(), revision_in);
     return holders;
@@ -31,7 +31,7 @@ struct RecordStore {
 
   Record read(const Json& listed, bool with_manifest = true) const {
     const std::string name = text_at(listed, {"metadata", "name"});
-    const Json holder = api.get(api_path("v1", driver + "s", namespace_name, name), "the release record " + name);
+    const Json holder = api.get(kube::api_path("v1", driver + "s", namespace_name, name), "the release record " + name);
     if (holder.is_null()) throw Error("the release record " + name + " was deleted during this run", "Run it again.");
     return decode_record(holder, with_manifest);
   }
@@ -71,7 +71,7 @@ Release choose_revisions(const RecordStore& store, const std::string& name, cons
 
 }  // namespace
 
-Release read_release(ApiClient& api, const std::string& namespace_name, const std::string& name,
+Release read_release(kube::ApiClient& api, const std::string& namespace_name, const std::string& name,
                      const std::string& driver, bool may_install) {
   const Strings drivers = driver.empty() ? Strings{"secret", "configmap"} : Strings{driver};
   for (const std::string& tried : drivers) {
@@ -83,7 +83,7 @@ Release read_release(ApiClient& api, const std::string& namespace_name, const st
   throw no_such_release({api, namespace_name, drivers.front()}, name);
 }
 
-std::vector<History> list_histories(ApiClient& api, const std::string& namespace_name, const std::string& driver,
+std::vector<History> list_histories(kube::ApiClient& api, const std::string& namespace_name, const std::string& driver,
                                     const std::string& name) {
   std::map<std::pair<std::string, std::string>, History> found;
   const auto take = [&](const Json& holder) {
@@ -100,7 +100,7 @@ std::vector<History> list_histories(ApiClient& api, const std::string& namespace
                           history.holders.end());
     return false;
   };
-  api.list({api_path("v1", driver + "s", namespace_name) +
+  api.list({kube::api_path("v1", driver + "s", namespace_name) +
                 "?labelSelector=" + url_encode("owner=helm" + (name.empty() ? "" : ",name=" + name)),
             "Helm's release records in " + (namespace_name.empty() ? "all namespaces" : namespace_name), true, take});
   std::vector<History> all;
@@ -110,11 +110,11 @@ std::vector<History> list_histories(ApiClient& api, const std::string& namespace
   return all;
 }
 
-Release read_release(ApiClient& api, const History& history) {
+Release read_release(kube::ApiClient& api, const History& history) {
   return choose_revisions({api, history.namespace_name, history.driver}, history.name, history.holders, false);
 }
 
-Record read_revision(ApiClient& api, const Release& release, int64_t revision) {
+Record read_revision(kube::ApiClient& api, const Release& release, int64_t revision) {
   const RecordStore store{api, release.namespace_name, release.driver};
   const std::vector<Json> holders = store.list("owner=helm,name=" + release.name);
   const auto found = std::ranges::find(holders, revision, revision_in);
@@ -123,7 +123,7 @@ Record read_revision(ApiClient& api, const Release& release, int64_t revision) {
               "`helm history " + release.name + " -n " + release.namespace_name + "` lists those that Helm keeps.");
 }
 
-std::optional<Record> read_replaced_record(ApiClient& api, const Release& release) {
+std::optional<Record> read_replaced_record(kube::ApiClient& api, const Release& release) {
   const RecordStore store{api, release.namespace_name, release.driver};
   for (const Json& holder : store.list("owner=helm,status=superseded,name=" + release.name)) {
     if (revision_in(holder) < release.deployed.revision) {
@@ -133,7 +133,8 @@ std::optional<Record> read_replaced_record(ApiClient& api, const Release& releas
   return std::nullopt;
 }
 
-void visit_earlier_records(ApiClient& api, const Release& release, const std::function<bool(const Record&)>& visit) {
+void visit_earlier_records(kube::ApiClient& api, const Release& release,
+                           const std::function<bool(const Record&)>& visit) {
   const RecordStore store{api, release.namespace_name, release.driver};
   for (const Json& holder : store.list("owner=helm,name=" + release.name)) {
     if (revision_in(holder) >= release.deployed.revision) continue;
@@ -141,7 +142,7 @@ void visit_earlier_records(ApiClient& api, const Release& release, const std::fu
   }
 }
 
-Release read_release_of(ApiClient& api, const Subject& subject) {
+Release read_release_of(kube::ApiClient& api, const Subject& subject) {
   return read_release(api, subject.namespace_name, subject.name, subject.upgrade.stated_driver,
                       subject.upgrade.flags.install);
 }
@@ -153,4 +154,4 @@ std::string record_driver(const std::string& variable) {
   throw Error("HELM_DRIVER is " + lowercase(variable), "driftgate reads releases from Secrets and ConfigMaps only.");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

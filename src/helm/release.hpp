@@ -4,7 +4,7 @@
 #include "kube/client.hpp"
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 /// The revisions that an upgrade goes by.
 struct Release {
@@ -22,7 +22,7 @@ struct Release {
 
 /// Chooses revisions as Helm does, and downloads no others. An empty `driver` tries Secrets, then
 /// ConfigMaps. Throws where there is no release that Helm could upgrade, unless it `may_install` one.
-Release read_release(ApiClient& api, const std::string& namespace_name, const std::string& name,
+Release read_release(kube::ApiClient& api, const std::string& namespace_name, const std::string& name,
                      const std::string& driver, bool may_install = false);
 
 /// The records of one release, of which only the names and labels are read.
@@ -34,24 +34,25 @@ struct History {
 };
 
 /// Leaves out releases that are uninstalled. An empty namespace or `name` stands for all.
-std::vector<History> list_histories(ApiClient& api, const std::string& namespace_name, const std::string& driver,
+std::vector<History> list_histories(kube::ApiClient& api, const std::string& namespace_name, const std::string& driver,
                                     const std::string& name);
-Release read_release(ApiClient& api, const History& history);
+Release read_release(kube::ApiClient& api, const History& history);
 
 /// Throws where Helm no longer keeps it.
-Record read_revision(ApiClient& api, const Release& release, int64_t revision);
+Record read_revision(kube::ApiClient& api, const Release& release, int64_t revision);
 
 /// The revision that the deployed one replaced; nothing where Helm no longer keeps it.
-std::optional<Record> read_replaced_record(ApiClient& api, const Release& release);
+std::optional<Record> read_replaced_record(kube::ApiClient& api, const Release& release);
 
 /// Shows `visit` the revisions before the deployed one, without their manifests and the newest first, until it returns
 /// false.
-void visit_earlier_records(ApiClient& api, const Release& release, const std::function<bool(const Record&)>& visit);
+void visit_earlier_records(kube::ApiClient& api, const Release& release,
+                           const std::function<bool(const Record&)>& visit);
 
 /// The release that an upgrade is about.
-Release read_release_of(ApiClient& api, const Subject& subject);
+Release read_release_of(kube::ApiClient& api, const Subject& subject);
 
 /// From HELM_DRIVER: "secret", "configmap", or empty for either. Throws for any other.
 std::string record_driver(const std::string& variable);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -6,7 +6,7 @@
 #include "helm/values.hpp"
 #include "helm/values_arguments.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 /// Values that cancel each of the chart's defaults that `old` does not have.
@@ -70,7 +70,7 @@ Command render_command(const RenderRequest& request, bool as_template, const std
     if (is_small) command.environment["GOMEMLIMIT"] = "96MiB";
   }
 
-  command.environment["KUBECONFIG"] = command.attach(as_kubeconfig(request.connection));
+  command.environment["KUBECONFIG"] = command.attach(kube::as_kubeconfig(request.connection));
   command.environment["HELM_DRIVER"] = request.release.driver;
   // The kubeconfig names the proxy, if there is one.
   for (const char* name : {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}) {
@@ -189,4 +189,4 @@ Rendering render_upgrade(const RenderRequest& request, const Deadline& deadline)
   return render_once(validating, is_pending, deadline);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -5,11 +5,11 @@
 #include "helm/values_arguments.hpp"
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 struct RenderRequest {
   const HelmProgram& helm;
-  const Connection& connection;
+  const kube::Connection& connection;
   const Release& release;
   const UpgradeFlags& flags;
   const ValuesSources& values;
@@ -45,4 +45,4 @@ bool is_small_render(const Release& release, const std::map<std::string, std::st
 /// could not find out.
 Rendering render_upgrade(const RenderRequest& request, const Deadline& deadline);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

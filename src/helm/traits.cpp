@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 constexpr int64_t kLast = 9999;
@@ -141,4 +141,4 @@ std::string describe_row(Trait trait) {
   return fmt::format("only Helm {}{} {}", releases, row.releases.size() > 1 ? "," : "", row.text);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -2,7 +2,7 @@
 
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 /// Something that only some releases of Helm do. Each is a row of the table in traits.cpp, and no other code compares
 /// Helm's versions.
@@ -83,4 +83,4 @@ std::string describe_row(Trait trait);
 inline constexpr std::string_view kPinHelm =
     "Pin the upgrader's image to a full version, or annotate the CronJob with driftgate/helm-version.";
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

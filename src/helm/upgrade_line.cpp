@@ -2,7 +2,7 @@
 
 #include "net/url.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 std::string content_of_file(const std::string& flag, const std::string& path, const FileLookup& files) {
@@ -25,7 +25,7 @@ void add_values(const HelmLine::Flag& flag, const FileLookup& files, ValuesSourc
 
 /// An unknown word may be any flag, unless Helm needs it as the release or the chart.
 void require_known_flags(const HelmLine& line) {
-  for (const ShellWord& word : line.arguments) {
+  for (const shell::ShellWord& word : line.arguments) {
     if (!word.is_known() && (word.may_split || line.arguments.size() != 3)) throw depends_on("the line", word);
   }
   for (const HelmLine::Flag& flag : line.flags) {
@@ -39,8 +39,8 @@ void require_known_flags(const HelmLine& line) {
 }
 
 /// The address by which a pod reaches its own cluster.
-bool is_own_server(const ShellWord& address) {
-  const auto url = parse_url(address.text);
+bool is_own_server(const shell::ShellWord& address) {
+  const auto url = net::parse_url(address.text);
   return address.is_known() && url &&
          is_one_of(url->host, {"kubernetes", "kubernetes.default", "kubernetes.default.svc",
                                "kubernetes.default.svc.cluster.local"});
@@ -75,7 +75,7 @@ bool is_for_rollback(const std::string& flag) {
 void require_predictable(const HelmLine& line) {
   for (const HelmLine::Flag& flag : line.flags) {
     const HelmFlag* known = find_helm_flag(flag.name);
-    if (known == nullptr || line.flag(flag.name) == ShellWord{}) continue;
+    if (known == nullptr || line.flag(flag.name) == shell::ShellWord{}) continue;
     const std::string name = flag.variable.empty() ? flag.name : flag.variable;
     if (known->use == HelmFlag::Use::kRunsProgram) throw Error("it uses " + name + ", which driftgate cannot run");
     if (known->use == HelmFlag::Use::kRedirects && !is_own_server(flag.value)) {
@@ -95,7 +95,8 @@ void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeF
       add_values(flag, files, values);
   }
   if (const auto method = line.flag("--server-side")) {
-    flags.server_side = method == ShellWord{"auto"} ? std::nullopt : std::optional(line.has_switch("--server-side"));
+    flags.server_side =
+        method == shell::ShellWord{"auto"} ? std::nullopt : std::optional(line.has_switch("--server-side"));
   }
   if (const auto most = line.flag("--history-max")) {
     flags.history_max = most->is_known() ? parse_integer(most->text) : std::nullopt;
@@ -129,8 +130,8 @@ std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm) {
     }
   }
   if (!line.lacks_value.empty()) return line.lacks_value + " needs a value";
-  const bool is_dry_run = !is_one_of(line.flag("--dry-run").value_or(ShellWord{}).text, {"", "none", "false"});
-  if (line.flag("--hide-secret") == ShellWord{"true"} && !is_dry_run) return "--hide-secret needs --dry-run";
+  const bool is_dry_run = !is_one_of(line.flag("--dry-run").value_or(shell::ShellWord{}).text, {"", "none", "false"});
+  if (line.flag("--hide-secret") == shell::ShellWord{"true"} && !is_dry_run) return "--hide-secret needs --dry-run";
   if (!line.arguments.empty() && line.arguments.size() != 3 && !line.starts_with({"rollback"})) {
     return "`helm upgrade` takes a release and a chart, and the line has " +
            count_of(line.arguments.size() - 1, "argument");
@@ -152,4 +153,4 @@ std::string why_flags_are_refused(const Subject& subject) {
   return "";
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -5,7 +5,7 @@
 #include "model/scenario.hpp"
 
 // What a line of `helm upgrade` means.
-namespace driftgate {
+namespace driftgate::helm {
 
 inline constexpr int64_t kHelmsHistoryMax = 10;
 
@@ -23,4 +23,4 @@ std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm);
 /// The same for flags that do not go together, or not with the method of applying.
 std::string why_flags_are_refused(const Subject& subject);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

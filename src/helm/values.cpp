@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 void collect_leaves(const Json& values, const ValueKey& key, std::vector<ValueKey>& leaves) {
@@ -84,4 +84,4 @@ std::vector<HiddenDefault> hidden_defaults(const Json& stored, const Json& overr
   return found;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

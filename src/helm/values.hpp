@@ -5,7 +5,7 @@
 #include "base/json.hpp"
 
 // How Helm merges a chart's defaults with an operator's overrides.
-namespace driftgate {
+namespace driftgate::helm {
 
 /// The names that lead to a value.
 using ValueKey = Strings;
@@ -39,4 +39,4 @@ struct HiddenDefault {
 /// `stored` is the `chart.values` of the release record.
 std::vector<HiddenDefault> hidden_defaults(const Json& stored, const Json& overrides, const Defaults& defaults);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

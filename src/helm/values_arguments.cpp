@@ -7,7 +7,7 @@
 #include "helm/values.hpp"
 #include "merge/path.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 constexpr int64_t kLargestIndex = 65536;  // Helm's own limit.
@@ -123,7 +123,8 @@ class AssignmentReader {
   }
 
   void assign(Assignment assignment) {
-    std::erase_if(assignments_, [&](const Assignment& earlier) { return is_within(earlier.key, assignment.key); });
+    std::erase_if(assignments_,
+                  [&](const Assignment& earlier) { return merge::is_within(earlier.key, assignment.key); });
     assignments_.push_back(std::move(assignment));
   }
 
@@ -198,7 +199,7 @@ Json values_of(const ValuesSources& sources) {
   return values;
 }
 
-void learn_values_sources(const ValuesSources& sources, Redactor& redactor) {
+void learn_values_sources(const ValuesSources& sources, redact::Redactor& redactor) {
   for (const ValuesSource& source : sources) {
     if (source.flag == "--values") redactor.learn_overrides(read_values_file(source.text, source.name));
   }
@@ -208,7 +209,7 @@ void learn_values_sources(const ValuesSources& sources, Redactor& redactor) {
 }
 
 Strings repeatable_words(const ValuesSource& flag) {
-  Redactor redactor;
+  redact::Redactor redactor;
   learn_values_sources({flag}, redactor);
   Strings words;
   bool is_whole = true;
@@ -258,4 +259,4 @@ void add_values_arguments(const ValuesSources& sources, Command& command) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -4,7 +4,7 @@
 #include "model/upgrade.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 /// One -f or --set of any kind. It may hold passwords.
 struct ValuesSource {
@@ -36,7 +36,7 @@ Json values_of(const ValuesSources& sources);
 /// since only --set gives Helm an integer.
 void add_values_arguments(const ValuesSources& sources, Command& command);
 
-void learn_values_sources(const ValuesSources& sources, Redactor& redactor);
+void learn_values_sources(const ValuesSources& sources, redact::Redactor& redactor);
 
 /// Each document is laid over those before it, as in Helm 4.
 Json read_values_file(std::string_view text, const std::string& name);
@@ -51,4 +51,4 @@ Strings repeatable_words(const ValuesSource& flag);
 /// pasted as it is, and does not take the word VALUE for the password.
 Strings with_loud_blanks(Strings words);
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

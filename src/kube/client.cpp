@@ -3,7 +3,7 @@
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 constexpr int kMostListRestarts = 2;
@@ -45,8 +45,8 @@ Time ApiClient::now() const {
   return std::chrono::floor<std::chrono::seconds>(std::chrono::system_clock::now() + lead_->load());
 }
 
-std::vector<HttpResponse> ApiClient::exchange(const std::vector<ApiRequest>& requests) {
-  std::vector<HttpResponse> answers = server_->exchange(connection_, requests, deadline_);
+std::vector<net::HttpResponse> ApiClient::exchange(const std::vector<ApiRequest>& requests) {
+  std::vector<net::HttpResponse> answers = server_->exchange(connection_, requests, deadline_);
   if (const auto time = answers.empty() ? std::nullopt : parse_http_time(answers.back().headers["date"])) {
     *lead_ = std::chrono::ceil<std::chrono::milliseconds>(*time - std::chrono::system_clock::now());
   }
@@ -67,7 +67,7 @@ ApiClient ApiClient::acting_as(const std::string& user) const {
 
 std::vector<ApiResponse> ApiClient::send_all(const std::vector<ApiRequest>& requests) {
   std::vector<ApiResponse> responses;
-  for (HttpResponse& answer : exchange(requests)) {
+  for (net::HttpResponse& answer : exchange(requests)) {
     responses.push_back(read_response(std::move(answer), requests[responses.size()].unparsed, connection_.server));
   }
   review_refused_writes(requests, responses);
@@ -125,7 +125,7 @@ std::vector<std::optional<std::vector<Json>>> ApiClient::list_if_allowed(const s
   std::vector<ApiRequest> first_pages = mapped(requests, [&](const ListRequest& request) { return page_of(request); });
   std::vector<std::optional<std::vector<Json>>> lists;
   // Only one page is parsed at a time.
-  for (HttpResponse& answer : exchange(first_pages)) {
+  for (net::HttpResponse& answer : exchange(first_pages)) {
     const ListRequest& request = requests[lists.size()];
     std::vector<Json> items;
     const auto failure = read_pages(request, read_response(std::move(answer), false, connection_.server), items);
@@ -197,4 +197,4 @@ std::string api_path(const std::string& api_version, const std::string& plural, 
   return name.empty() ? path : path + "/" + url_encode(name);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -7,7 +7,7 @@
 #include "kube/server.hpp"
 #include "model/access.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 /// Sees each item of a list as its page arrives, so that a long list need not fit in memory: false drops the item, and
 /// it may cut down one that stays.
@@ -57,7 +57,7 @@ class ApiClient {
   std::string whoami(bool must_know);
 
  private:
-  std::vector<HttpResponse> exchange(const std::vector<ApiRequest>& requests);
+  std::vector<net::HttpResponse> exchange(const std::vector<ApiRequest>& requests);
   /// RBAC and admission both refuse a write with 403. An access review tells which it was.
   void review_refused_writes(const std::vector<ApiRequest>& requests, std::vector<ApiResponse>& responses);
   /// Returns the first answer that is not a page, if there is one.
@@ -78,4 +78,4 @@ ApiRequest access_review(const RbacAccess& access, const std::string& user = "")
 std::string api_path(const std::string& api_version, const std::string& plural, const std::string& namespace_name,
                      const std::string& name = "");
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -2,7 +2,7 @@
 
 #include "base/encoding.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 /// The groups that Helm is compiled with. It merges any other kind without a schema: a custom resource, also one under
@@ -120,18 +120,18 @@ void Cluster::prepare(const std::vector<ObjectRef>& refs) {
     const bool can_do_without = responses[i].status == 404 && contains(missing[i].group(), ".");
     if (!responses[i].ok() && !can_do_without) throw responses[i].error("read the schema of " + missing[i].api_version);
     known_->definitions[missing[i].api_version] =
-        can_do_without ? std::make_shared<const Json>() : parse_definitions(responses[i].text);
+        can_do_without ? std::make_shared<const Json>() : merge::parse_definitions(responses[i].text);
   }
 }
 
-Schema Cluster::schema_of(const ObjectRef& ref) {
+merge::Schema Cluster::schema_of(const ObjectRef& ref) {
   if (!serves(ref)) return {};
   prepare({ref});
   const std::scoped_lock lock(known_->mutex);
-  Schema& schema = known_->of_kinds[ref.api_version + "/" + ref.kind];
+  merge::Schema& schema = known_->of_kinds[ref.api_version + "/" + ref.kind];
   if (!schema.is_known()) {
-    schema = Schema::of_kind(known_->definitions.at(ref.api_version), ref.group(),
-                             ref.api_version.substr(ref.api_version.find('/') + 1), ref.kind);
+    schema = merge::Schema::of_kind(known_->definitions.at(ref.api_version), ref.group(),
+                                    ref.api_version.substr(ref.api_version.find('/') + 1), ref.kind);
   }
   if (!schema.is_known() && helm_has_group(ref.group())) {
     throw Error("the server publishes no schema for " + ref.kind + " in " + ref.api_version,
@@ -157,4 +157,4 @@ std::string Cluster::collection_of(const ObjectRef& ref) {
 
 std::string Cluster::path_of(const ObjectRef& ref) { return collection_of(ref) + "/" + url_encode(ref.name); }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

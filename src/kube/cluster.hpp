@@ -7,7 +7,7 @@
 #include "merge/schema.hpp"
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 struct Resource {
   std::string plural;
@@ -43,7 +43,7 @@ class Cluster {
   /// Fetches the resources and schemas of these objects together.
   void prepare(const std::vector<ObjectRef>& refs);
   /// Throws where the server has no schema for a built-in kind, whose merge then cannot be predicted.
-  Schema schema_of(const ObjectRef& ref);
+  merge::Schema schema_of(const ObjectRef& ref);
 
   bool serves(const ObjectRef& ref) { return find(ref.api_version, ref.kind).has_value(); }
   /// The object with the namespace that Helm gives it: `home` if it names none, and none if its kind has none.
@@ -59,7 +59,7 @@ class Cluster {
     std::string server_version;
     std::map<std::string, std::map<std::string, Resource>> resources;
     std::map<std::string, std::shared_ptr<const Json>> definitions;  ///< By API version.
-    std::map<std::string, Schema> of_kinds;
+    std::map<std::string, merge::Schema> of_kinds;
   };
 
   bool lacks_schema(const ObjectRef& ref);
@@ -68,4 +68,4 @@ class Cluster {
   std::shared_ptr<Known> known_ = std::make_shared<Known>();
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

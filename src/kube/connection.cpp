@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "net/proxy.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 Strings kubeconfig_files(const SignInOptions& options) {
@@ -70,7 +70,7 @@ void override_connection(const SignInOptions& options, Connection& connection) {
 }
 
 Json kubeconfig_of(const Connection& connection) {
-  const HttpOptions& http = connection.http;
+  const net::HttpOptions& http = connection.http;
   const Json cluster = {{"server", connection.server},
                         {"certificate-authority-data", base64_encode(http.verify ? http.ca_pem : "")},
                         {"insecure-skip-tls-verify", !http.verify},
@@ -117,10 +117,10 @@ Connection sign_in(const SignInOptions& options, const Deadline& deadline) {
   if (files.empty() || connection.default_namespace.empty()) connection.default_namespace = fallback_namespace();
 
   if (!contains(connection.server, "://")) connection.server = "https://" + connection.server;
-  const auto url = parse_url(connection.server);
+  const auto url = net::parse_url(connection.server);
   if (!url) throw Error("the cluster's server is not a URL", "Correct `server` in the kubeconfig.");
   connection.server = url->text.substr(0, url->text.find_last_not_of('/') + 1);
-  if (!connection.http.proxy) connection.http.proxy = proxy_for(proxy_settings(environment), *url);
+  if (!connection.http.proxy) connection.http.proxy = net::proxy_for(net::proxy_settings(environment), *url);
   // As kubectl does, never send a token in the clear.
   if (url->scheme != "https") connection.token.clear();
   return connection;
@@ -144,4 +144,4 @@ std::string as_lasting_kubeconfig(const Connection& connection) {
   return to_text(config);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

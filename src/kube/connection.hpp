@@ -3,7 +3,7 @@
 #include "base/json.hpp"
 #include "net/http.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 struct SignInOptions {
   std::string kubeconfig;
@@ -21,7 +21,7 @@ struct SignInOptions {
 /// A cluster and an identity, with every file read and every plugin run.
 struct Connection {
   std::string server;
-  HttpOptions http;
+  net::HttpOptions http;
   std::string token;
   /// Where credentials that expire came from, as a kubeconfig's user has it: `exec` or `tokenFile`. Else null.
   Json renewal;
@@ -53,4 +53,4 @@ std::string context_name_of(const Connection& connection);
 /// `default_namespace` is empty where the context names none.
 Connection read_kubeconfig(const Strings& files, const std::string& context, const Deadline& deadline);
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -7,7 +7,7 @@
 #include "kube/connection.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 /// A cluster, user or context. Its paths are relative to the file that it stands in.
@@ -117,7 +117,7 @@ void run_credential_plugin(const KubeconfigEntry& user, const KubeconfigEntry& c
     connection.http.client_key_pem = text_at(status, {"clientKeyData"});
   }
   if (result.status != 0 || (connection.token.empty() && connection.http.client_key_pem.empty())) {
-    Redactor redactor;
+    redact::Redactor redactor;
     redactor.learn_defaults(at(exec, {"env"}));
     throw Error("the credential plugin " + name + " did not sign in" + (result.err.empty() ? "" : ": ") +
                     shorten(redactor.scrub(trim(result.err)), 300),
@@ -176,4 +176,4 @@ Connection read_kubeconfig(const Strings& files, const std::string& context, con
   return connection;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -7,7 +7,7 @@
 #include "base/yaml.hpp"
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 void collect_objects(Json value, std::vector<Json>& objects) {
@@ -107,4 +107,4 @@ void NetworkObjects::add(const Json& object, const std::string& default_namespac
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -3,7 +3,7 @@
 #include "model/object.hpp"
 #include "netpol/facts.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 /// The objects in a file as people have them: YAML or JSON, many documents, arrays, and lists whose items
 /// may lack their kind. What is not an object is passed over.
@@ -36,4 +36,4 @@ Json policy_text(const Json& policy);
 /// A policy of any API, with the namespace whose pods it can select: none if that is every namespace.
 ObjectRef placed_policy(const Json& object, const std::string& default_namespace);
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

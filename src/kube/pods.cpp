@@ -2,7 +2,7 @@
 
 #include "netpol/selector.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 std::optional<Pod> pod_of(const Json& object) {
   const Json& pod = pod_template(object);
@@ -33,4 +33,4 @@ OutsidePods read_outside_pods(Cluster& cluster, const Scenario& scenario, const 
   return found;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

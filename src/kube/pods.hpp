@@ -4,7 +4,7 @@
 #include "model/scenario.hpp"
 #include "netpol/box.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 /// By API version and plural.
 inline constexpr auto kWorkloadKinds = std::to_array<std::pair<const char*, const char*>>({{"apps/v1", "deployments"},
@@ -33,4 +33,4 @@ struct OutsidePods {
 
 OutsidePods read_outside_pods(Cluster& cluster, const Scenario& scenario, const std::string& namespace_name);
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

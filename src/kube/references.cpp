@@ -1,6 +1,6 @@
 #include "kube/references.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 bool is_provided_by_cluster(const ObjectRef& ref) {
@@ -120,4 +120,4 @@ std::vector<PlacedContainer> placed_containers(const Json& workload) {
   return containers;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

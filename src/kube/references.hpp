@@ -2,7 +2,7 @@
 
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 /// Something that pods cannot do without.
 struct Reference {
@@ -33,4 +33,4 @@ struct PlacedContainer {
 
 std::vector<PlacedContainer> placed_containers(const Json& workload);
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

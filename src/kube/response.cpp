@@ -1,6 +1,6 @@
 #include "kube/response.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 /// The server puts these words before those of a webhook or a policy, which cannot leave them out.
@@ -56,7 +56,7 @@ std::string cure_for(const ApiResponse& response) {
 
 }  // namespace
 
-ApiResponse read_response(HttpResponse answer, bool unparsed, const std::string& server) {
+ApiResponse read_response(net::HttpResponse answer, bool unparsed, const std::string& server) {
   ApiResponse response{.status = answer.status};
   if (answer.status == 0) {
     response.message = "no answer from " + server + ": " + answer.failure;
@@ -82,4 +82,4 @@ Error ApiResponse::error(const std::string& doing) const {
   return Error("cannot " + doing + ": " + message + code, cure_for(*this), why);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -4,7 +4,7 @@
 #include "base/json.hpp"
 #include "net/http.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 struct ApiResponse {
   enum class Kind : uint8_t {
@@ -43,6 +43,6 @@ struct ApiResponse {
 
 /// Tells the kind of an answer from its status and the server's own words. For a write that is refused with 403,
 /// ApiClient lets an access review decide. `server` is for messages.
-ApiResponse read_response(HttpResponse answer, bool unparsed, const std::string& server);
+ApiResponse read_response(net::HttpResponse answer, bool unparsed, const std::string& server);
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -3,11 +3,11 @@
 #include "base/encoding.hpp"
 #include "base/log.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
-HttpRequest to_http(const Connection& connection, const ApiRequest& request) {
-  HttpRequest http{.method = request.method, .url = connection.server + request.path};
+net::HttpRequest to_http(const Connection& connection, const ApiRequest& request) {
+  net::HttpRequest http{.method = request.method, .url = connection.server + request.path};
   http.headers.emplace_back(request.metadata_only
                                 ? "Accept: application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
                                 : "Accept: application/json");
@@ -30,13 +30,13 @@ HttpRequest to_http(const Connection& connection, const ApiRequest& request) {
 
 class HttpApiServer : public ApiServer {
  public:
-  explicit HttpApiServer(const HttpOptions& options) : http_(options) {}
+  explicit HttpApiServer(const net::HttpOptions& options) : http_(options) {}
 
-  std::vector<HttpResponse> exchange(const Connection& connection, const std::vector<ApiRequest>& requests,
-                                     const Deadline& deadline) override {
-    std::vector<HttpRequest> outgoing =
+  std::vector<net::HttpResponse> exchange(const Connection& connection, const std::vector<ApiRequest>& requests,
+                                          const Deadline& deadline) override {
+    std::vector<net::HttpRequest> outgoing =
         mapped(requests, [&](const ApiRequest& request) { return to_http(connection, request); });
-    std::vector<HttpResponse> answers;
+    std::vector<net::HttpResponse> answers;
     {
       const MutedDebugLog muted;
       answers = http_.send_all(outgoing, deadline);
@@ -50,13 +50,13 @@ class HttpApiServer : public ApiServer {
   }
 
  private:
-  HttpClient http_;
+  net::HttpClient http_;
 };
 
 }  // namespace
 
-std::shared_ptr<ApiServer> server_over_http(const HttpOptions& options) {
+std::shared_ptr<ApiServer> server_over_http(const net::HttpOptions& options) {
   return std::make_shared<HttpApiServer>(options);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

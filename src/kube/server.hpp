@@ -3,7 +3,7 @@
 #include "base/shared_json.hpp"
 #include "kube/connection.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 inline constexpr std::string_view kMergePatch = "application/merge-patch+json";
 inline constexpr std::string_view kStrategicPatch = "application/strategic-merge-patch+json";
@@ -24,10 +24,10 @@ class ApiServer {
   virtual ~ApiServer() = default;
 
   /// Concurrently, as the user of `connection`. Throws only at the deadline.
-  virtual std::vector<HttpResponse> exchange(const Connection& connection, const std::vector<ApiRequest>& requests,
-                                             const Deadline& deadline) = 0;
+  virtual std::vector<net::HttpResponse> exchange(const Connection& connection, const std::vector<ApiRequest>& requests,
+                                                  const Deadline& deadline) = 0;
 };
 
-std::shared_ptr<ApiServer> server_over_http(const HttpOptions& options);
+std::shared_ptr<ApiServer> server_over_http(const net::HttpOptions& options);
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -16,11 +16,11 @@
 #include "net/url.hpp"
 #include "source/access.hpp"
 
-namespace driftgate {
+namespace driftgate::line {
 namespace {
 
-std::string text_of_flag(const HelmLine& line, std::string_view name) {
-  return line.flag(name).value_or(ShellWord{}).text;
+std::string text_of_flag(const helm::HelmLine& line, std::string_view name) {
+  return line.flag(name).value_or(shell::ShellWord{}).text;
 }
 
 /// Helm takes values from a path, from standard input, or from a URL.
@@ -28,22 +28,22 @@ std::string read_named_file(const std::string& name, const Deadline& deadline) {
   if (!contains(name, "://")) return read_file(name);
   constexpr int kMostHops = 10;
   std::string why = "only http:// and https:// can be read";
-  auto url = name.starts_with("http") ? parse_url(name) : std::nullopt;
+  auto url = name.starts_with("http") ? net::parse_url(name) : std::nullopt;
   for (int hop = 0; url && hop < kMostHops; ++hop) {
-    HttpRequest request{.url = url->text};
+    net::HttpRequest request{.url = url->text};
     if (!url->user.empty())
       request.headers.push_back("Authorization: Basic " + base64_encode(url->user + ":" + url->password));
-    HttpResponse response = HttpClient({}).send(request, deadline);
+    net::HttpResponse response = net::HttpClient({}).send(request, deadline);
     if (response.ok()) return std::move(response.body);
     why = response.status == 0 ? response.failure : "HTTP status " + std::to_string(response.status);
-    url = response.status / 100 == 3 ? resolve_url(url->text, response.headers["location"]) : std::nullopt;
+    url = response.status / 100 == 3 ? net::resolve_url(url->text, response.headers["location"]) : std::nullopt;
   }
   throw Error("cannot fetch " + name.substr(0, name.find('?')) + ": " + why,
               "Fetch it yourself, and give it as a file or on standard input.");
 }
 
 /// The entry that `helm repo add` has made; null where there is none.
-Json added_repository_named(const HelmLine& line, const std::string& alias) {
+Json added_repository_named(const helm::HelmLine& line, const std::string& alias) {
   const auto under = [](const char* variable, const char* rest) {
     return environment(variable).empty() ? "" : environment(variable) + rest;
   };
@@ -60,7 +60,7 @@ Json added_repository_named(const HelmLine& line, const std::string& alias) {
 }
 
 /// Helm gets the chart. This is for the report, and for what only the repository's index shows.
-void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
+void locate_chart(const helm::HelmLine& line, const helm::FileLookup& files, source::Task& task) {
   if (const std::string place = malformed_location(line); !place.empty()) {
     throw Error(
         place == text_of_flag(line, "--repo") ? "--repo is not a URL" : "the chart is neither a path here nor a URL",
@@ -69,7 +69,7 @@ void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
   task.secrets.chart = line.arguments[2].text;
   task.secrets.repository = text_of_flag(line, "--repo");
   task.subject.upgrade.to = text_of_flag(line, "--version");
-  Access& access = task.secrets.access;
+  chart::Access& access = task.secrets.access;
   const Strings parts = split(task.secrets.chart, '/');
   std::error_code ignored;
   const bool has_alias =
@@ -88,9 +88,9 @@ void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
                       .verify = !flag_at(added, {"insecure_skip_tls_verify"})},
               .pass_credentials = flag_at(added, {"pass_credentials_all"})};
   }
-  add_access_of_line(line, files, access);
+  source::add_access_of_line(line, files, access);
   std::string& location = task.secrets.repository.empty() ? task.secrets.chart : task.secrets.repository;
-  take_access_of_url(location, access);
+  source::take_access_of_url(location, access);
   if (contains(location, "?")) task.secrets.redactor.learn(location.substr(location.find('?') + 1));
   if (!access.password.empty()) task.secrets.redactor.learn(access.password);
   for (const auto& [name, value] :
@@ -100,9 +100,9 @@ void locate_chart(const HelmLine& line, const FileLookup& files, Task& task) {
 }
 
 /// They are the user's free text, and a post-renderer that fails may repeat them.
-void learn_post_renderer_arguments(const HelmLine& line, Redactor& redactor) {
+void learn_post_renderer_arguments(const helm::HelmLine& line, redact::Redactor& redactor) {
   std::string name;  // As in --token WORD.
-  for (const HelmLine::Flag& flag : line.flags) {
+  for (const helm::HelmLine::Flag& flag : line.flags) {
     if (flag.name != "--post-renderer-args") continue;
     const std::string& word = flag.value.text;
     const bool is_name = word.starts_with('-') && !contains(word, "=");
@@ -111,50 +111,52 @@ void learn_post_renderer_arguments(const HelmLine& line, Redactor& redactor) {
   }
 }
 
-void resolve_own_line(const Request& request, const Deadline& deadline, Task& task) {
-  const HelmLine& line = *request.line;
+void resolve_own_line(const source::Request& request, const Deadline& deadline, source::Task& task) {
+  const helm::HelmLine& line = *request.line;
   // Standard input and pipes can be read only once.
   std::map<std::string, std::string> read;
-  const FileLookup files = [&](const std::string& name) {
+  const helm::FileLookup files = [&](const std::string& name) {
     if (!read.contains(name)) read[name] = read_named_file(name, deadline);
     return read[name];
   };
   task.subject.upgrade.stated_driver =
-      record_driver(environment("HELM_DRIVER").empty() ? "secret" : environment("HELM_DRIVER"));
-  task.subject.upgrade.helm_program = find_helm(request.helm, 0);
-  task.subject.upgrade.flags.history_max = kHelmsHistoryMax;
-  apply_upgrade_flags(line, files, task.subject.upgrade.flags, task.secrets.values);
-  learn_values_sources(task.secrets.values, task.secrets.redactor);
-  values_of(task.secrets.values);
+      helm::record_driver(environment("HELM_DRIVER").empty() ? "secret" : environment("HELM_DRIVER"));
+  task.subject.upgrade.helm_program = helm::find_helm(request.helm, 0);
+  task.subject.upgrade.flags.history_max = helm::kHelmsHistoryMax;
+  helm::apply_upgrade_flags(line, files, task.subject.upgrade.flags, task.secrets.values);
+  helm::learn_values_sources(task.secrets.values, task.secrets.redactor);
+  helm::values_of(task.secrets.values);
   if (task.subject.upgrade.rollback_to) return;
 
   task.subject.settings["values"] = {to_string(task.subject.upgrade.flags.values_mode), "the helm line"};
   task.subject.upgrade.skips_crds = line.has_switch("--skip-crds");
-  for (const HelmLine::Flag& flag : line.flags) {
+  for (const helm::HelmLine::Flag& flag : line.flags) {
     if (flag.name.starts_with("--post-renderer"))
       task.secrets.post_renderer.push_back(flag.name + "=" + flag.value.text);
   }
   learn_post_renderer_arguments(line, task.secrets.redactor);
   if (!request.intended_values.empty())
-    task.secrets.intended_values = read_values_file(read_file(request.intended_values), request.intended_values);
+    task.secrets.intended_values = helm::read_values_file(read_file(request.intended_values), request.intended_values);
   locate_chart(line, files, task);
-  task.secrets.chart_copy = copy_chart_of(line, task.subject.upgrade.helm_program, deadline);
+  task.secrets.chart_copy = chart::copy_chart_of(line, task.subject.upgrade.helm_program, deadline);
 }
 
-class OwnLine : public Source {
+class OwnLine : public source::Source {
  public:
-  std::vector<Task> tasks(ApiClient& api, const Request& request) const override {
-    const HelmLine& line = *request.line;
-    Task task{.subject = {request.namespace_name, request.release}, .secrets = {.lines = {line}}};
+  std::vector<source::Task> tasks(kube::ApiClient& api, const source::Request& request) const override {
+    const helm::HelmLine& line = *request.line;
+    source::Task task{.subject = {request.namespace_name, request.release}, .secrets = {.lines = {line}}};
     if (line.starts_with({"rollback"}))
-      task.subject.upgrade.rollback_to = parse_integer(line.argument(2).value_or(ShellWord{"0"}).text).value_or(-1);
+      task.subject.upgrade.rollback_to =
+          parse_integer(line.argument(2).value_or(shell::ShellWord{"0"}).text).value_or(-1);
     task.subject.settings["release"] = {request.release, "the helm line"};
     try {
       resolve_own_line(request, api.deadline(), task);
     } catch (const Error& error) {
       task.problem = error;
     }
-    complete_task(task, request, {"-n", request.namespace_name, "--release", request.release}, api.connection());
+    source::complete_task(task, request, {"-n", request.namespace_name, "--release", request.release},
+                          api.connection());
     task.subject.words.line = repeatable_line(line, request.helm, task.secrets.redactor);
     return {std::move(task)};
   }
@@ -162,16 +164,16 @@ class OwnLine : public Source {
 
 }  // namespace
 
-HelmLine parse_own_line(const Strings& words) {
-  HelmRun run{mapped(words, [](const std::string& word) { return ShellWord{word}; })};
-  for (const HelmFlag& flag : helm_flags()) {
+helm::HelmLine parse_own_line(const Strings& words) {
+  shell::HelmRun run{mapped(words, [](const std::string& word) { return shell::ShellWord{word}; })};
+  for (const helm::HelmFlag& flag : helm::helm_flags()) {
     const std::string variable(flag.variable);
     if (!variable.empty()) run.environment[variable] = {environment(variable)};
   }
-  return parse_helm_line(std::move(run));
+  return helm::parse_helm_line(std::move(run));
 }
 
-void require_plannable(const HelmLine& line) {
+void require_plannable(const helm::HelmLine& line) {
   const bool is_rollback = line.starts_with({"rollback"});
   if (!is_rollback && !line.starts_with({"upgrade"})) {
     throw Error("the line is neither `helm upgrade` nor `helm rollback`",
@@ -181,8 +183,8 @@ void require_plannable(const HelmLine& line) {
   if (!line.lacks_value.empty()) throw Error(line.lacks_value + " needs a value", "Correct the helm line.");
   const size_t count = line.arguments.size() - 1;
   if (count == 2 ? !is_rollback || is_digits(line.arguments[2].text) : count == 1 && is_rollback) return;
-  const auto unknown =
-      std::ranges::find_if(line.flags, [](const HelmLine::Flag& flag) { return find_helm_flag(flag.name) == nullptr; });
+  const auto unknown = std::ranges::find_if(
+      line.flags, [](const helm::HelmLine::Flag& flag) { return helm::find_helm_flag(flag.name) == nullptr; });
   if (unknown != line.flags.end()) throw Error("helm has no flag " + unknown->name, "Correct the helm line.");
   throw Error(is_rollback
                   ? "`helm rollback` takes a release and the number of a revision"
@@ -190,17 +192,17 @@ void require_plannable(const HelmLine& line) {
               "Write the line as you would give it to helm.");
 }
 
-SignInOptions sign_in_of(const HelmLine& line) {
-  SignInOptions options{.kubeconfig = text_of_flag(line, "--kubeconfig"),
-                        .context = text_of_flag(line, "--kube-context"),
-                        .impersonate = text_of_flag(line, "--kube-as-user"),
-                        .server = text_of_flag(line, "--kube-apiserver"),
-                        .token = text_of_flag(line, "--kube-token"),
-                        .ca_file = text_of_flag(line, "--kube-ca-file"),
-                        .server_name = text_of_flag(line, "--kube-tls-server-name"),
-                        .skips_verifying = line.has_switch("--kube-insecure-skip-tls-verify")};
+kube::SignInOptions sign_in_of(const helm::HelmLine& line) {
+  kube::SignInOptions options{.kubeconfig = text_of_flag(line, "--kubeconfig"),
+                              .context = text_of_flag(line, "--kube-context"),
+                              .impersonate = text_of_flag(line, "--kube-as-user"),
+                              .server = text_of_flag(line, "--kube-apiserver"),
+                              .token = text_of_flag(line, "--kube-token"),
+                              .ca_file = text_of_flag(line, "--kube-ca-file"),
+                              .server_name = text_of_flag(line, "--kube-tls-server-name"),
+                              .skips_verifying = line.has_switch("--kube-insecure-skip-tls-verify")};
   Strings by_default;
-  for (const HelmLine::Flag& flag : line.flags) {
+  for (const helm::HelmLine::Flag& flag : line.flags) {
     if (flag.name != "--kube-as-group") continue;
     if (flag.variable.empty()) {
       options.groups.push_back(flag.value.text);
@@ -212,22 +214,22 @@ SignInOptions sign_in_of(const HelmLine& line) {
   return options;
 }
 
-FoundSources find_own_line() { return {{std::make_shared<OwnLine>()}}; }
+source::FoundSources find_own_line() { return {{std::make_shared<OwnLine>()}}; }
 
-Command judged_upgrade(const Task& task, const Connection& connection) {
+Command judged_upgrade(const source::Task& task, const kube::Connection& connection) {
   Command command{.program = task.subject.upgrade.helm_program};
   // Helm will have this process's id. With that in the path, whatever a post-renderer starts can read the file too.
-  const std::string kubeconfig = replace_all(command.attach(as_lasting_kubeconfig(connection)), "self",
+  const std::string kubeconfig = replace_all(command.attach(kube::as_lasting_kubeconfig(connection)), "self",
                                              std::filesystem::read_symlink("/proc/self").string());
-  drop_cluster_variables(command);
+  helm::drop_cluster_variables(command);
   command.environment["KUBECONFIG"] = kubeconfig;
   command.arguments = {"upgrade",
                        task.subject.name,
                        command.attach(task.secrets.chart_copy->archive),
                        "--namespace=" + task.subject.namespace_name,
                        "--kubeconfig=" + kubeconfig,
-                       "--kube-context=" + context_name_of(connection)};
-  for (const ValuesSource& source : task.secrets.values) {
+                       "--kube-context=" + kube::context_name_of(connection)};
+  for (const helm::ValuesSource& source : task.secrets.values) {
     std::string argument = source.text;
     if (source.flag == "--values") argument = command.attach(source.text);
     if (const size_t content = source.text.find('=') + 1; source.flag == "--set-file")
@@ -247,4 +249,4 @@ Command judged_upgrade(const Task& task, const Connection& connection) {
   return command;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::line

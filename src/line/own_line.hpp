@@ -6,20 +6,20 @@
 
 // A line of helm that the user gives, as opposed to one that is read from a cluster. Its files and programs are theirs.
 
-namespace driftgate {
+namespace driftgate::line {
 
 /// The words after `helm`, with this process's HELM_* variables.
-HelmLine parse_own_line(const Strings& words);
+helm::HelmLine parse_own_line(const Strings& words);
 /// Throws unless it is a whole `helm upgrade` or `helm rollback`.
-void require_plannable(const HelmLine& line);
+void require_plannable(const helm::HelmLine& line);
 /// The cluster and the identity that Helm would use.
-SignInOptions sign_in_of(const HelmLine& line);
+kube::SignInOptions sign_in_of(const helm::HelmLine& line);
 
 /// For a request that has a line. Its one task has read the line's files, and has had Helm get its chart.
-FoundSources find_own_line();
+source::FoundSources find_own_line();
 
 /// The line itself, but on the very chart and values files that the task was made from, and with no way to another
 /// cluster, identity or namespace. It is for `become`.
-Command judged_upgrade(const Task& task, const Connection& connection);
+Command judged_upgrade(const source::Task& task, const kube::Connection& connection);
 
-}  // namespace driftgate
+}  // namespace driftgate::line

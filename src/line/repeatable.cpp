@@ -8,22 +8,22 @@
 #include "model/scenario.hpp"
 #include "source/access.hpp"
 
-namespace driftgate {
+namespace driftgate::line {
 namespace {
 
 /// Without a login or a signature.
 std::string repeatable_location(std::string location) {
-  Access ignored;
-  take_access_of_url(location, ignored);
+  chart::Access ignored;
+  source::take_access_of_url(location, ignored);
   return contains(location, "://") && contains(location, "?") ? "URL" : location;
 }
 
 }  // namespace
 
-std::string malformed_location(const HelmLine& line) {
-  const std::string repository = line.flag("--repo").value_or(ShellWord{}).text;
+std::string malformed_location(const helm::HelmLine& line) {
+  const std::string repository = line.flag("--repo").value_or(shell::ShellWord{}).text;
   if (!repository.empty()) return contains(repository, "://") ? "" : repository;
-  const std::string chart = line.argument(2).value_or(ShellWord{}).text;
+  const std::string chart = line.argument(2).value_or(shell::ShellWord{}).text;
   const Strings parts = split(chart, '/');
   // ALIAS/NAME has only two parts.
   const bool has_host = parts.size() > 2 && !chart.starts_with('.') && contains_any(parts.front(), {".", ":"});
@@ -31,22 +31,22 @@ std::string malformed_location(const HelmLine& line) {
   return has_host && !contains(chart, "://") && !std::filesystem::exists(chart, ignored) ? chart : "";
 }
 
-Strings repeatable_line(const HelmLine& line, const std::string& helm, const Redactor& redactor) {
+Strings repeatable_line(const helm::HelmLine& line, const std::string& helm, const redact::Redactor& redactor) {
   const std::string malformed = malformed_location(line);
   const auto repeatable = [&](const std::string& word) {
     return !word.empty() && word == malformed ? "URL" : repeatable_location(word);
   };
   Strings words = {helm.empty() ? "helm" : helm};
-  for (const ShellWord& argument : line.arguments) words.push_back(repeatable(argument.text));
+  for (const shell::ShellWord& argument : line.arguments) words.push_back(repeatable(argument.text));
   for (const auto& [name, value, variable] : line.flags) {
-    const HelmFlag* known = find_helm_flag(name);
+    const helm::HelmFlag* known = helm::find_helm_flag(name);
     // Helm hands a plugin these two in variables, which the user's shell does not have.
     if (!variable.empty() && (!is_one_of(name, {"--namespace", "--kube-context"}) || line.flag(name) != value))
       continue;
     if (name.starts_with("--set") && name != "--set-file") {
       Remarks ignored;  // The plan says so.
-      ignored.attempt([&words, source = ValuesSource{name, value.text}] {
-        append(words, with_loud_blanks(repeatable_words(source)));
+      ignored.attempt([&words, source = helm::ValuesSource{name, value.text}] {
+        append(words, helm::with_loud_blanks(helm::repeatable_words(source)));
       });
     } else if (is_one_of(name, {"--password", "--kube-token"}) ||
                (name == "--post-renderer-args" && redactor.scrub(value.text) != value.text)) {
@@ -60,4 +60,4 @@ Strings repeatable_line(const HelmLine& line, const std::string& helm, const Red
   return words;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::line

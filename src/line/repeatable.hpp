@@ -8,13 +8,13 @@
 
 // What may be repeated of the user's own helm line.
 
-namespace driftgate {
+namespace driftgate::line {
 
 /// The line's --repo or chart, if that is a URL without its scheme; else empty. Helm refuses it. It may carry a token,
 /// and would not be known for a URL in a message, so nothing may repeat it.
-std::string malformed_location(const HelmLine& line);
+std::string malformed_location(const helm::HelmLine& line);
 
 /// For CommandWords::line. `helm` is the program, if the user has named one.
-Strings repeatable_line(const HelmLine& line, const std::string& helm, const Redactor& redactor);
+Strings repeatable_line(const helm::HelmLine& line, const std::string& helm, const redact::Redactor& redactor);
 
-}  // namespace driftgate
+}  // namespace driftgate::line

@@ -6,7 +6,7 @@
 #include "merge/owners.hpp"
 #include "merge/restore.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 /// An empty `key` is that of a list of scalars.
@@ -127,4 +127,4 @@ Json with_forced_apply(const Json& live, const Json& target, const Schema& schem
   return after;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

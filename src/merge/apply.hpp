@@ -8,7 +8,7 @@
 
 // What the API server makes of Helm's requests, before it defaults, validates and admits.
 
-namespace driftgate {
+namespace driftgate::merge {
 
 /// A field that server-side apply refuses to take from its owner.
 struct Conflict {
@@ -25,4 +25,4 @@ std::vector<Conflict> conflicts_of_apply(const Json& live, const Json& target, c
 /// What Helm's forced apply leaves. Where it `takes_over`, all that Helm ever set counts as applied.
 Json with_forced_apply(const Json& live, const Json& target, const Schema& schema, bool takes_over);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

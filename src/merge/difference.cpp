@@ -2,7 +2,7 @@
 
 #include <set>
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 void collect_differences(const Json& from, const Json& to, const Schema& schema, const Path& path,
@@ -58,4 +58,4 @@ std::vector<Difference> object_differences(const Json& from, const Json& to, con
   return differences(content_of(from), content_of(to), schema);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -4,7 +4,7 @@
 
 #include "merge/path.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 /// A value that differs. Null stands for absent.
 struct Difference {
@@ -20,4 +20,4 @@ std::vector<Difference> differences(const Json& from, const Json& to, const Sche
 /// The same for two versions of an object, leaving out status and the server's bookkeeping.
 std::vector<Difference> object_differences(const Json& from, const Json& to, const Schema& schema);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 /// The three versions of one value.
@@ -143,4 +143,4 @@ Json json_merge_patch(const Json& from, const Json& to) {
   return patch;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

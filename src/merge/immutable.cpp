@@ -7,7 +7,7 @@
 #include "merge/path.hpp"
 #include "merge/stored_form.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 /// Whether the server refuses a change to the field, given the whole object before and after.
@@ -100,4 +100,4 @@ Strings immutable_changes(const Json& live, const Json& after, const Schema& sch
   return changed;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

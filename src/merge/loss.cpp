@@ -7,7 +7,7 @@
 
 #include "merge/difference.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 using Elements = Json::array_t;
@@ -306,4 +306,4 @@ std::vector<Loss> losses(const Json& before, const Json& edited, const Json& aft
   return lost;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

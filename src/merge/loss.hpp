@@ -4,7 +4,7 @@
 
 #include "merge/schema.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 /// A part of an edit that a later version of the value does not have.
 struct Loss {
@@ -21,4 +21,4 @@ struct Loss {
 /// cannot tell, it is a loss: a needless hold can be accepted, and a wrong permit cannot be taken back.
 std::vector<Loss> losses(const Json& before, const Json& edited, const Json& after, const Schema& schema);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

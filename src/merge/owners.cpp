@@ -1,6 +1,6 @@
 #include "merge/owners.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 const Json& owned_child(const Json& fields, const Step& step) {
@@ -42,4 +42,4 @@ std::vector<Owner> owners_of(const Json& object, const Path& path) {
   return exact.empty() ? around : exact;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

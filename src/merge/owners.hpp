@@ -7,7 +7,7 @@
 #include "base/time.hpp"
 #include "merge/path.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 inline constexpr std::string_view kHelmManager = "helm";
 inline constexpr std::string_view kFluxManager = "helm-controller";
@@ -34,4 +34,4 @@ bool is_scale_field(const Path& path);
 /// Those who own the value at `path` or a part of it; else those who own an atomic value around it.
 std::vector<Owner> owners_of(const Json& object, const Path& path);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 std::string spell_key(const Json& key, bool quote_strings) {
@@ -95,4 +95,4 @@ bool is_within(std::string_view path, std::string_view outer) {
   return outer.empty() || path.size() == outer.size() || path[outer.size()] == '.' || path[outer.size()] == '[';
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

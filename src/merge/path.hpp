@@ -5,7 +5,7 @@
 
 #include "merge/schema.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 /// One step into a value: a field of a map, or an element of a keyed list.
 struct Step {
@@ -43,4 +43,4 @@ std::string tidy_server_field(const std::string& field);
 /// Whether `path` spells `outer` or something inside it.
 bool is_within(std::string_view path, std::string_view outer);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

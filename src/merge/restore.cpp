@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 class Restorer {
@@ -76,4 +76,4 @@ Json restore(const Json& live, const Json& manifest, const Schema& schema,
   return Restorer(live, unwanted).value(live, manifest, schema, {});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 /// The document's `components` with every description emptied. The rest is most of the document, and parsing
@@ -107,4 +107,4 @@ std::shared_ptr<const Json> parse_definitions(std::string_view document) {
   return std::make_shared<const Json>(std::move(parsed["components"]["schemas"]));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

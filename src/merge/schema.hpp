@@ -5,7 +5,7 @@
 
 #include "base/json.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 /// How one value of an object merges, as the API server's OpenAPI v3 document says. Cheap to copy.
 /// The default one knows nothing: its maps merge by key and its lists are atomic.
@@ -56,4 +56,4 @@ class Schema {
 /// The definitions in an OpenAPI v3 document, without the prose that is most of its size.
 std::shared_ptr<const Json> parse_definitions(std::string_view document);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

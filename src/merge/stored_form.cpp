@@ -7,7 +7,7 @@
 #include "base/lists.hpp"
 #include "merge/owners.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 /// Those that the server's code sets, and its schemas leave out. By the type's name after "io.k8s.api.".
@@ -124,4 +124,4 @@ Json likely_stored(const Json& written, const Json& live, const Json& sent, cons
   return StoredForm(live, schema).value(written, live, sent, schema, {});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -3,7 +3,7 @@
 #include "base/json.hpp"
 #include "merge/schema.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 /// The number that a quantity such as "512Mi" or "100m" stands for.
 double amount_of(const Json& quantity);
@@ -12,4 +12,4 @@ double amount_of(const Json& quantity);
 /// commonest defaults, and what it has made of the manifest that Helm `sent` last, which is in `live`.
 Json likely_stored(const Json& written, const Json& live, const Json& sent, const Schema& schema);
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

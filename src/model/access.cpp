@@ -1,6 +1,6 @@
 #include "model/access.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 std::string user_of_account(const ObjectRef& account) {
   return "system:serviceaccount:" + account.namespace_name + ":" + account.name;
@@ -17,4 +17,4 @@ std::string to_string(const RbacAccess& access) {
          (access.name.empty() ? "" : " " + access.name);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -2,7 +2,7 @@
 
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// One right, as RBAC sees a request.
 struct RbacAccess {
@@ -33,4 +33,4 @@ ObjectRef account_of_user(const std::string& user);
 /// "delete secrets old-token", "list jobs.batch".
 std::string to_string(const RbacAccess& access);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -1,6 +1,6 @@
 #include "model/config_reader.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 ConfigValue::ConfigValue(std::shared_ptr<const Document> document, const Json& value, std::string path,
                          std::string name)
@@ -74,4 +74,4 @@ size_t ConfigValue::choice(const Strings& options) const {
   return static_cast<size_t>(found - options.begin());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

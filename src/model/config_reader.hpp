@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// A value in a file that a person wrote. Each accessor refuses what it does not expect, with the
 /// file, the line and the word that was likely meant.
@@ -46,4 +46,4 @@ class ConfigValue {
   std::string name_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -2,10 +2,10 @@
 
 #include "base/encoding.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 template <typename Words>
-Finding redacted(const BasicFinding<Words>& raw, const Redactor& redactor, Reader reader) {
+Finding redacted(const BasicFinding<Words>& raw, const redact::Redactor& redactor, redact::Reader reader) {
   const auto show = [&](const Text& text) { return text.shown(redactor, reader); };
   const auto show_remedy = [&](const BasicRemedy<Words>& way) {
     return redacted(
@@ -32,12 +32,13 @@ Finding redacted(const BasicFinding<Words>& raw, const Redactor& redactor, Reade
   for (ConnectionChange& change : finding.connections) change.flow = redactor.without_secrets_in(change.flow, true);
   if (auto& patch = finding.patch) {
     for (Json* value : {&patch->shipped, &patch->live, &patch->after})
-      *value = redactor.without_secrets_in(reader == Reader::kPerson ? *value : patch->position.typed_part_of(*value));
+      *value = redactor.without_secrets_in(reader == redact::Reader::kPerson ? *value
+                                                                             : patch->position.typed_part_of(*value));
   }
   return finding;
 }
-template Finding redacted(const Draft&, const Redactor&, Reader);
-template Finding redacted(const Finding&, const Redactor&, Reader);
+template Finding redacted(const Draft&, const redact::Redactor&, redact::Reader);
+template Finding redacted(const Finding&, const redact::Redactor&, redact::Reader);
 
 const Strings& action_names() {
   static const Strings names = {"hold", "unknown", "warn", "info"};
@@ -57,4 +58,4 @@ Draft make_finding(const Rule& rule, const std::optional<ObjectRef>& object, con
   return {.rule = rule, .action = rule.action, .id = sha256_hex(identity).substr(0, 8), .object = object, .path = path};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

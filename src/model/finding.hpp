@@ -8,7 +8,7 @@
 #include "model/sentence.hpp"
 #include "netpol/keep.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// From the gravest down. `kUnknown` is for harm that could not be looked for.
 enum class Action : uint8_t { kHold, kUnknown, kWarn, kInfo };
@@ -69,7 +69,7 @@ struct PatchFacts {
   Json shipped;
   Json live;
   Json after;
-  FieldPosition position;  ///< Where they stand.
+  redact::FieldPosition position;  ///< Where they stand.
 };
 
 struct ConnectionChange {
@@ -116,10 +116,10 @@ using Findings = std::vector<Finding>;
 
 /// For Screened. All the words of a Finding, such as one from a stored report, count as foreign.
 template <typename Words>
-Finding redacted(const BasicFinding<Words>& raw, const Redactor& redactor, Reader reader);
+Finding redacted(const BasicFinding<Words>& raw, const redact::Redactor& redactor, redact::Reader reader);
 
 /// A finding with the rule's default action. Its id changes with the object, the path and `content`.
 Draft make_finding(const Rule& rule, const std::optional<ObjectRef>& object, const Text& path,
                    const std::string& content);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

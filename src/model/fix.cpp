@@ -3,7 +3,7 @@
 #include "model/memory.hpp"
 #include "netpol/policy.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 Text Fix::story_text() const {
   return "first restored at " + as_name(format_time(since)) + (manager.empty() ? "" : " by " + as_name(manager)) +
@@ -50,4 +50,4 @@ void forget_accepted(std::vector<Fix>& fixes, const std::vector<Acceptance>& acc
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -3,7 +3,7 @@
 #include "base/time.hpp"
 #include "model/finding.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// A connection that a patch to a NetworkPolicy opened. It is remembered beyond the patch, once the chart has it.
 struct Fix {
@@ -33,4 +33,4 @@ Json as_json(const Fix& fix);
 /// An acceptance with no time limit ends the memory of the connection.
 void forget_accepted(std::vector<Fix>& fixes, const std::vector<Acceptance>& acceptances);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -4,23 +4,24 @@
 #include "base/error.hpp"
 #include "base/lists.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
-Path stored_path(const Json& record) {
-  return mapped(list_at(record, {"path"}),
-                [](const Json& step) { return Step{text_at(step, {}), at(step, {"key"}), at(step, {"defaults"})}; });
+merge::Path stored_path(const Json& record) {
+  return mapped(list_at(record, {"path"}), [](const Json& step) {
+    return merge::Step{text_at(step, {}), at(step, {"key"}), at(step, {"defaults"})};
+  });
 }
 
-Json path_json(const Path& path) {
-  return mapped(path, [](const Step& step) {
+Json path_json(const merge::Path& path) {
+  return mapped(path, [](const merge::Step& step) {
     return step.is_element() ? Json{{"key", step.key}, {"defaults", step.key_defaults}} : Json(step.field);
   });
 }
 
 }  // namespace
 
-void KnownPatch::withhold(Path public_path) {
+void KnownPatch::withhold(merge::Path public_path) {
   free_text = {{"path", path_json(path)}, {"from", std::exchange(from, nullptr)}, {"to", std::exchange(to, nullptr)}};
   path = std::move(public_path);
   whole = false;
@@ -81,4 +82,4 @@ Json free_texts_in(const Json& own_secret) {
   return map_at(parse_json_or_null(base64_decode(text_at(own_secret, {"data", kFreeTextKey})).value_or("")), {});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -4,14 +4,14 @@
 #include "merge/path.hpp"
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// A patch as a run saw it, so that a later run can tell whether it went.
 struct KnownPatch {
   std::string id;       ///< That of its `patch-lost` finding, which follows the patch's value.
   std::string finding;  ///< The finding that told its fate.
   ObjectRef object;
-  Path path;  ///< Empty where the patch was to delete the object.
+  merge::Path path;  ///< Empty where the patch was to delete the object.
   int64_t revision = 0;
   std::string manager;
   std::string adopted_by;  ///< The version that was to take it up, if any.
@@ -25,7 +25,7 @@ struct KnownPatch {
   Json free_text;          ///< What that Secret is to keep, where this run has it. It is never a part of the state.
 
   /// Moves the path and the values to `free_text`.
-  void withhold(Path public_path);
+  void withhold(merge::Path public_path);
   /// The whole patch again, from what the Secret has kept. Unchanged where that is missing or damaged.
   KnownPatch with_free_text(const Json& kept) const;
 };
@@ -41,4 +41,4 @@ std::string own_secret_name(const std::string& release);
 /// The `free_text` of each patch by its id; empty where the Secret is null or damaged.
 Json free_texts_in(const Json& own_secret);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

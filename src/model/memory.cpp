@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 std::optional<Time> stored_time_if_set(const Json& record, std::string_view key) {
@@ -93,4 +93,4 @@ Json as_json(const Memory& memory) {
   return stored;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -6,7 +6,7 @@
 #include "model/fix.hpp"
 #include "model/known_patch.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// From the mildest up.
 enum class Verdict : uint8_t { kPermit, kUnknown, kHold };
@@ -62,4 +62,4 @@ Time stored_time(const Json& record, std::string_view key);
 const Json::array_t& stored_list(const Json& record, std::string_view key);
 Json time_or_null(const std::optional<Time>& time);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

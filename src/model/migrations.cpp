@@ -3,14 +3,15 @@
 #include "base/text.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 /// Up to 0.2.0, the reason for a verdict could quote a whole URL, which may carry a token.
 void redact_urls_in_history(Json& record) {
   if (list_at(record, {"history"}).empty()) return;
   for (Json& change : record["history"]) {
-    if (at(change, {"why"}).is_string()) change["why"] = with_urls_redacted(text_at(change, {"why"}), Reader::kAnyone);
+    if (at(change, {"why"}).is_string())
+      change["why"] = redact::with_urls_redacted(text_at(change, {"why"}), redact::Reader::kAnyone);
   }
 }
 
@@ -20,7 +21,8 @@ Json migrated_state(Json state) {
   // 0.2.0 kept a cache here, of up to 128 KiB.
   erase_at(state, {"seen"});
   // 0.2.0 stored the repository's whole URL.
-  if (at(state, {"withheldFrom"}).is_string()) state["withheldFrom"] = digest_if_url(text_at(state, {"withheldFrom"}));
+  if (at(state, {"withheldFrom"}).is_string())
+    state["withheldFrom"] = redact::digest_if_url(text_at(state, {"withheldFrom"}));
   redact_urls_in_history(state);
   return state;
 }
@@ -32,7 +34,8 @@ Json read_stored_report(const Json& config_map, std::string_view key) {
   for (const Json& release : list_at(as_stored, {"releases"})) {
     for (const char* name : {"repo", "chart"}) {
       const std::string place = text_at(release, {"settings", name, "value"});
-      if (contains(place, "://")) text = replace_all(text, place, with_urls_redacted(place, Reader::kAnyone));
+      if (contains(place, "://"))
+        text = replace_all(text, place, redact::with_urls_redacted(place, redact::Reader::kAnyone));
     }
   }
   Json report = parse_json_or_null(text);
@@ -41,4 +44,4 @@ Json read_stored_report(const Json& config_map, std::string_view key) {
   return report;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -4,7 +4,7 @@
 
 // Brings what an earlier release stored up to today's form, as it is read. Today's form passes unchanged, and so does
 // damage, which the readers report. docs/formats.md lists what each release stored differently.
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// Takes and returns the content of state.json.
 Json migrated_state(Json state);
@@ -12,4 +12,4 @@ Json migrated_state(Json state);
 /// The report under `key` of a state ConfigMap; null where there is none, or it is not JSON.
 Json read_stored_report(const Json& config_map, std::string_view key);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -4,7 +4,7 @@
 #include "base/error.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 /// Helm goes by the field alone, whatever the kind.
@@ -81,4 +81,4 @@ std::vector<Json> containers_of(const Json& pod) {
   return containers;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

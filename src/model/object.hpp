@@ -2,7 +2,7 @@
 
 #include "base/json.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 struct ObjectRef {
   std::string api_version;
@@ -36,4 +36,4 @@ const Json& pod_template(const Json& object);
 /// The init containers and containers of a pod template.
 std::vector<Json> containers_of(const Json& pod);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -1,6 +1,6 @@
 #include "model/plan.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 std::string to_string(GateAction action) {
   if (action == GateAction::kNone) return "none";
@@ -26,4 +26,4 @@ std::string to_string(Change::Kind kind) {
   return std::array{"create", "update", "delete"}.at(static_cast<size_t>(kind));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

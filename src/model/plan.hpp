@@ -4,7 +4,7 @@
 #include "model/state.hpp"
 #include "redact/screened.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 enum class GateAction : uint8_t { kNone, kPause, kResume };
 
@@ -56,10 +56,10 @@ struct Plan {
   Subject subject;
   Verdict verdict = Verdict::kUnknown;
   GateDecision gate;
-  std::vector<Screened<Finding>> findings;  ///< The gravest first.
-  Strings notes;                            ///< Things to know that are not findings.
-  std::vector<Screened<Skipped>> skipped;
-  std::vector<Screened<Error>> errors;
+  std::vector<redact::Screened<Finding>> findings;  ///< The gravest first.
+  Strings notes;                                    ///< Things to know that are not findings.
+  std::vector<redact::Screened<Skipped>> skipped;
+  std::vector<redact::Screened<Error>> errors;
   std::optional<Held> held;
   std::vector<VerdictChange> history;
   std::optional<std::vector<Change>> changes;  ///< Unset where the upgrade could not be predicted.
@@ -107,4 +107,4 @@ struct Report {
   Time time_of(const Plan& plan) const { return plan.stored_at.value_or(generated_at); }
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

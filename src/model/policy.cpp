@@ -2,7 +2,7 @@
 
 #include "embedded/default_policy.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 std::string property_of(const Draft& finding, const std::string& property) {
@@ -98,4 +98,4 @@ Policy parse_policy(std::string_view text, const std::string& file, const Rules&
   return policy;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -3,7 +3,7 @@
 #include "model/finding.hpp"
 #include "model/required_flow.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 enum class OnUnknown : uint8_t { kHold, kLeave };
 
@@ -33,4 +33,4 @@ Policy default_policy();
 /// A policy file laid over the default one. It may name only the `known` rules.
 Policy parse_policy(std::string_view text, const std::string& file, const Rules& known);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

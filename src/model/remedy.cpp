@@ -2,7 +2,7 @@
 
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 /// Stands for a secret. It is no JSON, so a --set-json with it fails where it is pasted as it is.
@@ -11,12 +11,13 @@ constexpr const char* kBlank = "VALUE";
 bool is_set_flag(const std::string& word) { return word.starts_with("--set") && !contains(word, "="); }
 
 /// A --set and its argument, with a blank for each value that the reader may not see.
-Strings set_with_blanks(const std::string& flag, const std::string& argument, const Redactor& redactor, Reader reader) {
+Strings set_with_blanks(const std::string& flag, const std::string& argument, const redact::Redactor& redactor,
+                        redact::Reader reader) {
   const auto is_readable = [&](const std::string& assignment) {
     const std::string value = assignment.substr(assignment.find('=') + 1);
-    if (flag == "--set-file") return with_urls_redacted(value, reader) == value;
+    if (flag == "--set-file") return redact::with_urls_redacted(value, reader) == value;
     // With escapes in it, the value is not spelled as the redactor knows it.
-    return redactor.by_origin(value, reader) == value && (reader == Reader::kPerson || !contains(value, "\\"));
+    return redactor.by_origin(value, reader) == value && (reader == redact::Reader::kPerson || !contains(value, "\\"));
   };
   if (is_readable(argument)) return {flag, argument};
   // Only where no comma can be a part of a value are the assignments told apart.
@@ -28,7 +29,7 @@ Strings set_with_blanks(const std::string& flag, const std::string& argument, co
   return words;
 }
 
-Strings with_blanks(const Strings& argv, const Redactor& redactor, Reader reader) {
+Strings with_blanks(const Strings& argv, const redact::Redactor& redactor, redact::Reader reader) {
   Strings words;
   for (size_t i = 0; i < argv.size(); ++i) {
     if (is_set_flag(argv[i]) && i + 1 < argv.size()) {
@@ -37,8 +38,10 @@ Strings with_blanks(const Strings& argv, const Redactor& redactor, Reader reader
     } else if (contains(argv[i], "{")) {
       words.push_back(argv[i]);
     } else {
-      const bool is_secret_place = i > 0 && argv[i - 1] == "--repo" && redactor.without_secrets(argv[i]) == kRedacted;
-      const bool is_whole = !contains(argv[i], kRedacted) && with_urls_redacted(argv[i], reader) == argv[i];
+      const bool is_secret_place =
+          i > 0 && argv[i - 1] == "--repo" && redactor.without_secrets(argv[i]) == redact::kRedacted;
+      const bool is_whole =
+          !contains(argv[i], redact::kRedacted) && redact::with_urls_redacted(argv[i], reader) == argv[i];
       words.push_back(is_whole && !is_secret_place ? argv[i] : "URL");
     }
   }
@@ -46,8 +49,8 @@ Strings with_blanks(const Strings& argv, const Redactor& redactor, Reader reader
 }
 
 /// Whether it works as it is, and has nothing of the user's own that a log must not have.
-bool is_fit_for_log(const Invocation& run, const Redactor& redactor) {
-  if (run.has_free_text || with_blanks(run.argv, redactor, Reader::kAnyone) != run.argv) return false;
+bool is_fit_for_log(const Invocation& run, const redact::Redactor& redactor) {
+  if (run.has_free_text || with_blanks(run.argv, redactor, redact::Reader::kAnyone) != run.argv) return false;
   return std::ranges::adjacent_find(run.argv, [](const std::string& flag, const std::string& word) {
            // A plain `--set KEY=VALUE` is driftgate's own advice to try a value.
            return is_one_of(word, {kBlank, "URL"}) ||
@@ -67,12 +70,13 @@ std::string without_its_command(const Remedy& remedy) {
 
 }  // namespace
 
-Remedy redacted(Remedy remedy, const Redactor& redactor, Reader reader) {
+Remedy redacted(Remedy remedy, const redact::Redactor& redactor, redact::Reader reader) {
   const auto repeats_secret = [&](const std::string& word) {
     return contains(word, "{") && redactor.without_secrets(word) != word;
   };
   for (Invocation& run : remedy.commands) {
-    if (reader == Reader::kAnyone && !is_fit_for_log(run, redactor)) return {remedy.label, without_its_command(remedy)};
+    if (reader == redact::Reader::kAnyone && !is_fit_for_log(run, redactor))
+      return {remedy.label, without_its_command(remedy)};
     run.argv = with_blanks(run.argv, redactor, reader);
     if (std::ranges::any_of(run.argv, repeats_secret))
       return {remedy.label, "make that change by hand; the command is not shown, as it would repeat a Secret's data"};
@@ -103,4 +107,4 @@ Strings remedy_lines(const Remedies& remedies) {
   return lines;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -4,7 +4,7 @@
 #include "model/upgrade.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// Stands in a command for the words that the user has to supply.
 inline constexpr std::string_view kUsersWords = "...";
@@ -49,9 +49,9 @@ std::string typed(const Strings& argv);
 std::string typed(const Commands& commands);
 
 /// A log has a command whole or not at all. A person gets a blank for a secret, which fails until it is filled in.
-Remedy redacted(Remedy remedy, const Redactor& redactor, Reader reader);
+Remedy redacted(Remedy remedy, const redact::Redactor& redactor, redact::Reader reader);
 
 /// A line of plain text for each, with the labels aligned.
 Strings remedy_lines(const Remedies& remedies);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -1,6 +1,6 @@
 #include "model/required_flow.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 netpol::Endpoint read_endpoint(const ConfigValue& end) {
@@ -45,4 +45,4 @@ RequiredFlow read_required_flow(const ConfigValue& entry) {
   return flow;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -3,7 +3,7 @@
 #include "model/config_reader.hpp"
 #include "netpol/question.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// A connection that a policy file demands or forbids. An end with no namespace is in the release's.
 struct RequiredFlow {
@@ -19,4 +19,4 @@ RequiredFlow read_required_flow(const ConfigValue& entry);
 /// An address or a range of them.
 std::optional<Cidr> parse_addresses(const std::string& text);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -1,6 +1,6 @@
 #include "model/runs.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 constexpr std::chrono::days kLongestMemoryOfRuns{30};
@@ -36,4 +36,4 @@ void forget_old_runs(RunsByUpgrader& runs, Time now) {
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -5,7 +5,7 @@
 #include "base/json.hpp"
 #include "base/time.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// The runs of `reconcile` for one upgrader of a release. Each has a number, which is higher the later it began.
 struct Runs {
@@ -30,4 +30,4 @@ Json as_json(const RunsByUpgrader& runs);
 /// Drops the upgraders for which no run has begun in a month.
 void forget_old_runs(RunsByUpgrader& runs, Time now);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -1,6 +1,6 @@
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 void Remarks::cannot_check(const std::string& check, const Error& error, const std::string& shown_cause) {
   if (error.is_fault()) return errors.push_back(error);
@@ -44,4 +44,4 @@ const ReleaseObject* Scenario::find(const ObjectRef& ref) const {
   return find(ref);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

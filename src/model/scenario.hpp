@@ -11,7 +11,7 @@
 #include "model/upgrade.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// Why Helm or the server refuses.
 struct Refusal {
@@ -26,7 +26,7 @@ struct Prediction {
   /// Null where the object would not exist. Where there are conflicts, as if they were forced;
   /// where there is a refusal, the live object.
   SharedJson after;
-  std::vector<Conflict> conflicts;
+  std::vector<merge::Conflict> conflicts;
   std::optional<Refusal> refusal;  ///< Already redacted.
   std::optional<Error> denial;     ///< Where the caller may not send the dry-run.
   std::string denied_verb;
@@ -54,7 +54,7 @@ struct Turn {
 /// The values of Secrets are opaque tokens that are equal where the values were.
 struct ReleaseObject {
   ObjectRef ref;
-  Schema schema;
+  merge::Schema schema;
   std::optional<HookFacts> hook;
   SharedJson shipped;
   SharedJson attempted;  ///< As the last revision rendered it, where that one failed or is pending.
@@ -81,7 +81,7 @@ struct Skipped {
 };
 
 /// For Screened.
-inline Skipped redacted(const Skipped& skipped, const Redactor& redactor, Reader reader) {
+inline Skipped redacted(const Skipped& skipped, const redact::Redactor& redactor, redact::Reader reader) {
   return {redactor.without_secrets(skipped.check), redactor.error_line(skipped.cause, reader)};
 }
 
@@ -182,4 +182,4 @@ struct Scenario {
   Text operation() const { return subject.upgrade.is_rollback() ? "rollback" : "upgrade"; }
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

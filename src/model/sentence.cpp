@@ -2,14 +2,14 @@
 
 #include "model/remedy.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 using Pieces = std::vector<Text::Piece>;
 
-std::string show_pieces(const Pieces& pieces, const Redactor& redactor, Reader reader);
+std::string show_pieces(const Pieces& pieces, const redact::Redactor& redactor, redact::Reader reader);
 
-std::string show_piece(const Text::Piece& piece, const Redactor& redactor, Reader reader) {
+std::string show_piece(const Text::Piece& piece, const redact::Redactor& redactor, redact::Reader reader) {
   using enum Text::Kind;
   switch (piece.kind) {
     case kOwn:
@@ -17,11 +17,11 @@ std::string show_piece(const Text::Piece& piece, const Redactor& redactor, Reade
     case kName:
       return redactor.without_secrets(piece.text);
     case kFree:
-      return reader == Reader::kPerson ? redactor.without_secrets(piece.text)
-                                       : show_pieces(piece.parts, redactor, reader);
+      return reader == redact::Reader::kPerson ? redactor.without_secrets(piece.text)
+                                               : show_pieces(piece.parts, redactor, reader);
     case kMessage:
       // Joining the lines can bring the parts of a secret together.
-      return redactor.without_secrets(as_one_line(redactor.scrub_error(piece.text, reader)));
+      return redactor.without_secrets(redact::as_one_line(redactor.scrub_error(piece.text, reader)));
     case kCommand: {
       const Remedy run{.commands = {{mapped(piece.parts, &Text::Piece::text)}}};
       return remedy_lines({redacted(run, redactor, reader)}).front();
@@ -32,7 +32,7 @@ std::string show_piece(const Text::Piece& piece, const Redactor& redactor, Reade
   return redactor.by_origin(piece.text, reader);
 }
 
-std::string show_pieces(const Pieces& pieces, const Redactor& redactor, Reader reader) {
+std::string show_pieces(const Pieces& pieces, const redact::Redactor& redactor, redact::Reader reader) {
   std::string shown;
   for (const Text::Piece& piece : pieces) shown += show_piece(piece, redactor, reader);
   return shown;
@@ -64,7 +64,7 @@ Text& Text::operator+=(const Text& more) {
 
 std::string Text::raw() const { return join(mapped(pieces_, &Piece::text), ""); }
 
-std::string Text::shown(const Redactor& redactor, Reader reader) const {
+std::string Text::shown(const redact::Redactor& redactor, redact::Reader reader) const {
   return show_pieces(pieces_, redactor, reader);
 }
 
@@ -115,7 +115,7 @@ void to_json(Json& json, const Text& text) {
 
 Json name_or_null(const std::string& name) { return name.empty() ? Json() : Json(as_name(name)); }
 
-Json shown_json(const Json& json, const Redactor& redactor, Reader reader) {
+Json shown_json(const Json& json, const redact::Redactor& redactor, redact::Reader reader) {
   if (json.is_string()) return redactor.by_origin(plain_text(json), reader);
   if (!json.is_structured()) return redactor.without_secrets_in(json);
   if (json.is_array() && !json.empty() && json[0].is_binary())
@@ -125,4 +125,4 @@ Json shown_json(const Json& json, const Redactor& redactor, Reader reader) {
   return shown;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

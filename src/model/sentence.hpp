@@ -4,7 +4,7 @@
 
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// A sentence, or a part of one, that remembers where each of its pieces came from. That decides who may read the
 /// piece, so nothing has to search a finished sentence.
@@ -43,7 +43,7 @@ class Text {
 
   /// With nothing taken out. It is for ids and comparisons, and must not be shown.
   std::string raw() const;
-  std::string shown(const Redactor& redactor, Reader reader) const;
+  std::string shown(const redact::Redactor& redactor, redact::Reader reader) const;
 
  private:
   std::vector<Piece> pieces_;
@@ -74,6 +74,6 @@ void to_json(Json& json, const Text& text);
 /// Null for an empty name.
 Json name_or_null(const std::string& name);
 /// Its keys are driftgate's own, and a plain string in it is foreign.
-Json shown_json(const Json& json, const Redactor& redactor, Reader reader);
+Json shown_json(const Json& json, const redact::Redactor& redactor, redact::Reader reader);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

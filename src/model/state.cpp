@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "model/migrations.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 constexpr int64_t kStateFormat = 1;
@@ -119,4 +119,4 @@ Json as_json(const State& state) {
   return stored;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

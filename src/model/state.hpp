@@ -5,7 +5,7 @@
 #include "model/runs.hpp"
 #include "model/switch.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 inline constexpr std::string_view kStateKey = "state.json";
 inline constexpr std::string_view kReportKey = "report.json";
@@ -44,4 +44,4 @@ Json as_json(const State& state);
 Json as_json(const Signature& signature);
 Json as_json(const Acceptance& acceptance);
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

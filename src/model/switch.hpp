@@ -4,7 +4,7 @@
 #include "merge/path.hpp"
 #include "model/access.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 enum class PausedBy : uint8_t { kNobody, kDriftgate, kOther };
 
@@ -12,7 +12,7 @@ enum class PausedBy : uint8_t { kNobody, kDriftgate, kOther };
 struct SwitchState {
   ObjectRef ref;  ///< The object that has the field.
   std::string uid;
-  Path path;                       ///< The field is true while it is paused.
+  merge::Path path;                ///< The field is true while it is paused.
   Strings annotations;             ///< Those that driftgate writes beside it.
   std::vector<RbacAccess> rights;  ///< What it takes to find, watch and move it.
   std::string advice;  ///< For whoever finds it paused: how to learn why, and how to resume it without driftgate.
@@ -39,4 +39,4 @@ struct SwitchState {
   bool is_on(const ObjectRef& object) const { return ref.identity() == object.identity(); }
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

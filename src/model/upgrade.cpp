@@ -1,6 +1,6 @@
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 std::string to_string(ValuesMode mode) {
   switch (mode) {
@@ -22,4 +22,4 @@ bool discards_overrides(ValuesMode mode, const Json& given) {
   return mode == ValuesMode::kReset || (mode == ValuesMode::kDefault && !given.empty());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

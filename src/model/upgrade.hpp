@@ -5,7 +5,7 @@
 #include "base/json.hpp"
 #include "model/version.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 enum class ValuesMode : uint8_t { kDefault, kReuse, kResetThenReuse, kReset };
 enum class ApplyMethod : uint8_t { kClientSide, kServerSide };
@@ -91,4 +91,4 @@ struct CommandWords {
   bool is_guarded = false;  ///< A permit runs that line.
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -2,7 +2,7 @@
 
 #include <array>
 
-namespace driftgate {
+namespace driftgate::inline model {
 namespace {
 
 bool are_identifiers(const Strings& parts) {
@@ -145,4 +145,4 @@ bool VersionRange::admits(const Version& version, bool one_is_enough) const {
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::inline model {
 
 /// A semantic version, read as loosely as Helm reads one: `v1.2` is 1.2.0.
 struct Version {
@@ -43,4 +43,4 @@ class VersionRange {
   std::vector<std::vector<Bound>> alternatives_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::inline model

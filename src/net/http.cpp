@@ -15,7 +15,7 @@
 #include "net/url.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -239,8 +239,8 @@ std::vector<HttpResponse> HttpClient::send_all(const std::vector<HttpRequest>& r
       });
       const HttpRequest& request = requests[done->index];
       const HttpResponse& response = responses[done->index] = done->transfer->finish(code);
-      log_debug(request.method + " " + with_urls_redacted(loggable(request.url), Reader::kAnyone) + ": " +
-                (response.status == 0 ? response.failure : std::to_string(response.status)));
+      log_debug(request.method + " " + redact::with_urls_redacted(loggable(request.url), redact::Reader::kAnyone) +
+                ": " + (response.status == 0 ? response.failure : std::to_string(response.status)));
       done->transfer.reset();
       if (++done->attempts < kMostAttempts && worth_retrying(code, response)) {
         done->not_before = Clock::now() + retry_delay(done->attempts, response);
@@ -254,4 +254,4 @@ std::vector<HttpResponse> HttpClient::send_all(const std::vector<HttpRequest>& r
   return responses;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -10,7 +10,7 @@
 #include "base/deadline.hpp"
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 
 struct HttpOptions {
   std::string ca_pem;  ///< Replaces the system's authorities.
@@ -55,4 +55,4 @@ class HttpClient {
   std::shared_ptr<void> connections_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -5,7 +5,7 @@
 #include "base/ip.hpp"
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 namespace {
 
 /// By hand, because it must match Go's httpproxy package: libcurl ignores an entry's port, and its leading dot.
@@ -58,4 +58,4 @@ std::string proxy_for(const ProxySettings& settings, const Url& url) {
   return contains(proxy, "://") ? proxy : "http://" + proxy;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -6,7 +6,7 @@
 
 #include "net/url.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 
 /// The proxy variables as Go reads them. libcurl reads them differently, and driftgate must take
 /// the same route as the helm that it runs.
@@ -25,4 +25,4 @@ std::optional<std::string> no_proxy_entry(const std::string& no_proxy, const std
 /// The proxy's URL; empty for a direct connection.
 std::string proxy_for(const ProxySettings& settings, const Url& url);
 
-}  // namespace driftgate
+}  // namespace driftgate::net

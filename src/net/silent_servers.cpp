@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 
 void SilentServers::ask(const std::string& key, const std::string& name, const std::function<void()>& question) {
   std::unique_lock lock(mutex_);
@@ -24,4 +24,4 @@ void SilentServers::ask(const std::string& key, const std::string& name, const s
   streaks_.erase(key);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-namespace driftgate {
+namespace driftgate::net {
 
 /// Keeps a run from waiting again and again for a server that does not answer.
 class SilentServers {
@@ -33,4 +33,4 @@ class SilentServers {
   std::map<std::string, Streak> streaks_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::net

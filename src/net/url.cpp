@@ -7,7 +7,7 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 namespace {
 
 std::string url_part(CURLU* url, CURLUPart part, unsigned flags = 0) {
@@ -42,4 +42,4 @@ std::optional<Url> resolve_url(const std::string& base, const std::string& refer
   return parsed;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace driftgate {
+namespace driftgate::net {
 
 struct Url {
   std::string scheme;
@@ -22,4 +22,4 @@ std::optional<Url> parse_url(const std::string& text);
 /// `reference` may be relative to `base`, as in a link.
 std::optional<Url> resolve_url(const std::string& base, const std::string& reference);
 
-}  // namespace driftgate
+}  // namespace driftgate::net

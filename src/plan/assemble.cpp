@@ -2,12 +2,14 @@
 
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
-Plan assemble_plan(const Subject& subject, const Drafts& findings, const Remarks& remarks, const Redactor& redactor) {
+Plan assemble_plan(const Subject& subject, const Drafts& findings, const Remarks& remarks,
+                   const redact::Redactor& redactor) {
   Plan plan{.subject = subject};
   // A note may name a values file by its URL.
-  for (const std::string& note : remarks.notes) plan.notes.push_back(with_urls_redacted(note, Reader::kAnyone));
+  for (const std::string& note : remarks.notes)
+    plan.notes.push_back(redact::with_urls_redacted(note, redact::Reader::kAnyone));
   for (const Draft& finding : findings) plan.findings.emplace_back(finding, redactor);
   for (const Skipped& skipped : remarks.skipped) plan.skipped.emplace_back(skipped, redactor);
   for (const Error& error : remarks.errors) plan.errors.emplace_back(error, redactor);
@@ -16,7 +18,7 @@ Plan assemble_plan(const Subject& subject, const Drafts& findings, const Remarks
 }
 
 Plan failed_plan(const Subject& subject, const std::vector<Error>& errors) {
-  return assemble_plan(subject, {}, {.errors = errors}, Redactor());
+  return assemble_plan(subject, {}, {.errors = errors}, redact::Redactor());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -3,7 +3,7 @@
 #include "base/diff.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 /// What the user or the chart has a say in.
@@ -29,31 +29,31 @@ bool replaces_pods(const ReleaseObject& object) {
 }
 
 /// The user's own text may stand in a typed field too: in a selector, or as an address.
-Json without_users_text(Json value, std::string_view field, const Redactor& redactor) {
+Json without_users_text(Json value, std::string_view field, const redact::Redactor& redactor) {
   if (value.is_structured()) {
     for (const auto& [key, part] : value.items())
       part = without_users_text(std::move(part), value.is_object() ? std::string_view(key) : field, redactor);
     return value;
   }
-  const bool is_public = !value.is_string() || value == kRedacted || field.ends_with("Policy") ||
+  const bool is_public = !value.is_string() || value == redact::kRedacted || field.ends_with("Policy") ||
                          is_one_of(field, {"apiVersion", "kind", "name", "image", "type", "protocol", "operator"});
-  return is_public ? value : Json(redactor.by_origin(plain_text(value), Reader::kAnyone));
+  return is_public ? value : Json(redactor.by_origin(plain_text(value), redact::Reader::kAnyone));
 }
 
-Json fit_to_show(const Json& object, const Redactor& redactor, Reader reader) {
+Json fit_to_show(const Json& object, const redact::Redactor& redactor, redact::Reader reader) {
   if (object.is_null()) return object;
-  const FieldPosition top = FieldPosition::top_of(text_at(object, {"apiVersion"}));
+  const redact::FieldPosition top = redact::FieldPosition::top_of(text_at(object, {"apiVersion"}));
   Json shown = redactor.scrub_value(
-      reader == Reader::kAnyone ? without_users_text(top.typed_part_of(object), "", redactor) : object, "");
+      reader == redact::Reader::kAnyone ? without_users_text(top.typed_part_of(object), "", redactor) : object, "");
   for (const char* field : {"name", "namespace"}) {
     if (object["metadata"].contains(field)) shown["metadata"][field] = object["metadata"][field];
   }
   if (!reference_to(object).is("", "Secret")) return shown;
-  for (const auto& [key, token] : map_at(object, {"data"})) shown["data"][key] = kRedacted;
+  for (const auto& [key, token] : map_at(object, {"data"})) shown["data"][key] = redact::kRedacted;
   // Other tools keep a copy of the Secret in an annotation, with values that it may no longer have.
   for (const auto& [key, value] : map_at(object, {"metadata", "annotations"})) {
     if (!key.starts_with("meta.helm.sh/") && !key.starts_with("helm.sh/"))
-      shown["metadata"]["annotations"][key] = kRedacted;
+      shown["metadata"]["annotations"][key] = redact::kRedacted;
   }
   return shown;
 }
@@ -72,8 +72,8 @@ void mark_hidden_changes(const Json& before, const Json& after, const Json& show
   }
 }
 
-Strings diff_of(const std::string& name, const Json& before, const Json& after, const Redactor& redactor,
-                Reader reader) {
+Strings diff_of(const std::string& name, const Json& before, const Json& after, const redact::Redactor& redactor,
+                redact::Reader reader) {
   Json shown_before = fit_to_show(before, redactor, reader);
   Json shown_after = fit_to_show(after, redactor, reader);
   mark_hidden_changes(before, after, shown_before, shown_after);
@@ -88,7 +88,8 @@ Strings diff_of(const std::string& name, const Json& before, const Json& after, 
 
 }  // namespace
 
-std::optional<std::vector<Change>> changes_of(const Scenario& scenario, const Redactor& redactor, bool with_diff) {
+std::optional<std::vector<Change>> changes_of(const Scenario& scenario, const redact::Redactor& redactor,
+                                              bool with_diff) {
   const bool is_partial =
       std::ranges::any_of(scenario.objects, [](const ReleaseObject& object) { return !object.upgrade; });
   if (!scenario.is_predicted || is_partial || scenario.render_refusal) return std::nullopt;
@@ -104,12 +105,12 @@ std::optional<std::vector<Change>> changes_of(const Scenario& scenario, const Re
     change.restarts = change.kind == Change::Kind::kUpdate && replaces_pods(object);
     if (with_diff) {
       const std::string name = ref.kind + "/" + (ref.namespace_name.empty() ? "" : ref.namespace_name + "/") + ref.name;
-      change.diff = diff_of(name, before, after, redactor, Reader::kAnyone);
-      change.diff_for_person = diff_of(name, before, after, redactor, Reader::kPerson);
+      change.diff = diff_of(name, before, after, redactor, redact::Reader::kAnyone);
+      change.diff_for_person = diff_of(name, before, after, redactor, redact::Reader::kPerson);
     }
     changes.push_back(std::move(change));
   }
   return changes;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

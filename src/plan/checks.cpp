@@ -9,13 +9,14 @@
 #include "checks/versions/check.hpp"
 #include "checks/workloads/check.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
-std::vector<Check> all_checks() {
-  return {failures_check(),  patches_check(), network_check(), rights_check(),
-          workloads_check(), values_check(),  losses_check(),  versions_check()};
+std::vector<rules::Check> all_checks() {
+  return {checks::failures::failures_check(), checks::patches::patches_check(),     checks::network::network_check(),
+          checks::rights::rights_check(),     checks::workloads::workloads_check(), checks::values::values_check(),
+          checks::losses::losses_check(),     checks::versions::versions_check()};
 }
 
-Rules all_rules() { return declared_rules(); }
+Rules all_rules() { return rules::declared_rules(); }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

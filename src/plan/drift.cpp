@@ -16,18 +16,19 @@
 #include "predict/present.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 /// With fewer, asking for each object is cheaper than listing its kind.
 constexpr size_t kLeastReleasesToList = 4;
 
-std::vector<History> histories_in(ApiClient& api, const std::string& namespace_name, const std::string& release) {
-  const std::string driver = record_driver(environment("HELM_DRIVER"));
-  std::vector<History> all;
+std::vector<helm::History> histories_in(kube::ApiClient& api, const std::string& namespace_name,
+                                        const std::string& release) {
+  const std::string driver = helm::record_driver(environment("HELM_DRIVER"));
+  std::vector<helm::History> all;
   for (const std::string& tried : driver.empty() ? Strings{"secret", "configmap"} : Strings{driver}) {
     try {
-      append(all, list_histories(api, namespace_name, tried, release));
+      append(all, helm::list_histories(api, namespace_name, tried, release));
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::kNoRight) throw;
       if (driver.empty() && tried == "configmap") break;
@@ -41,7 +42,7 @@ std::vector<History> histories_in(ApiClient& api, const std::string& namespace_n
 }
 
 /// Flux may keep a release's records in another namespace. Only its objects tell that it is here.
-std::set<std::string> releases_with_objects_in(ApiClient& api, const std::string& namespace_name) {
+std::set<std::string> releases_with_objects_in(kube::ApiClient& api, const std::string& namespace_name) {
   std::set<std::string> names;
   const auto note = [&](const Json& object) {
     const Json& marks = at(object, {"metadata", "annotations"});
@@ -49,13 +50,13 @@ std::set<std::string> releases_with_objects_in(ApiClient& api, const std::string
       names.insert(text_at(marks, {"meta.helm.sh/release-name"}));
     return false;
   };
-  std::vector<ListRequest> requests;
+  std::vector<kube::ListRequest> requests;
   for (const auto& [api_version, plurals] : {std::pair("v1", "configmaps secrets serviceaccounts services"),
                                              {"apps/v1", "daemonsets deployments statefulsets"},
                                              {"batch/v1", "cronjobs"},
                                              {"networking.k8s.io/v1", "ingresses networkpolicies"}}) {
     for (const std::string& plural : split_words(plurals)) {
-      requests.push_back({api_path(api_version, plural, namespace_name) +
+      requests.push_back({kube::api_path(api_version, plural, namespace_name) +
                               "?labelSelector=" + url_encode("app.kubernetes.io/managed-by=Helm"),
                           plural, true, note});
     }
@@ -69,7 +70,7 @@ class Survey {
   Survey(const Scope& scope, const Deadline& deadline)
       : scope_(scope),
         given_(load_policy(scope.policy_file)),
-        api_(sign_in(scope.sign_in, deadline), deadline),
+        api_(kube::sign_in(scope.sign_in, deadline), deadline),
         cluster_(api_),
         home_(scope.all_namespaces || !scope.request.namespace_name.empty() ? scope.request.namespace_name
                                                                             : api_.connection().default_namespace),
@@ -100,13 +101,13 @@ class Survey {
   void require_something_meant() {
     if (const std::string& name = scope_.request.release; !name.empty())
       throw Error("there is no Helm release named " + name + " in " + place(), "Leave out --release to list all.");
-    if (!home_.empty() && api_.send({.path = api_path("v1", "namespaces", "", home_)}).not_found())
+    if (!home_.empty() && api_.send({.path = kube::api_path("v1", "namespaces", "", home_)}).not_found())
       throw Error("there is no namespace " + home_, "Check -n, or pass -A.");
   }
 
   void add_records_kept_elsewhere(Report& report) {
     std::set<std::string> names = releases_with_objects_in(api_, home_);
-    for (const History& history : histories_) names.erase(history.name);
+    for (const helm::History& history : histories_) names.erase(history.name);
     for (const std::string& name : names) {
       if (name.empty() || !is_one_of(scope_.request.release, {"", name})) continue;
       try {
@@ -117,8 +118,8 @@ class Survey {
     }
   }
 
-  void work(ApiClient& api, size_t index) {
-    Cluster cluster(api, cluster_);
+  void work(kube::ApiClient& api, size_t index) {
+    kube::Cluster cluster(api, cluster_);
     plans_[index] = plan_for(cluster, histories_[index]);
     const size_t done = ++done_;
     if (const Time now = current_time(); last_told_.exchange(now) != now)
@@ -126,39 +127,40 @@ class Survey {
   }
 
   /// Nothing for a release that only has the name of one in the namespace.
-  std::optional<Plan> plan_for(Cluster& cluster, const History& history) {
+  std::optional<Plan> plan_for(kube::Cluster& cluster, const helm::History& history) {
     Scenario scenario{.subject = {.namespace_name = history.namespace_name,
                                   .name = history.name,
                                   .words = scope_.request.words,
                                   .context = api_.connection().context,
                                   .is_local = scope_.planning.predict.is_local},
                       .taken_at = cluster.api().now()};
-    Redactor redactor;
-    Outcome outcome;
+    redact::Redactor redactor;
+    rules::Outcome outcome;
     const State none;
-    const Context context{scenario, given_.policy, none, redactor};
+    const rules::Context context{scenario, given_.policy, none, redactor};
     const auto is_meant = [&] {
       return is_one_of(home_, {"", history.namespace_name, scenario.subject.namespace_name});
     };
     scenario.remarks.attempt([&] {
-      Release release = read_release(cluster.api(), history);
+      helm::Release release = helm::read_release(cluster.api(), history);
       if (!is_one_of(release.deployed.namespace_name, {"", history.namespace_name})) {
         scenario.subject.namespace_name = release.namespace_name = release.deployed.namespace_name;
         scenario.remarks.notes.push_back("Its records are in namespace " + history.namespace_name + ".");
       }
       if (!is_meant()) return;
-      place_objects(cluster, release.namespace_name, release.deployed.manifest);
+      predict::place_objects(cluster, release.namespace_name, release.deployed.manifest);
       const bool lists = histories_.size() >= kLeastReleasesToList;
-      predict_present(
-          cluster, release, lists ? lists_.take(cluster, release) : LiveObjects(),
-          [&](const ReleaseObject& object) { return !find_patches(scenario, object).empty(); }, scenario, redactor);
-      patches_check().judge(context, {}, outcome);
+      predict::predict_present(
+          cluster, release, lists ? lists_.take(cluster, release) : predict::LiveObjects(),
+          [&](const ReleaseObject& object) { return !predict::find_patches(scenario, object).empty(); }, scenario,
+          redactor);
+      checks::patches::patches_check().judge(context, {}, outcome);
     });
     if (!is_meant()) return std::nullopt;
 
     for (Draft& finding : outcome.findings) {
       settle_action(context, finding);
-      finding.remedy = {way(
+      finding.remedy = {rules::way(
           "Check your upgrade",
           Commands{{Strings{"driftgate", "--plan"} + scenario.subject.words.sign_in_flags +
                     Strings{"--", "helm", "upgrade", history.name, "CHART", "-n", scenario.subject.namespace_name}}})};
@@ -168,11 +170,11 @@ class Survey {
 
   const Scope& scope_;
   GivenPolicy given_;
-  ApiClient api_;
-  Cluster cluster_;
+  kube::ApiClient api_;
+  kube::Cluster cluster_;
   std::string home_;  ///< Empty for all namespaces.
-  SharedLists lists_;
-  std::vector<History> histories_;
+  predict::SharedLists lists_;
+  std::vector<helm::History> histories_;
   std::vector<std::optional<Plan>> plans_;
   std::atomic<size_t> done_ = 0;
   std::atomic<Time> last_told_ = current_time();
@@ -185,4 +187,4 @@ Report survey_drift(const Scope& scope, const Deadline& deadline) {
   return Survey(scope, deadline).run();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

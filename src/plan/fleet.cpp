@@ -7,7 +7,7 @@
 #include "plan/assemble.hpp"
 #include "plan/workers.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 constexpr std::chrono::seconds kLongestLastResort{5};
@@ -31,7 +31,7 @@ Fleet::Fleet(Session& session, const Scope& scope, const GivenPolicy& given, con
 }
 
 void Fleet::visit_all(const Visitor& visitor, Report& report) {
-  for_each_in_parallel(session_.api(), scope_.jobs, members_.size(), [&](const ApiClient& connection, size_t i) {
+  for_each_in_parallel(session_.api(), scope_.jobs, members_.size(), [&](const kube::ApiClient& connection, size_t i) {
     take_turn(members_[i], connection, (members_.size() - i + scope_.jobs - 1) / scope_.jobs, visitor);
   });
   // One of these may be what killed the last run. They come alone, and in a new order each time, so that it takes no
@@ -55,7 +55,7 @@ void Fleet::visit_all(const Visitor& visitor, Report& report) {
   }
 }
 
-void Fleet::take_turn(Member& member, const ApiClient& connection, size_t turns, const Visitor& visitor) {
+void Fleet::take_turn(Member& member, const kube::ApiClient& connection, size_t turns, const Visitor& visitor) {
   const ObjectRef ref = member.source->ref();
   try {
     if (!visit(member, client_for(*member.source, connection), static_cast<int64_t>(turns), visitor)) {
@@ -73,13 +73,13 @@ void Fleet::take_turn(Member& member, const ApiClient& connection, size_t turns,
     log_progress(count + plan.subject.namespace_name + "/" + plan.subject.name + ": " + to_string(plan.verdict));
 }
 
-ApiClient Fleet::client_for(const Source& source, const ApiClient& connection) const {
+kube::ApiClient Fleet::client_for(const source::Source& source, const kube::ApiClient& connection) const {
   const std::string user = scope_.as_upgrader ? source.user() : "";
   return user.empty() ? connection : connection.acting_as(user);
 }
 
-bool Fleet::visit(Member& member, ApiClient api, int64_t turns, const Visitor& visitor) const {
-  std::shared_ptr<const Source> source = member.source;
+bool Fleet::visit(Member& member, kube::ApiClient api, int64_t turns, const Visitor& visitor) const {
+  std::shared_ptr<const source::Source> source = member.source;
   const ObjectRef ref = source->ref();
   // An even share of what is left, but at least a quarter of the whole. So a release that hangs leaves time for the
   // others, and one that is slow still gets through.
@@ -105,11 +105,11 @@ bool Fleet::visit(Member& member, ApiClient api, int64_t turns, const Visitor& v
   }
 
   api.set_deadline(share);
-  Cluster cluster(api, session_.cluster());
+  kube::Cluster cluster(api, session_.cluster());
   Visit visit{cluster, session_.downloads(), given_, scope_.planning, source->tasks(api, session_.request()),
               turns,   member.was_put_off};
   if (left.count() == 0) {
-    for (Task& task : visit.releases) {
+    for (source::Task& task : visit.releases) {
       task.problem = Error("time ran out before this release's turn",
                            "Raise --timeout or --jobs, or divide the releases with --shard.");
     }
@@ -118,13 +118,13 @@ bool Fleet::visit(Member& member, ApiClient api, int64_t turns, const Visitor& v
   return !member.plans.empty();
 }
 
-void Fleet::for_unfinished(const std::function<void(ApiClient&, const Switch&)>& act) const {
-  ApiClient connection = session_.api().sibling();
+void Fleet::for_unfinished(const std::function<void(kube::ApiClient&, const source::Switch&)>& act) const {
+  kube::ApiClient connection = session_.api().sibling();
   connection.set_deadline(Deadline(kLongestLastResort));
   for (const Member& member : members_) {
     if (member.finished) continue;
     try {
-      ApiClient api = client_for(*member.source, connection);
+      kube::ApiClient api = client_for(*member.source, connection);
       const auto now = member.source->read_again(api);
       if (now && now->obstacle().empty()) act(api, *now->find_switch());
     } catch (const Error& error) {
@@ -133,4 +133,4 @@ void Fleet::for_unfinished(const std::function<void(ApiClient&, const Switch&)>&
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -5,7 +5,7 @@
 #include "plan/session.hpp"
 #include "plan/visit.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// Returns the plans for the report. By returning none, it puts the upgrader off until all others are done, once.
 using Visitor = std::function<std::vector<Plan>(const Visit&)>;
@@ -20,20 +20,20 @@ class Fleet {
   void visit_all(const Visitor& visitor, Report& report);
 
   /// For another thread, when visit_all() does not end: each upgrader that it has not dealt with.
-  void for_unfinished(const std::function<void(ApiClient&, const Switch&)>& act) const;
+  void for_unfinished(const std::function<void(kube::ApiClient&, const source::Switch&)>& act) const;
 
  private:
   struct Member {
-    std::shared_ptr<const Source> source;
+    std::shared_ptr<const source::Source> source;
     std::vector<Plan> plans;  ///< Empty where it is not gated.
     bool was_put_off = false;
     std::atomic<bool> finished = false;
   };
 
-  void take_turn(Member& member, const ApiClient& connection, size_t turns, const Visitor& visitor);
-  ApiClient client_for(const Source& source, const ApiClient& connection) const;
+  void take_turn(Member& member, const kube::ApiClient& connection, size_t turns, const Visitor& visitor);
+  kube::ApiClient client_for(const source::Source& source, const kube::ApiClient& connection) const;
   /// Returns false where the visitor has put it off.
-  bool visit(Member& member, ApiClient api, int64_t turns, const Visitor& visitor) const;
+  bool visit(Member& member, kube::ApiClient api, int64_t turns, const Visitor& visitor) const;
 
   Session& session_;
   const Scope& scope_;
@@ -44,4 +44,4 @@ class Fleet {
   std::atomic<size_t> done_ = 0;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -3,7 +3,7 @@
 #include "model/version.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 using Case = GateDecision::Case;
@@ -84,7 +84,8 @@ bool may_conflict_with_pause(const Scenario& scenario, const SwitchState& upgrad
   if (object == nullptr || subject.apply != ApplyMethod::kServerSide || subject.upgrade.flags.force_conflicts)
     return false;
   // Shipped counts too, since an upgrade that fails may roll back to it.
-  return value_at(object->target, upgrader.path) == false || value_at(object->shipped, upgrader.path) == false;
+  return merge::value_at(object->target, upgrader.path) == false ||
+         merge::value_at(object->shipped, upgrader.path) == false;
 }
 
 bool is_mid_upgrade(const Plan& plan) {
@@ -104,7 +105,7 @@ std::optional<Held> hold_so_far(const Plan& plan, const State& state, OnUnknown 
   if (state.hold) held->since = std::min(held->since, state.hold->at);
   // A plan with errors and no target may not have found out where the chart comes from.
   if (plan.errors.empty() || plan.subject.target != plan.subject.installed) {
-    const std::string source = digest_if_url(plan.subject.source());
+    const std::string source = redact::digest_if_url(plan.subject.source());
     if (!is_one_of(held->source, {"", source})) held->withheld.clear();
     held->source = source;
   }
@@ -112,4 +113,4 @@ std::optional<Held> hold_so_far(const Plan& plan, const State& state, OnUnknown 
   return held;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

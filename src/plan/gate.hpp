@@ -3,7 +3,7 @@
 #include "model/plan.hpp"
 #include "model/policy.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// The say that one release has about its upgrader's switch.
 struct Vote {
@@ -27,4 +27,4 @@ bool is_mid_upgrade(const Plan& plan);
 /// Since when the plan's release has been held, and from which versions; nothing where it is not held.
 std::optional<Held> hold_so_far(const Plan& plan, const State& state, OnUnknown on_unknown, Time now);
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -4,7 +4,7 @@
 #include "plan/checks.hpp"
 #include "plan/stored.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 std::optional<Policy> GivenPolicy::gives_way_to(const State& state, Time now) const {
   return policy.file.is_null() && !mistake ? pods_policy(state, now) : std::nullopt;
@@ -18,4 +18,4 @@ GivenPolicy load_policy(const std::string& file) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

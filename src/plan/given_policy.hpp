@@ -3,7 +3,7 @@
 #include "model/policy.hpp"
 #include "model/state.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// The policy that a run was given.
 struct GivenPolicy {
@@ -17,4 +17,4 @@ struct GivenPolicy {
 /// The default one where `file` is empty.
 GivenPolicy load_policy(const std::string& file);
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

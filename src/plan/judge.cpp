@@ -6,7 +6,7 @@
 #include "rules/blind_spots.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 Strings notes_on(const Scenario& scenario) {
@@ -36,11 +36,11 @@ Draft held_by_hand(const Subject& subject, const Signature& hold, Time now) {
   finding.summary = "Held by hand: " + as_name(hold.reason);
   finding.detail = "By " + as_name(hold.by) + ", " + as_name(describe_duration(now - hold.at)) + " ago." +
                    (hold.until ? " It ends by itself at " + as_name(format_time(*hold.until)) + "." : "");
-  finding.remedy = {way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.words.release_flags}})};
+  finding.remedy = {rules::way("Lift it", Commands{{Strings{"driftgate", "resume"} + subject.words.release_flags}})};
   return finding;
 }
 
-Evidence gather(const Scenario& scenario, Lookups& lookups) {
+Evidence gather(const Scenario& scenario, rules::Lookups& lookups) {
   Evidence evidence;
   for (size_t i = 0; i < evidence.checks.size(); ++i) {
     evidence.remarks.attempt(
@@ -51,13 +51,13 @@ Evidence gather(const Scenario& scenario, Lookups& lookups) {
   return evidence;
 }
 
-Outcome run_rules(const Context& context, const Evidence& evidence) {
-  Outcome outcome{.remarks = evidence.remarks};
+rules::Outcome run_rules(const rules::Context& context, const Evidence& evidence) {
+  rules::Outcome outcome{.remarks = evidence.remarks};
   for (size_t i = 0; i < evidence.checks.size(); ++i) {
     outcome.remarks.attempt([&] { evidence.checks[i].judge(context, evidence.facts[i], outcome); });
   }
   for (const BlindSpot& spot : context.scenario.remarks.blind_spots + outcome.remarks.blind_spots) {
-    Draft finding = blind_spot_finding(context, spot, evidence.caller);
+    Draft finding = rules::blind_spot_finding(context, spot, evidence.caller);
     if (std::ranges::count(outcome.findings, finding.id, &Draft::id) == 0)
       outcome.findings.push_back(std::move(finding));
   }
@@ -65,23 +65,23 @@ Outcome run_rules(const Context& context, const Evidence& evidence) {
   return outcome;
 }
 
-Judgement judge(const Context& context, const Evidence& evidence, const Foresight& foresee) {
+Judgement judge(const rules::Context& context, const Evidence& evidence, const Foresight& foresee) {
   const auto& [scenario, policy, state, redactor] = context;
-  Outcome outcome = run_rules(context, evidence);
-  std::vector<std::pair<UpgradeFlags, const Future*>> foreseen;
+  rules::Outcome outcome = run_rules(context, evidence);
+  std::vector<std::pair<UpgradeFlags, const rules::Future*>> foreseen;
   const auto future_of = [&](const UpgradeFlags& flags) {
     for (const auto& [earlier, future] : foreseen) {
       if (earlier == flags) return future;
     }
     return foreseen.emplace_back(flags, foresee(flags, outcome.remarks)).second;
   };
-  Futures futures = mapped(outcome.proposals, future_of);
+  rules::Futures futures = mapped(outcome.proposals, future_of);
   std::erase(futures, nullptr);
   for (size_t i = 0; i < evidence.checks.size(); ++i) {
     outcome.remarks.attempt([&] { evidence.checks[i].amend(context, evidence.facts[i], futures, outcome); });
   }
 
-  const Future own{.findings = outcome.findings, .errors = scenario.remarks.errors + outcome.remarks.errors};
+  const rules::Future own{.findings = outcome.findings, .errors = scenario.remarks.errors + outcome.remarks.errors};
   for (Draft& finding : outcome.findings) {
     settle_action(context, finding);
     if (finding.action != Action::kInfo) vouch_for_remedies(context, own, future_of, finding);
@@ -102,4 +102,4 @@ Judgement judge(const Context& context, const Evidence& evidence, const Foresigh
   return {std::move(plan), std::move(outcome.edits)};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -2,24 +2,24 @@
 
 #include "plan/checks.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// What the checks have gathered about one Scenario.
 struct Evidence {
-  std::vector<Check> checks = all_checks();
+  std::vector<rules::Check> checks = all_checks();
   std::vector<std::any> facts = std::vector<std::any>(checks.size());
   Remarks remarks;
   std::string caller;  ///< Known where there is a blind spot.
 };
 
 /// What goes wrong for one check is among the remarks, and stops no other.
-Evidence gather(const Scenario& scenario, Lookups& lookups);
+Evidence gather(const Scenario& scenario, rules::Lookups& lookups);
 
 /// Pure: what the rules say, before any alternative, policy or acceptance.
-Outcome run_rules(const Context& context, const Evidence& evidence);
+rules::Outcome run_rules(const rules::Context& context, const Evidence& evidence);
 
 /// Predicts and judges a proposal. Null where it cannot, and the remarks then say why.
-using Foresight = std::function<const Future*(const UpgradeFlags&, Remarks&)>;
+using Foresight = std::function<const rules::Future*(const UpgradeFlags&, Remarks&)>;
 
 struct Judgement {
   Plan plan;
@@ -27,8 +27,8 @@ struct Judgement {
 };
 
 /// Runs every rule, applies the policy and the acceptances, and decides the verdict.
-Judgement judge(const Context& context, const Evidence& evidence, const Foresight& foresee);
+Judgement judge(const rules::Context& context, const Evidence& evidence, const Foresight& foresee);
 
 Draft held_by_hand(const Subject& subject, const Signature& hold, Time now);
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

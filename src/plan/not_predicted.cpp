@@ -1,10 +1,10 @@
 #include "plan/not_predicted.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 /// Without a render, that takes a repository which was asked and has nothing new.
-bool knows_target(const Scenario& scenario, const Inputs* inputs) {
+bool knows_target(const Scenario& scenario, const predict::Inputs* inputs) {
   if (scenario.rendered) return true;
   return inputs != nullptr && inputs->charts && !inputs->charts->target &&
          !(inputs->task.secrets.repository.empty() && inputs->task.secrets.chart.empty());
@@ -16,7 +16,7 @@ bool is_hook(const ReleaseObject& object) { return object.hook.has_value(); }
 
 }  // namespace
 
-Strings not_predicted(const Plan& plan, const Scenario& scenario, const Inputs* inputs) {
+Strings not_predicted(const Plan& plan, const Scenario& scenario, const predict::Inputs* inputs) {
   if (!plan.changes) return {};
   Strings gaps;
   if (!knows_target(scenario, inputs)) gaps.emplace_back("the next chart version");
@@ -28,4 +28,4 @@ Strings not_predicted(const Plan& plan, const Scenario& scenario, const Inputs* 
   return gaps;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

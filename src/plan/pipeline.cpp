@@ -5,9 +5,10 @@
 #include "plan/not_predicted.hpp"
 #include "plan/stored.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
-Pipeline::Pipeline(Cluster& cluster, Downloads& downloads, const Task& task, GivenPolicy given, PlanOptions options)
+Pipeline::Pipeline(kube::Cluster& cluster, chart::Downloads& downloads, const source::Task& task, GivenPolicy given,
+                   PlanOptions options)
     : cluster_(cluster),
       downloads_(downloads),
       task_(task),
@@ -21,7 +22,7 @@ Planned& Pipeline::run() {
   predictor_.emplace(cluster_, downloads_, task_, options_.predict, planned_.state.ledger, std::move(remarks),
                      planned_.redactor);
   // Render.
-  const Target target = predictor_->next({task_.subject.upgrade.flags});
+  const predict::Target target = predictor_->next({task_.subject.upgrade.flags});
   // Predict.
   planned_.scenario = predictor_->predict(target);
   // Judge.
@@ -38,7 +39,7 @@ Remarks Pipeline::read_decisions() {
   if (subject.name.empty()) return remarks;
   log_progress("checking " + subject.namespace_name + "/" + subject.name);
   remarks.attempt([&] {
-    ApiClient& api = cluster_.api();
+    kube::ApiClient& api = cluster_.api();
     planned_.state = state_of(subject, read_state_config_map(api, subject), api.now());
     const auto stored = given_.gives_way_to(planned_.state, api.now());
     if (stored) planned_.policy = *stored;
@@ -63,8 +64,8 @@ Evidence Pipeline::gather_evidence() {
     scenario = {.subject = scenario.subject, .taken_at = scenario.taken_at, .remarks = {.errors = {*given_.mistake}}};
   } else if (predictor_->inputs() != nullptr) {
     const auto render = [this](const UpgradeFlags& flags, bool anew) { return predictor_->render({flags}, anew); };
-    lookups_.emplace(Lookups{cluster_, *predictor_->inputs(), predictor_->accounts(), planned_.policy, planned_.state,
-                             planned_.redactor, render});
+    lookups_.emplace(rules::Lookups{cluster_, *predictor_->inputs(), predictor_->accounts(), planned_.policy,
+                                    planned_.state, planned_.redactor, render});
     evidence = gather(scenario, *lookups_);
   }
   evidence.remarks.attempt([&] { deadline().check("checking the release"); });
@@ -97,15 +98,15 @@ void Pipeline::decide(const Evidence& evidence) {
   planned_.edits = std::move(judgement.edits);
 }
 
-const Future& Pipeline::foresee(const std::function<Target()>& target) {
-  Future& future = futures_.emplace_back();
+const rules::Future& Pipeline::foresee(const std::function<predict::Target()>& target) {
+  rules::Future& future = futures_.emplace_back();
   Remarks met;
   met.attempt([&] {
     future.scenario = predictor_->predict(target());
     met = future.scenario.remarks;
     if (!future.scenario.is_predicted) return;
-    Outcome outcome = run_rules({future.scenario, planned_.policy, planned_.state, planned_.redactor},
-                                gather(future.scenario, *lookups_));
+    rules::Outcome outcome = run_rules({future.scenario, planned_.policy, planned_.state, planned_.redactor},
+                                       gather(future.scenario, *lookups_));
     future.findings = std::move(outcome.findings);
     future.networks = lookups_->networks(future.scenario, met);
     append(met.errors, outcome.remarks.errors);
@@ -115,15 +116,15 @@ const Future& Pipeline::foresee(const std::function<Target()>& target) {
 }
 
 /// A Foresight. Each proposal is worked out once.
-const Future* Pipeline::foresee_proposal(const UpgradeFlags& flags, Remarks& remarks) {
+const rules::Future* Pipeline::foresee_proposal(const UpgradeFlags& flags, Remarks& remarks) {
   if (!lookups_) return nullptr;
   auto known = std::ranges::find_if(proposals_, [&](const auto& proposal) { return proposal.first == flags; });
   if (known == proposals_.end())
     known = proposals_.emplace(known, flags, &foresee([&] { return predictor_->next({flags}); }));
-  const Future& future = *known->second;
+  const rules::Future& future = *known->second;
   for (const Error& error : future.errors)
     remarks.cannot_check("an upgrade that a remedy suggests", error, planned_.redactor.error_line(error.cause()));
   return future.scenario.is_predicted ? &future : nullptr;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

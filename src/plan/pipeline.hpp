@@ -6,10 +6,10 @@
 #include "plan/judge.hpp"
 #include "predict/predictor.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 struct PlanOptions {
-  PredictOptions predict;
+  predict::PredictOptions predict;
   Strings accepted;  ///< Findings that this run lets through.
   bool wants_diff = false;
 };
@@ -24,7 +24,7 @@ struct Planned {
   Scenario scenario;
   State state;
   Policy policy;
-  Redactor redactor;
+  redact::Redactor redactor;
   bool is_whole = false;  ///< The plan had no errors when it was made.
 };
 
@@ -32,7 +32,8 @@ struct Planned {
 class Pipeline {
  public:
   /// The cluster, the downloads and the task must outlive it.
-  Pipeline(Cluster& cluster, Downloads& downloads, const Task& task, GivenPolicy given, PlanOptions options);
+  Pipeline(kube::Cluster& cluster, chart::Downloads& downloads, const source::Task& task, GivenPolicy given,
+           PlanOptions options);
   Pipeline(const Pipeline&) = delete;
   Pipeline& operator=(const Pipeline&) = delete;
 
@@ -42,8 +43,8 @@ class Pipeline {
   // The rest is for trying other futures, after a run whose plan is whole.
 
   /// Predicts another target from the same reading of the release, and runs every rule on it.
-  const Future& foresee(const std::function<Target()>& target);
-  Predictor& predictor() { return *predictor_; }
+  const rules::Future& foresee(const std::function<predict::Target()>& target);
+  predict::Predictor& predictor() { return *predictor_; }
   const Deadline& deadline() const { return cluster_.api().deadline(); }
 
  private:
@@ -52,19 +53,19 @@ class Pipeline {
   Evidence gather_evidence();
   void decide(const Evidence& evidence);
   Judgement judge_by_policy(const Evidence& evidence);
-  const Future* foresee_proposal(const UpgradeFlags& flags, Remarks& remarks);
+  const rules::Future* foresee_proposal(const UpgradeFlags& flags, Remarks& remarks);
 
-  Cluster& cluster_;
-  Downloads& downloads_;
-  const Task& task_;
+  kube::Cluster& cluster_;
+  chart::Downloads& downloads_;
+  const source::Task& task_;
   GivenPolicy given_;
   PlanOptions options_;
   Planned planned_;
   bool by_stored_policy_ = false;
-  std::optional<Predictor> predictor_;
-  std::optional<Lookups> lookups_;  ///< Unset where there is nothing to judge.
-  std::list<Future> futures_;
-  std::vector<std::pair<UpgradeFlags, const Future*>> proposals_;
+  std::optional<predict::Predictor> predictor_;
+  std::optional<rules::Lookups> lookups_;  ///< Unset where there is nothing to judge.
+  std::list<rules::Future> futures_;
+  std::vector<std::pair<UpgradeFlags, const rules::Future*>> proposals_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

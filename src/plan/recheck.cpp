@@ -8,7 +8,7 @@
 #include "plan/stored.hpp"
 #include "predict/objects.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 /// Whether a field conflicts, or goes when the chart drops it, depends on who owns it.
@@ -23,44 +23,45 @@ std::set<std::string> owners_of(const Json& object) {
   return owners;
 }
 
-bool is_left_alone(const ReleaseObject& object, const Difference& change) {
-  const auto value_in = [&](const Json& version) -> const Json& { return value_at(version, change.path); };
+bool is_left_alone(const ReleaseObject& object, const merge::Difference& change) {
+  const auto value_in = [&](const Json& version) -> const Json& { return merge::value_at(version, change.path); };
   return !change.from.is_null() && !change.to.is_null() && value_in(object.shipped).is_null() &&
          value_in(object.target).is_null() && value_in(object.expected()) == change.from;
 }
 
 bool has_changed(const ReleaseObject& object, const Json& live, Counted counted) {
-  const auto counts = [&](const Difference& change) {
+  const auto counts = [&](const merge::Difference& change) {
     return counted == Counted::kEveryField || !is_left_alone(object, change);
   };
   return owners_of(object.live) != owners_of(live) ||
          at(object.live, {"metadata", "deletionTimestamp"}) != at(live, {"metadata", "deletionTimestamp"}) ||
-         std::ranges::any_of(object_differences(object.live, live, object.schema), counts);
+         std::ranges::any_of(merge::object_differences(object.live, live, object.schema), counts);
 }
 
 /// Those that the upgrade would create are read too: someone may have made one meanwhile.
-std::optional<std::string> changed_object(Cluster& cluster, const Scenario& scenario, Counted counted) {
+std::optional<std::string> changed_object(kube::Cluster& cluster, const Scenario& scenario, Counted counted) {
   std::vector<const ReleaseObject*> objects;
-  std::vector<ApiRequest> requests;
+  std::vector<kube::ApiRequest> requests;
   for (const ReleaseObject& object : scenario.objects) {
     if (object.ref.name.empty() || !cluster.serves(object.ref)) continue;
     objects.push_back(&object);
     requests.push_back({.path = cluster.path_of(object.ref)});
   }
-  const std::vector<ApiResponse> responses = cluster.api().send_all(requests);
+  const std::vector<kube::ApiResponse> responses = cluster.api().send_all(requests);
   for (size_t i = 0; i < objects.size(); ++i) {
     const ReleaseObject& object = *objects[i];
-    const ApiResponse& response = responses[i];
+    const kube::ApiResponse& response = responses[i];
     if (object.hook && object.live.is_null() && response.lacks_right()) continue;  // Nor could the plan read it.
     const std::string name = scenario.name_of(object.ref);
     if (!response.ok() && !response.not_found()) throw response.error("read " + name + " again");
-    const Json live = sealed(response.ok() ? response.body : Json(), text_at(object.live, {"metadata", "uid"}));
+    const Json live =
+        predict::sealed(response.ok() ? response.body : Json(), text_at(object.live, {"metadata", "uid"}));
     if (has_changed(object, live, counted)) return name;
   }
   return std::nullopt;
 }
 
-bool have_decisions_changed(ApiClient& api, const Planned& planned) {
+bool have_decisions_changed(kube::ApiClient& api, const Planned& planned) {
   const Subject& subject = planned.scenario.subject;
   State state = state_of(subject, read_state_config_map(api, subject), api.now());
   state.enter_installation(subject.installation);
@@ -76,10 +77,10 @@ bool have_decisions_changed(ApiClient& api, const Planned& planned) {
 
 }  // namespace
 
-std::optional<std::string> changed_since(Cluster& cluster, const Planned& planned, Counted counted) {
+std::optional<std::string> changed_since(kube::Cluster& cluster, const Planned& planned, Counted counted) {
   const Scenario& scenario = planned.scenario;
   if (auto name = changed_object(cluster, scenario, counted)) return name;
-  const Release release = read_release_of(cluster.api(), scenario.subject);
+  const helm::Release release = helm::read_release_of(cluster.api(), scenario.subject);
   if (release.last().revision != scenario.last_revision || release.deployed.revision != scenario.subject.revision ||
       release.installation() != scenario.subject.installation)
     return "the release";
@@ -87,4 +88,4 @@ std::optional<std::string> changed_since(Cluster& cluster, const Planned& planne
   return std::nullopt;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

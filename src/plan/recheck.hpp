@@ -2,7 +2,7 @@
 
 #include "plan/pipeline.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// Which changes to an object count. Its status never does.
 enum class Counted : uint8_t {
@@ -13,7 +13,7 @@ enum class Counted : uint8_t {
 
 /// Reads the release, its objects and people's decisions about it again, and names one that has changed since the plan
 /// was made. Throws where it cannot read them.
-std::optional<std::string> changed_since(Cluster& cluster, const Planned& planned,
+std::optional<std::string> changed_since(kube::Cluster& cluster, const Planned& planned,
                                          Counted counted = Counted::kEveryField);
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -3,7 +3,7 @@
 #include "base/log.hpp"
 #include "plan/assemble.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 Run plan_all(const Scope& scope, const Deadline& planning, const Deadline& whole_run, const RunHooks& hooks) {
   std::optional<Watchdog> setting_up(whole_run);
@@ -26,4 +26,4 @@ Run plan_all(const Scope& scope, const Deadline& planning, const Deadline& whole
   return run;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -4,20 +4,20 @@
 #include "line/own_line.hpp"
 #include "plan/pipeline.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 namespace {
 
 /// A new kind of source takes one more line here.
-FoundSources find_sources(ApiClient& api, const Request& request) {
-  if (request.line) return find_own_line();
-  return find_cron_jobs(api, request);
+source::FoundSources find_sources(kube::ApiClient& api, const source::Request& request) {
+  if (request.line) return line::find_own_line();
+  return cronjob::find_cron_jobs(api, request);
 }
 
 }  // namespace
 
 Session::Session(const Scope& scope, const Deadline& deadline)
-    : api_(sign_in(scope.sign_in, deadline), deadline),
+    : api_(kube::sign_in(scope.sign_in, deadline), deadline),
       cluster_(api_),
       request_(scope.request),
       policy_file_(scope.policy_file),
@@ -28,34 +28,34 @@ Session::Session(const Scope& scope, const Deadline& deadline)
   sources_ = find_sources(api_, request_);
 }
 
-std::vector<Task> Session::releases() {
-  std::vector<Task> all;
+std::vector<source::Task> Session::releases() {
+  std::vector<source::Task> all;
   for (const auto& source : sources_.meant) {
-    for (Task& task : source->tasks(api_, request_)) {
+    for (source::Task& task : source->tasks(api_, request_)) {
       if (task.is_asked) all.push_back(std::move(task));
     }
   }
   return all;
 }
 
-std::vector<Task> Session::releases_of_only_upgrader() {
-  std::vector<Task> all = releases();
+std::vector<source::Task> Session::releases_of_only_upgrader() {
+  std::vector<source::Task> all = releases();
   if (sources_.meant.size() > 1) {
     const Strings names =
-        mapped(all, [&](const Task& task) { return task.subject.namespace_name + "/" + task.subject.name; });
+        mapped(all, [&](const source::Task& task) { return task.subject.namespace_name + "/" + task.subject.name; });
     throw Error("there are several upgraders: " + join_some(names, 10),
                 "Choose one with -n and --release or --cronjob.");
   }
-  const auto is_nameless = [](const Task& task) { return task.subject.name.empty(); };
+  const auto is_nameless = [](const source::Task& task) { return task.subject.name.empty(); };
   if (std::ranges::all_of(all, is_nameless)) throw Error(*all.front().problem);
   std::erase_if(all, is_nameless);
   return all;
 }
 
-Pipeline Session::pipeline_for(const Task& task) {
+Pipeline Session::pipeline_for(const source::Task& task) {
   const GivenPolicy given = load_policy(policy_file_);
   if (given.mistake) throw Error(*given.mistake);
   return {cluster_, downloads_, task, given, planning_};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

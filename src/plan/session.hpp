@@ -6,12 +6,12 @@
 #include "plan/pipeline.hpp"
 #include "source/source.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// Which releases a command means, and how to go about them.
 struct Scope {
-  SignInOptions sign_in;
-  Request request;
+  kube::SignInOptions sign_in;
+  source::Request request;
   PlanOptions planning;
   bool all_namespaces = false;
   bool as_upgrader = false;
@@ -29,27 +29,27 @@ class Session {
  public:
   Session(const Scope& scope, const Deadline& deadline);
 
-  ApiClient& api() { return api_; }
-  Cluster& cluster() { return cluster_; }
-  Downloads& downloads() { return downloads_; }
-  const Request& request() const { return request_; }
-  const FoundSources& sources() const { return sources_; }
+  kube::ApiClient& api() { return api_; }
+  kube::Cluster& cluster() { return cluster_; }
+  chart::Downloads& downloads() { return downloads_; }
+  const source::Request& request() const { return request_; }
+  const source::FoundSources& sources() const { return sources_; }
   /// Those that were asked about, of every upgrader.
-  std::vector<Task> releases();
+  std::vector<source::Task> releases();
   /// The same. Throws where the scope means several upgraders, or no release whose name is known.
-  std::vector<Task> releases_of_only_upgrader();
+  std::vector<source::Task> releases_of_only_upgrader();
 
   /// For a release that is planned by itself, with no gate. Throws for a mistake in the policy.
-  Pipeline pipeline_for(const Task& task);
+  Pipeline pipeline_for(const source::Task& task);
 
  private:
-  ApiClient api_;
-  Cluster cluster_;
-  Downloads downloads_;
-  Request request_;
+  kube::ApiClient api_;
+  kube::Cluster cluster_;
+  chart::Downloads downloads_;
+  source::Request request_;
   std::string policy_file_;
   PlanOptions planning_;
-  FoundSources sources_;
+  source::FoundSources sources_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

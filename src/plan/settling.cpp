@@ -4,7 +4,7 @@
 
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 constexpr size_t kMostOtherHolds = 3;
@@ -16,7 +16,7 @@ void apply_policy(const Policy& policy, Draft& finding) {
   finding.policy_reason = rule->reason.empty() ? "a rule of the policy says so" : rule->reason;
 }
 
-void apply_acceptances(const Context& context, Draft& finding) {
+void apply_acceptances(const rules::Context& context, Draft& finding) {
   if (!finding.blocks()) return;
   for (const Acceptance& acceptance : context.state.acceptances) {
     if ((acceptance.finding != finding.id && (finding.former_id.empty() || acceptance.finding != finding.former_id)) ||
@@ -29,13 +29,13 @@ void apply_acceptances(const Context& context, Draft& finding) {
   }
   // A policy can make any finding hold, and every hold has a way out.
   if (!finding.policy_reason.empty() && std::ranges::none_of(finding.remedy, &Way::accepts)) {
-    std::erase_if(finding.remedy, [](const Way& remedy) { return remedy.prose.raw() == kNothingToDo; });
-    finding.remedy.push_back(way("Let it go", accept_command(context.scenario, finding)));
+    std::erase_if(finding.remedy, [](const Way& remedy) { return remedy.prose.raw() == rules::kNothingToDo; });
+    finding.remedy.push_back(rules::way("Let it go", rules::accept_command(context.scenario, finding)));
   }
 }
 
 /// What would block another upgrade, under the same policy and acceptances.
-Drafts holds_among(const Context& context, Drafts findings) {
+Drafts holds_among(const rules::Context& context, Drafts findings) {
   for (Draft& finding : findings) {
     settle_action(context, finding);
   }
@@ -45,10 +45,10 @@ Drafts holds_among(const Context& context, Drafts findings) {
 
 }  // namespace
 
-void key_id(const Context& context, Draft& finding) {
+void key_id(const rules::Context& context, Draft& finding) {
   const std::string path = finding.path.raw();
-  const bool has_hidden_text =
-      finding.path.shown(context.redactor, Reader::kAnyone) != path || context.redactor.without_secrets(path) != path;
+  const bool has_hidden_text = finding.path.shown(context.redactor, redact::Reader::kAnyone) != path ||
+                               context.redactor.without_secrets(path) != path;
   if (finding.is_keyed || !has_hidden_text) return;
   const auto& objects = context.scenario.objects;
   const ReleaseObject* holder = finding.object ? context.scenario.find(*finding.object) : nullptr;
@@ -62,13 +62,13 @@ void key_id(const Context& context, Draft& finding) {
   }
 }
 
-void settle_action(const Context& context, Draft& finding) {
+void settle_action(const rules::Context& context, Draft& finding) {
   apply_policy(context.policy, finding);
   apply_acceptances(context, finding);
 }
 
-void vouch_for_remedies(const Context& context, const Future& own,
-                        const std::function<const Future*(const UpgradeFlags&)>& foresee, Draft& finding) {
+void vouch_for_remedies(const rules::Context& context, const rules::Future& own,
+                        const std::function<const rules::Future*(const UpgradeFlags&)>& foresee, Draft& finding) {
   const UpgradeFlags& own_flags = context.scenario.subject.upgrade.flags;
   for (Way& remedy : std::exchange(finding.remedy, {})) {
     const auto run =
@@ -81,7 +81,7 @@ void vouch_for_remedies(const Context& context, const Future& own,
     // With no newer version nothing was rendered, so what new defaults would do is not known.
     const bool is_blind = !context.scenario.rendered && !context.scenario.render_refusal &&
                           own_flags.values_mode == ValuesMode::kReuse && flags.values_mode != own_flags.values_mode;
-    const Future* future = is_blind ? nullptr : flags == own_flags ? &own : foresee(flags);
+    const rules::Future* future = is_blind ? nullptr : flags == own_flags ? &own : foresee(flags);
     if (remedy.must_lift && (future == nullptr || future->holds_too(finding))) continue;
     Texts others;
     for (const Draft& other : future == nullptr ? Drafts() : holds_among(context, future->findings)) {
@@ -93,13 +93,14 @@ void vouch_for_remedies(const Context& context, const Future& own,
       others.push_back("And " + as_number(count - kMostOtherHolds) + " more");
     }
     if (!others.empty()) {
-      finding.remedy.push_back(way("", "That upgrade is no permit: " + join_texts(others, ". ") + "."));
+      finding.remedy.push_back(rules::way("", "That upgrade is no permit: " + join_texts(others, ". ") + "."));
     } else if (is_blind) {
-      finding.remedy.push_back(way("", "That upgrade was not predicted. To see it first:",
-                                   plan_command(context.scenario, {"--to", context.scenario.subject.target,
-                                                                   "--" + to_string(flags.values_mode)})));
+      finding.remedy.push_back(rules::way(
+          "", "That upgrade was not predicted. To see it first:",
+          rules::plan_command(context.scenario,
+                              {"--to", context.scenario.subject.target, "--" + to_string(flags.values_mode)})));
     } else if (future == nullptr || !future->errors.empty()) {
-      finding.remedy.push_back(way("", "That upgrade could not be predicted whole."));
+      finding.remedy.push_back(rules::way("", "That upgrade could not be predicted whole."));
     } else if (!remedy.promise.empty() && !future->holds_too(finding)) {
       finding.detail += " " + remedy.promise;
     }
@@ -127,4 +128,4 @@ void merge_warnings(Drafts& findings) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -2,7 +2,7 @@
 
 #include "plan/checks.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 constexpr size_t kLargestStoredPolicy = size_t{64} << 10U;
@@ -35,9 +35,10 @@ State state_of(const Subject& subject, const Json& config_map, Time now) {
   return state;
 }
 
-Json read_state_config_map(ApiClient& api, const Subject& subject) {
+Json read_state_config_map(kube::ApiClient& api, const Subject& subject) {
   const std::string name = state_config_map_name(subject.name);
-  return api.get(api_path("v1", "configmaps", subject.namespace_name, name), "driftgate's state, ConfigMap " + name);
+  return api.get(kube::api_path("v1", "configmaps", subject.namespace_name, name),
+                 "driftgate's state, ConfigMap " + name);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -5,10 +5,10 @@
 #include "model/scenario.hpp"
 #include "model/state.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// The stored state of a release; null where there is none.
-Json read_state_config_map(ApiClient& api, const Subject& subject);
+Json read_state_config_map(kube::ApiClient& api, const Subject& subject);
 
 /// As read_state(), with a hold by hand that only the upgrader still knows of, and without one whose time is up.
 State state_of(const Subject& subject, const Json& config_map, Time now);
@@ -20,4 +20,4 @@ void store_pods_policy(State& state, const Policy& policy, Time now);
 /// Nothing where none is stored, or the CronJob has not run for a week. Throws where it cannot be read.
 std::optional<Policy> pods_policy(const State& state, Time now);
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

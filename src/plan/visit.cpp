@@ -2,10 +2,10 @@
 
 #include "plan/gate.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 std::vector<Planned> plan_upgrader(const Visit& visit, bool observes) {
-  std::vector<Planned> releases = mapped(visit.releases, [&](const Task& task) {
+  std::vector<Planned> releases = mapped(visit.releases, [&](const source::Task& task) {
     // A policy that was given for one release says nothing about another.
     return std::move(
         Pipeline(visit.cluster, visit.downloads, task, task.is_asked ? visit.given : GivenPolicy{}, visit.options)
@@ -30,4 +30,4 @@ std::vector<Plan> asked_plans(const Visit& visit, std::vector<Planned> releases)
   return plans;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -2,16 +2,16 @@
 
 #include "plan/pipeline.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 /// One upgrader's turn in a run.
 struct Visit {
-  Cluster& cluster;
-  Downloads& downloads;
+  kube::Cluster& cluster;
+  chart::Downloads& downloads;
   const GivenPolicy& given;
   const PlanOptions& options;
-  std::vector<Task> releases;  ///< All that it upgrades, and those that were asked about first.
-  int64_t turns = 1;           ///< How many upgraders, this one included, each thread has yet to visit.
+  std::vector<source::Task> releases;  ///< All that it upgrades, and those that were asked about first.
+  int64_t turns = 1;                   ///< How many upgraders, this one included, each thread has yet to visit.
   bool was_put_off = false;
 };
 
@@ -24,4 +24,4 @@ void decide_gate(std::vector<Planned>& releases, bool observes);
 /// The plans for the report.
 std::vector<Plan> asked_plans(const Visit& visit, std::vector<Planned> releases);
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

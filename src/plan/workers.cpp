@@ -3,12 +3,12 @@
 #include <atomic>
 #include <thread>
 
-namespace driftgate {
+namespace driftgate::plan {
 
-void for_each_in_parallel(const ApiClient& api, size_t jobs, size_t count,
-                          const std::function<void(ApiClient&, size_t)>& work) {
+void for_each_in_parallel(const kube::ApiClient& api, size_t jobs, size_t count,
+                          const std::function<void(kube::ApiClient&, size_t)>& work) {
   std::atomic<size_t> next = 0;
-  const auto run = [&](ApiClient own) {
+  const auto run = [&](kube::ApiClient own) {
     for (size_t i = next++; i < count; i = next++) work(own, i);
   };
   std::vector<std::jthread> helpers;
@@ -16,4 +16,4 @@ void for_each_in_parallel(const ApiClient& api, size_t jobs, size_t count,
   run(api);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -2,10 +2,10 @@
 
 #include "base/encoding.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
-std::string caller_of(ApiClient& api) {
+std::string caller_of(kube::ApiClient& api) {
   if (!api.connection().impersonated_user.empty()) return api.connection().impersonated_user;
   // A ServiceAccount's token names it, which saves a request that older servers do not answer.
   if (const Strings parts = split(api.connection().token, '.'); parts.size() == 3) {
@@ -19,28 +19,29 @@ std::string caller_of(ApiClient& api) {
 
 }  // namespace
 
-AccountProbe::AccountProbe(ApiClient& api, const std::string& caller, std::string user)
+AccountProbe::AccountProbe(kube::ApiClient& api, const std::string& caller, std::string user)
     : api_(api), user_(std::move(user)) {
   if (caller == user_) {
     as_user_ = &api_;
     return;
   }
   const ObjectRef account = account_of_user(user_);
-  const std::vector<ApiResponse> answers =
-      api.ask_all({access_review({"impersonate", "", "serviceaccounts", account.namespace_name, account.name}),
-                   access_review({"create", "authorization.k8s.io", "subjectaccessreviews"})});
+  const std::vector<kube::ApiResponse> answers =
+      api.ask_all({kube::access_review({"impersonate", "", "serviceaccounts", account.namespace_name, account.name}),
+                   kube::access_review({"create", "authorization.k8s.io", "subjectaccessreviews"})});
   may_review_ = flag_at(answers[1].body, {"status", "allowed"});
   // Under --as, another impersonation would use the rights of whoever is behind it.
   if (!flag_at(answers[0].body, {"status", "allowed"}) || !api.connection().impersonated_user.empty()) return;
-  impersonating_ = std::make_unique<ApiClient>(api.acting_as(user_));
+  impersonating_ = std::make_unique<kube::ApiClient>(api.acting_as(user_));
   as_user_ = impersonating_.get();
 }
 
 std::vector<std::optional<bool>> AccountProbe::may(const std::vector<RbacAccess>& accesses) {
-  const std::vector<ApiRequest> requests = mapped(
-      accesses, [&](const RbacAccess& access) { return access_review(access, as_user_ != nullptr ? "" : user_); });
+  const std::vector<kube::ApiRequest> requests = mapped(accesses, [&](const RbacAccess& access) {
+    return kube::access_review(access, as_user_ != nullptr ? "" : user_);
+  });
   std::vector<std::optional<bool>> answers;
-  for (const ApiResponse& response : (as_user_ != nullptr ? *as_user_ : api_).ask_all(requests)) {
+  for (const kube::ApiResponse& response : (as_user_ != nullptr ? *as_user_ : api_).ask_all(requests)) {
     answers.push_back(response.ok() ? std::optional(flag_at(response.body, {"status", "allowed"})) : std::nullopt);
   }
   return answers;
@@ -64,12 +65,12 @@ void AccountProbe::add_outside_bindings(const Scenario& scenario, Rights& rights
     places.insert(object.ref.namespace_name);
     if (object.ref.namespace_name.empty()) places.insert(scenario.subject.namespace_name);
   }
-  std::vector<ListRequest> requests;
+  std::vector<kube::ListRequest> requests;
   requests.reserve(places.size());
   for (const std::string& place : places) {
     requests.push_back(
-        {.path = api_path(std::string(kRbacApiGroup) + "/v1", place.empty() ? "clusterrolebindings" : "rolebindings",
-                          place),
+        {.path = kube::api_path(std::string(kRbacApiGroup) + "/v1",
+                                place.empty() ? "clusterrolebindings" : "rolebindings", place),
          .what = "role bindings",
          .filter = [&](const Json& binding) { return changed.contains(role_of_binding(binding).identity()); }});
   }
@@ -88,13 +89,13 @@ void AccountProbe::add_outside_roles(const Scenario& scenario, Rights& rights) {
     roles.emplace(role.identity(), role);
   }
   for (const ReleaseObject& object : scenario.objects) roles.erase(object.ref.identity());
-  std::vector<ApiRequest> requests;
+  std::vector<kube::ApiRequest> requests;
   requests.reserve(roles.size());
   for (const auto& [identity, role] : roles) {
-    requests.push_back({.path = api_path(role.api_version, role.kind == "Role" ? "roles" : "clusterroles",
-                                         role.namespace_name, role.name)});
+    requests.push_back({.path = kube::api_path(role.api_version, role.kind == "Role" ? "roles" : "clusterroles",
+                                               role.namespace_name, role.name)});
   }
-  for (const ApiResponse& response : api_.ask_all(requests)) {
+  for (const kube::ApiResponse& response : api_.ask_all(requests)) {
     if (response.ok()) rights.put(reference_to(response.body), response.body);
   }
 }
@@ -117,17 +118,17 @@ Rights AccountProbe::learn_rights(const Scenario& scenario, const std::set<std::
   add_outside_bindings(scenario, rights);
   add_outside_roles(scenario, rights);
   if (as_user_ == nullptr) return rights;
-  std::vector<ApiRequest> requests;
+  std::vector<kube::ApiRequest> requests;
   requests.reserve(namespaces.size());
   for (const std::string& name : namespaces) {
     // The review needs a namespace. In one that cannot exist, only cluster-wide rights count.
     const Json review = {{"apiVersion", "authorization.k8s.io/v1"},
                          {"kind", "SelfSubjectRulesReview"},
                          {"spec", {{"namespace", name.empty() ? "-" : name}}}};
-    requests.push_back({"POST", api_path("authorization.k8s.io/v1", "selfsubjectrulesreviews", ""), review});
+    requests.push_back({"POST", kube::api_path("authorization.k8s.io/v1", "selfsubjectrulesreviews", ""), review});
   }
   auto name = namespaces.begin();
-  for (const ApiResponse& response : as_user_->ask_all(requests)) {
+  for (const kube::ApiResponse& response : as_user_->ask_all(requests)) {
     if (response.ok()) rights.learn_review(*name, at(response.body, {"status"}));
     ++name;
   }
@@ -139,4 +140,4 @@ const std::string& Accounts::caller() {
   return caller_;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

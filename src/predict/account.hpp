@@ -5,18 +5,18 @@
 #include "kube/client.hpp"
 #include "predict/rbac.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// Asks the server about one user: as that user where the caller is or may impersonate it, else by access reviews.
 class AccountProbe {
  public:
-  AccountProbe(ApiClient& api, const std::string& caller, std::string user);
+  AccountProbe(kube::ApiClient& api, const std::string& caller, std::string user);
 
   const std::string& user() const { return user_; }
   bool is_caller() const { return as_user_ == &api_; }
   bool can_ask() const { return as_user_ != nullptr || may_review_; }
   /// Null where the caller cannot act as the user.
-  ApiClient* as_user() { return as_user_; }
+  kube::ApiClient* as_user() { return as_user_; }
 
   /// Nothing where the server does not say.
   std::vector<std::optional<bool>> may(const std::vector<RbacAccess>& accesses);
@@ -31,10 +31,10 @@ class AccountProbe {
   void add_outside_bindings(const Scenario& scenario, Rights& rights);
   void add_outside_roles(const Scenario& scenario, Rights& rights);
 
-  ApiClient& api_;
+  kube::ApiClient& api_;
   std::string user_;
-  std::unique_ptr<ApiClient> impersonating_;
-  ApiClient* as_user_ = nullptr;
+  std::unique_ptr<kube::ApiClient> impersonating_;
+  kube::ApiClient* as_user_ = nullptr;
   bool may_review_ = false;
   std::map<Strings, Rights> learnt_;  ///< By what the questions depended on.
 };
@@ -42,16 +42,16 @@ class AccountProbe {
 /// The users that one release's plan asks about, each probed once.
 class Accounts {
  public:
-  explicit Accounts(ApiClient& api) : api_(api) {}
+  explicit Accounts(kube::ApiClient& api) : api_(api) {}
 
   /// The user that driftgate is signed in as.
   const std::string& caller();
   AccountProbe& probe(const std::string& user) { return probes_.try_emplace(user, api_, caller(), user).first->second; }
 
  private:
-  ApiClient& api_;
+  kube::ApiClient& api_;
   std::string caller_;
   std::map<std::string, AccountProbe> probes_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -3,7 +3,7 @@
 #include "base/encoding.hpp"
 #include "predict/hooks.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 /// RBAC does not look for an escalation in a write that changes nothing.
@@ -17,7 +17,7 @@ bool is_checked_for_escalation(const ReleaseObject& object) {
 
 class AgendaWriter {
  public:
-  AgendaWriter(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs)
+  AgendaWriter(kube::Cluster& cluster, const Scenario& scenario, DryRuns dry_runs)
       : cluster_(cluster), scenario_(scenario), dry_runs_(std::move(dry_runs)) {}
 
   Agenda write() && {
@@ -113,7 +113,7 @@ class AgendaWriter {
     }
   }
 
-  Cluster& cluster_;
+  kube::Cluster& cluster_;
   const Scenario& scenario_;
   DryRuns dry_runs_;
   Agenda agenda_;
@@ -121,11 +121,11 @@ class AgendaWriter {
 
 }  // namespace
 
-Agenda agenda_of(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs) {
+Agenda agenda_of(kube::Cluster& cluster, const Scenario& scenario, DryRuns dry_runs) {
   return AgendaWriter(cluster, scenario, std::move(dry_runs)).write();
 }
 
-RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb) {
+RbacAccess access_to(kube::Cluster& cluster, const ObjectRef& ref, const std::string& verb) {
   return {verb, ref.group(), cluster.find(ref.api_version, ref.kind).value().plural, ref.namespace_name,
           is_one_of(verb, {"create", "list"}) ? "" : ref.name};
 }
@@ -136,4 +136,4 @@ ObjectRef next_record(const Scenario& scenario) {
           "sh.helm.release.v1." + subject.name + ".v" + std::to_string(scenario.last_revision + 1)};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

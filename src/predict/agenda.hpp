@@ -3,24 +3,24 @@
 #include "predict/needs.hpp"
 #include "predict/steps.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// What Helm asks of the server in an upgrade, in its order.
 struct Agenda {
   struct Write {
     size_t object = 0;  ///< Its index in the Scenario.
-    ApiRequest dry_run;
+    kube::ApiRequest dry_run;
   };
   std::vector<Need> needs;
   std::map<size_t, Write> writes;  ///< By the index of the need.
 };
 
 /// Empty where there is no other version and nothing to write.
-Agenda agenda_of(Cluster& cluster, const Scenario& scenario, DryRuns dry_runs);
+Agenda agenda_of(kube::Cluster& cluster, const Scenario& scenario, DryRuns dry_runs);
 
 /// For an object of a served kind. A create and a list have no name.
-RbacAccess access_to(Cluster& cluster, const ObjectRef& ref, const std::string& verb);
+RbacAccess access_to(kube::Cluster& cluster, const ObjectRef& ref, const std::string& verb);
 /// The Secret or ConfigMap in which Helm would record the upgrade.
 ObjectRef next_record(const Scenario& scenario);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

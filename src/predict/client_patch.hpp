@@ -2,7 +2,7 @@
 
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// What Helm sends under client-side apply.
 struct ClientPatch {
@@ -19,4 +19,4 @@ class PatchFailure : public Error {
 /// It depends on the Kubernetes types that this Helm was compiled with, which may be older than the server's.
 ClientPatch client_patch(const ReleaseObject& object, const Json& from, const Json& target, const HelmSpan& helm);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

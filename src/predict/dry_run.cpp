@@ -9,7 +9,7 @@
 #include "predict/turns.hpp"
 #include "predict/without_server.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 /// A change of the release from one manifest to another.
@@ -25,15 +25,15 @@ struct Operation {
 /// A dry-run that is on its way.
 struct Question {
   size_t index = 0;
-  ApiRequest request;
+  kube::ApiRequest request;
   bool may_conflict = false;
-  std::vector<Conflict> conflicts;
+  std::vector<merge::Conflict> conflicts;
   bool is_aside = false;  ///< Not the object's own dry-run: only a refusal counts.
 };
 
 class DryRunner {
  public:
-  DryRunner(Cluster& cluster, Scenario& scenario, Redactor& redactor, Operation operation)
+  DryRunner(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor, Operation operation)
       : cluster_(cluster), scenario_(scenario), redactor_(redactor), operation_(std::move(operation)) {
     for (const ReleaseObject& object : scenario.objects) {
       if (!object.hook) namesakes_[name_without_group(object.ref)].push_back(&object);
@@ -54,7 +54,7 @@ class DryRunner {
     }
     while (!questions_.empty()) {
       std::vector<Question> asked = std::exchange(questions_, {});
-      std::vector<ApiResponse> responses = cluster_.api().send_all(mapped(asked, &Question::request));
+      std::vector<kube::ApiResponse> responses = cluster_.api().send_all(mapped(asked, &Question::request));
       for (size_t i = 0; i < asked.size(); ++i) take_answer(std::move(asked[i]), std::move(responses[i]));
     }
     for (auto& [index, refusal] : refused_aside_) {
@@ -90,7 +90,8 @@ class DryRunner {
   const Json& matched(const ReleaseObject& object, SharedJson ReleaseObject::* manifest) const {
     for (const ReleaseObject* other : namesakes_.at(name_without_group(object.ref))) {
       if ((other->*manifest).is_null()) continue;
-      if (other->ref.identity() == object.ref.identity() || has_trait(helm(), Trait::kMatchesByGroup)) break;
+      if (other->ref.identity() == object.ref.identity() || helm::has_trait(helm(), helm::Trait::kMatchesByGroup))
+        break;
       return other->*manifest;
     }
     return object.*manifest;
@@ -128,7 +129,7 @@ class DryRunner {
                                                                                             : SharedJson()};
     }
     if (from.is_null() && !object.live.is_null() && scenario_.subject.upgrade.is_rollback() &&
-        !has_trait(helm(), Trait::kAdoptsWhatAppears)) {
+        !helm::has_trait(helm(), helm::Trait::kAdoptsWhatAppears)) {
       return refused(object, "it exists and the last revision does not have it, so Helm cannot roll back to it");
     }
     if (from.is_null() && !object.live.is_null() && !operation_.flags.take_ownership &&
@@ -164,7 +165,7 @@ class DryRunner {
     // A post-upgrade hook may be of a kind that the upgrade brings.
     if (!cluster_.serves(object.ref)) return Prediction{object.target};
     if (is_local()) return Prediction{.after = object.target, .is_local = true};
-    ApiRequest request = dry_run("POST", cluster_.collection_of(object.ref), object.target);
+    kube::ApiRequest request = dry_run("POST", cluster_.collection_of(object.ref), object.target);
     if (operation_.server_side && !object.live.is_null() && !object.hook->replaces) {
       request = apply_request(object, false);
     } else if (operation_.server_side) {
@@ -177,7 +178,7 @@ class DryRunner {
   }
 
   /// Whether the webhook that failed is the release's own, and the hook runs only once that has been upgraded.
-  bool may_mend_webhook(size_t hook, const ApiResponse& response) const {
+  bool may_mend_webhook(size_t hook, const kube::ApiResponse& response) const {
     const auto has_failed = [&](const Json& webhook) {
       return contains(response.servers_words(), "webhook \"" + text_at(webhook, {"name"}) + "\"");
     };
@@ -190,19 +191,20 @@ class DryRunner {
   }
 
   /// The server validates and admits an object before it finds that the name is taken.
-  Prediction hook_answer(size_t index, const ApiResponse& response) {
+  Prediction hook_answer(size_t index, const kube::ApiResponse& response) {
     const ReleaseObject& object = scenario_.objects[index];
     if (!read_conflicts(response).empty()) {
       return refused(object, "Helm never forces the conflicts of a hook: " + read_refusal(response, redactor_).reason);
     }
-    if (response.ok() || response.kind == ApiResponse::Kind::kConflict)
+    if (response.ok() || response.kind == kube::ApiResponse::Kind::kConflict)
       return {.after = object.target, .warnings = response.warnings};
     if (response.is_refusal() && !prerequisite(index, response)) {
       return {.after = object.live, .refusal = read_refusal(response, redactor_)};
     }
     const std::string name = "the hook " + scenario_.name_of(object.ref);
     const Error error = response.error("dry-run " + name);
-    if (response.kind == ApiResponse::Kind::kWebhookDown && scenario_.rendered && !may_mend_webhook(index, response)) {
+    if (response.kind == kube::ApiResponse::Kind::kWebhookDown && scenario_.rendered &&
+        !may_mend_webhook(index, response)) {
       scenario_.remarks.blind_spots.push_back({.rule = "upgrade-fails",
                                                .object = object.ref,
                                                .change = "runs the hook " + scenario_.named(object.ref),
@@ -218,36 +220,36 @@ class DryRunner {
             .is_local = true};
   }
 
-  ApiRequest dry_run(const std::string& method, const std::string& path, SharedJson body) const {
-    return {method, path + "?dryRun=All&fieldManager=" + std::string(kHelmManager), std::move(body)};
+  kube::ApiRequest dry_run(const std::string& method, const std::string& path, SharedJson body) const {
+    return {method, path + "?dryRun=All&fieldManager=" + std::string(merge::kHelmManager), std::move(body)};
   }
 
-  ApiRequest apply_request(const ReleaseObject& object, bool force) const {
-    ApiRequest request =
+  kube::ApiRequest apply_request(const ReleaseObject& object, bool force) const {
+    kube::ApiRequest request =
         dry_run("PATCH", cluster_.path_of(object.ref), object.hook ? *object.target : target_of(object));
     request.path += std::string("&fieldValidation=Strict&force=") + (force ? "true" : "false");
-    request.content_type = kApplyPatch;
+    request.content_type = kube::kApplyPatch;
     return request;
   }
 
   /// Nothing where Helm would find nothing to send.
-  std::optional<ApiRequest> helms_request(const ReleaseObject& object) const {
+  std::optional<kube::ApiRequest> helms_request(const ReleaseObject& object) const {
     // Only 4.0.0 posts a new object, which is more lenient. A floating tag does not stand for that one.
-    const bool posts = object.live.is_null() && agreed_on(helm(), Trait::kAppliesNewObjects) == false;
+    const bool posts = object.live.is_null() && helm::agreed_on(helm(), helm::Trait::kAppliesNewObjects) == false;
     if (operation_.server_side && !posts) return apply_request(object, false);
     Json target = target_of(object);
     if (object.live.is_null()) return dry_run("POST", cluster_.collection_of(object.ref), std::move(target));
     if (operation_.flags.force_replace) {
       target["metadata"]["resourceVersion"] = at(object.live, {"metadata", "resourceVersion"});
-      ApiRequest request = dry_run("PUT", cluster_.path_of(object.ref), std::move(target));
+      kube::ApiRequest request = dry_run("PUT", cluster_.path_of(object.ref), std::move(target));
       // Where that is open, it matters only if the server objects: see take_answer.
-      if (agreed_on(helm(), Trait::kStrictReplace) != false) request.path += "&fieldValidation=Strict";
+      if (helm::agreed_on(helm(), helm::Trait::kStrictReplace) != false) request.path += "&fieldValidation=Strict";
       return request;
     }
     ClientPatch patch = patch_for(object, target);
     if (patch.body.empty()) return std::nullopt;
-    ApiRequest request = dry_run("PATCH", cluster_.path_of(object.ref), std::move(patch.body));
-    request.content_type = patch.is_strategic ? kStrategicPatch : kMergePatch;
+    kube::ApiRequest request = dry_run("PATCH", cluster_.path_of(object.ref), std::move(patch.body));
+    request.content_type = patch.is_strategic ? kube::kStrategicPatch : kube::kMergePatch;
     return request;
   }
 
@@ -258,7 +260,7 @@ class DryRunner {
   }
 
   /// As unseen_prerequisite, or the namespace that --create-namespace makes first.
-  std::optional<ObjectRef> prerequisite(size_t index, const ApiResponse& response) const {
+  std::optional<ObjectRef> prerequisite(size_t index, const kube::ApiResponse& response) const {
     const Subject& subject = scenario_.subject;
     if (operation_.flags.create_namespace && subject.installed.empty() &&
         contains(response.servers_words(), "namespaces \"" + subject.namespace_name + "\" not found")) {
@@ -267,37 +269,37 @@ class DryRunner {
     return unseen_prerequisite(scenario_.objects, index, response);
   }
 
-  bool is_false_conflict(const ReleaseObject& object, const Conflict& conflict) const {
+  bool is_false_conflict(const ReleaseObject& object, const merge::Conflict& conflict) const {
     const auto& upgrader = scenario_.subject.upgrader;
     // The upgrader runs only when it is not paused.
     if (upgrader && upgrader->is_on(object.ref) && conflict.field == "." + to_string(upgrader->path)) return true;
-    return operation_.flags.force_conflicts || (operation_.switches && conflict.manager == kHelmManager);
+    return operation_.flags.force_conflicts || (operation_.switches && conflict.manager == merge::kHelmManager);
   }
 
   /// Asks what the object would be were the conflicts forced.
-  void ask_again(Question question, const ApiResponse& response) {
+  void ask_again(Question question, const kube::ApiResponse& response) {
     const ReleaseObject& object = scenario_.objects[question.index];
-    for (const Conflict& conflict : read_conflicts(response)) {
+    for (const merge::Conflict& conflict : read_conflicts(response)) {
       if (!is_false_conflict(object, conflict)) question.conflicts.push_back(conflict);
     }
     // On a switch Helm first rewrites managedFields, which a dry-run of the apply cannot see.
     question.request = apply_request(object, true);
     if (operation_.switches) {
       question.request = dry_run_edit(
-          cluster_, object, with_forced_apply(object.live, as_stored(target_of(object)), object.schema, true));
+          cluster_, object, merge::with_forced_apply(object.live, as_stored(target_of(object)), object.schema, true));
     }
     question.may_conflict = false;
     questions_.push_back(std::move(question));
   }
 
-  void take_aside(size_t index, const ApiResponse& response) {
+  void take_aside(size_t index, const kube::ApiResponse& response) {
     // The hook that is there now will be gone, so only what is wrong with the new one by itself counts.
     if (scenario_.objects[index].hook && !contains(response.servers_words(), "typed patch object")) return;
     if (response.is_refusal() && !prerequisite(index, response))
       refused_aside_.emplace(index, read_refusal(response, redactor_));
   }
 
-  void take_answer(Question question, ApiResponse response) {
+  void take_answer(Question question, kube::ApiResponse response) {
     if (question.is_aside) return take_aside(question.index, response);
     const bool passed_schema = response.ok() || response.status == 422;
     if (question.may_conflict && (!read_conflicts(response).empty() || (operation_.switches && passed_schema))) {
@@ -329,7 +331,7 @@ class DryRunner {
       prediction.refusal = read_refusal(response, redactor_);
       if (operation_.flags.force_replace && contains(response.servers_words(), "strict decoding error")) {
         return for_object(object, [&] {
-          if (has_trait(helm(), Trait::kStrictReplace)) object.*operation_.result = prediction;
+          if (helm::has_trait(helm(), helm::Trait::kStrictReplace)) object.*operation_.result = prediction;
         });
       }
     } else {
@@ -342,14 +344,15 @@ class DryRunner {
   Prediction predicted_without_server(const Question& question) const {
     const ReleaseObject& object = scenario_.objects[question.index];
     Prediction prediction = answer_without_server(object, question.request, operation_.switches);
-    std::erase_if(prediction.conflicts, [&](const Conflict& conflict) { return is_false_conflict(object, conflict); });
+    std::erase_if(prediction.conflicts,
+                  [&](const merge::Conflict& conflict) { return is_false_conflict(object, conflict); });
     if (!question.may_conflict) prediction.conflicts = question.conflicts;
     return prediction;
   }
 
-  Cluster& cluster_;
+  kube::Cluster& cluster_;
   Scenario& scenario_;
-  Redactor& redactor_;
+  redact::Redactor& redactor_;
   Operation operation_;
   std::map<std::string, std::vector<const ReleaseObject*>> namesakes_;
   std::vector<Question> questions_;
@@ -358,7 +361,7 @@ class DryRunner {
 
 }  // namespace
 
-DryRuns predict_upgrade(Cluster& cluster, Scenario& scenario, Redactor& redactor) {
+DryRuns predict_upgrade(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor) {
   const Subject& subject = scenario.subject;
   const Upgrade& upgrade = subject.upgrade;
   Operation operation{&ReleaseObject::shipped,         &ReleaseObject::target,
@@ -370,7 +373,7 @@ DryRuns predict_upgrade(Cluster& cluster, Scenario& scenario, Redactor& redactor
   return DryRunner(cluster, scenario, redactor, std::move(operation)).run();
 }
 
-void predict_rollback(Cluster& cluster, Scenario& scenario, Redactor& redactor, ApplyMethod method) {
+void predict_rollback(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor, ApplyMethod method) {
   DryRunner(cluster, scenario, redactor,
             {.from = &ReleaseObject::attempted,
              .to = &ReleaseObject::shipped,
@@ -380,4 +383,4 @@ void predict_rollback(Cluster& cluster, Scenario& scenario, Redactor& redactor, 
       .run();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

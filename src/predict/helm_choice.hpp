@@ -3,7 +3,7 @@
 #include "helm/release.hpp"
 #include "source/task.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// The Helm that upgrades a release, and the program that stands in for it here.
 struct HelmChoice {
@@ -13,10 +13,10 @@ struct HelmChoice {
 };
 
 /// `identify` starts a program, so it is called only where the settings leave the version open.
-HelmChoice choose_helm(const Task& task, const Release& release,
+HelmChoice choose_helm(const source::Task& task, const helm::Release& release,
                        const std::function<HelmSpan(const std::string&)>& identify);
 
 /// Says so where the two are not the same release; else empty.
 std::string note_on_helms(const HelmSpan& upgraders, const HelmSpan& rendering);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -4,7 +4,7 @@
 
 #include "kube/references.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 std::string hook_annotation(const ReleaseObject& hook, std::string_view name) {
@@ -54,7 +54,7 @@ const ReleaseObject* hook_that_mentions(const Scenario& scenario, bool before, c
     const ReleaseObject& hook = scenario.objects[run.index];
     if (run.before != before || pod_template(hook.target).is_null()) continue;
     std::string text = to_text(containers_of(pod_template(hook.target)));
-    for (const Reference& reference : required_references(hook.target)) {
+    for (const kube::Reference& reference : kube::required_references(hook.target)) {
       const ReleaseObject* script = reference.to.kind == "ConfigMap" ? scenario.find(reference.to) : nullptr;
       if (script != nullptr) text += to_text(at(script->target, {"data"}));
     }
@@ -63,4 +63,4 @@ const ReleaseObject* hook_that_mentions(const Scenario& scenario, bool before, c
   return nullptr;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -2,7 +2,7 @@
 
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// One run of a hook. A hook for both events runs twice.
 struct HookRun {
@@ -22,4 +22,4 @@ std::string note_on_hooks(const Scenario& scenario);
 /// A hook with pods, before the upgrade or after it, whose manifest or scripts have all these words. Null for none.
 const ReleaseObject* hook_that_mentions(const Scenario& scenario, bool before, const Strings& words);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

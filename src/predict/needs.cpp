@@ -1,6 +1,6 @@
 #include "predict/needs.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 Denial shortfall(const Need& need, const Rights& rights) {
@@ -104,4 +104,4 @@ NeedsOutcome trace_needs(const std::vector<Need>& needs, const Rights& at_start,
   return std::move(tracer).outcome();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -2,7 +2,7 @@
 
 #include "predict/rbac.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// One request that Helm makes in an upgrade, and the rights that it takes.
 struct Need {
@@ -29,4 +29,4 @@ struct NeedsOutcome {
 /// Helm 4 fails on a removal that is denied; Helm 3 goes on.
 NeedsOutcome trace_needs(const std::vector<Need>& needs, const Rights& at_start, bool denied_removal_fails);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

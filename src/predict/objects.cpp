@@ -4,7 +4,7 @@
 #include "helm/traits.hpp"
 #include "predict/turns.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 constexpr std::string_view kLastApplied = "kubectl.kubernetes.io/last-applied-configuration";
@@ -25,7 +25,7 @@ std::string token_for(const std::string& value, const std::string& salt) {
   return join(lines, "\n");
 }
 
-std::optional<Error> discover_kinds_of(Cluster& cluster, const std::vector<SharedJson>& objects) {
+std::optional<Error> discover_kinds_of(kube::Cluster& cluster, const std::vector<SharedJson>& objects) {
   std::set<std::string> api_versions;
   for (const Json& object : objects) api_versions.insert(text_at(object, {"apiVersion"}));
   return cluster.discover(api_versions);
@@ -33,8 +33,8 @@ std::optional<Error> discover_kinds_of(Cluster& cluster, const std::vector<Share
 
 }  // namespace
 
-ObjectGatherer::ObjectGatherer(Cluster& cluster, const Release& release, Scenario& scenario, Redactor& redactor,
-                               LiveObjects listed)
+ObjectGatherer::ObjectGatherer(kube::Cluster& cluster, const helm::Release& release, Scenario& scenario,
+                               redact::Redactor& redactor, LiveObjects listed)
     : cluster_(cluster), release_(release), scenario_(scenario), redactor_(redactor), listed_(std::move(listed)) {
   for (size_t place = 0; place < scenario.objects.size(); ++place) {
     const ObjectRef& ref = scenario.objects[place].ref;
@@ -92,9 +92,10 @@ void ObjectGatherer::read_new_objects() {
     take_live(object, found->second);
     return true;
   });
-  const std::vector<ApiRequest> requests = mapped(
-      unread_, [&](const size_t place) { return ApiRequest{.path = cluster_.path_of(scenario_.objects[place].ref)}; });
-  std::vector<ApiResponse> responses = cluster_.api().send_all(requests);
+  const std::vector<kube::ApiRequest> requests = mapped(unread_, [&](const size_t place) {
+    return kube::ApiRequest{.path = cluster_.path_of(scenario_.objects[place].ref)};
+  });
+  std::vector<kube::ApiResponse> responses = cluster_.api().send_all(requests);
   for (size_t i = 0; i < responses.size(); ++i) {
     ReleaseObject& object = scenario_.objects[unread_[i]];
     const std::string name = object.ref.describe(release_.namespace_name);
@@ -110,13 +111,13 @@ void ObjectGatherer::read_new_objects() {
 void ObjectGatherer::add_shipped() {
   if (release_.later) add(release_.later->manifest.objects, &ReleaseObject::attempted);
   add(release_.deployed.manifest.objects, &ReleaseObject::shipped);
-  for (const Hook& hook : release_.deployed.manifest.hooks) redactor_.learn_object(hook.object);
+  for (const helm::Hook& hook : release_.deployed.manifest.hooks) redactor_.learn_object(hook.object);
   read_new_objects();
 }
 
-void ObjectGatherer::add_hooks(const Manifest& target) {
+void ObjectGatherer::add_hooks(const helm::Manifest& target) {
   const std::string& home = release_.namespace_name;
-  for (const Hook& hook : target.hooks) {
+  for (const helm::Hook& hook : target.hooks) {
     if (!hook.runs_on_upgrade()) continue;
     const Json placed = cluster_.placed(hook.object, home);
     const std::string identity = reference_to(placed).identity();
@@ -129,7 +130,7 @@ void ObjectGatherer::add_hooks(const Manifest& target) {
     add_turns(hook, nullptr, object);
     object.hook = HookFacts{.replaces = object.turns.front().deletes_before};
     object.target = placed;
-    for (const Hook& shipped : release_.deployed.manifest.hooks) {
+    for (const helm::Hook& shipped : release_.deployed.manifest.hooks) {
       if (reference_to(shipped.object).name != object.ref.name) continue;
       Json before = cluster_.placed(shipped.object, home);
       if (reference_to(before).identity() != identity) continue;
@@ -139,7 +140,7 @@ void ObjectGatherer::add_hooks(const Manifest& target) {
   }
 }
 
-void ObjectGatherer::add_target(const Manifest& target) {
+void ObjectGatherer::add_target(const helm::Manifest& target) {
   add(target.objects, &ReleaseObject::target);
   if (!scenario_.subject.upgrade.flags.no_hooks) add_hooks(target);
   read_new_objects();
@@ -160,7 +161,7 @@ void ObjectGatherer::add_target(const Manifest& target) {
   scenario_.objects = std::move(sorted);
 }
 
-void place_objects(Cluster& cluster, const std::string& home, Manifest& manifest) {
+void place_objects(kube::Cluster& cluster, const std::string& home, helm::Manifest& manifest) {
   // Whoever needs the objects meets that failure again.
   if (discover_kinds_of(cluster, manifest.objects)) return;
   for (SharedJson& object : manifest.objects) object = cluster.placed(std::move(object), home);
@@ -173,8 +174,8 @@ Json with_helm_metadata(Json object, const Subject& subject) {
     const auto nulls = static_cast<size_t>(std::count(entries.begin(), entries.end(), nullptr));
     // Where all are null, little hangs on whether they are absent or empty.
     const HelmSpan& helm = subject.helm;
-    if (nulls > 0 && !(nulls == entries.size() ? agreed_on(helm, Trait::kNullLabelIsEmpty).value_or(true)
-                                               : has_trait(helm, Trait::kNullLabelIsEmpty))) {
+    if (nulls > 0 && !(nulls == entries.size() ? helm::agreed_on(helm, helm::Trait::kNullLabelIsEmpty).value_or(true)
+                                               : helm::has_trait(helm, helm::Trait::kNullLabelIsEmpty))) {
       entries.clear();
     }
     std::replace(entries.begin(), entries.end(), Json(), Json(""));
@@ -211,4 +212,4 @@ void seal(ReleaseObject& object) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -5,7 +5,7 @@
 #include "model/scenario.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// By identity.
 using LiveObjects = std::map<std::string, SharedJson>;
@@ -14,34 +14,34 @@ using LiveObjects = std::map<std::string, SharedJson>;
 class ObjectGatherer {
  public:
   /// Goes on from the objects that the Scenario has. It asks for none that is `listed`.
-  ObjectGatherer(Cluster& cluster, const Release& release, Scenario& scenario, Redactor& redactor,
+  ObjectGatherer(kube::Cluster& cluster, const helm::Release& release, Scenario& scenario, redact::Redactor& redactor,
                  LiveObjects listed = {});
 
   /// Reads what was shipped, and how it is now. Needs no target, so it can run beside the render.
   void add_shipped();
   /// Adds the target, and puts the objects in the order that the upgrade applies them.
-  void add_target(const Manifest& target);
+  void add_target(const helm::Manifest& target);
 
  private:
   using Version = SharedJson ReleaseObject::*;
 
   void add(const std::vector<SharedJson>& manifest, Version version);
-  void add_hooks(const Manifest& target);
+  void add_hooks(const helm::Manifest& target);
   ReleaseObject& object_for(const Json& placed);
   void read_new_objects();
   void take_live(ReleaseObject& object, SharedJson live);
 
-  Cluster& cluster_;
-  const Release& release_;
+  kube::Cluster& cluster_;
+  const helm::Release& release_;
   Scenario& scenario_;
-  Redactor& redactor_;
+  redact::Redactor& redactor_;
   LiveObjects listed_;
   std::map<std::string, size_t> places_;
   std::vector<size_t> unread_;
 };
 
 /// Gives each object the namespace that Helm will, so that a Scenario can share it in place of making a copy.
-void place_objects(Cluster& cluster, const std::string& home, Manifest& manifest);
+void place_objects(kube::Cluster& cluster, const std::string& home, helm::Manifest& manifest);
 
 /// The object with the label and annotations that Helm adds when it applies it, and without those that this Helm
 /// loses on the way.
@@ -51,4 +51,4 @@ Json with_helm_metadata(Json object, const Subject& subject);
 Json sealed(Json object, const std::string& salt);
 void seal(ReleaseObject& object);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

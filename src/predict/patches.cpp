@@ -1,23 +1,23 @@
 #include "predict/patches.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
-bool is_gate_field(const Scenario& scenario, const ReleaseObject& object, const Path& path) {
+bool is_gate_field(const Scenario& scenario, const ReleaseObject& object, const merge::Path& path) {
   const auto& upgrader = scenario.subject.upgrader;
   return upgrader && upgrader->is_on(object.ref) &&
          (to_string(path) == to_string(upgrader->path) || is_listed(path.back().field, upgrader->annotations));
 }
 
 /// What kubectl notes about a command that has had its effect, so that nothing is lost with it.
-bool is_mere_record(const Path& path) {
+bool is_mere_record(const merge::Path& path) {
   return is_one_of(path.back().field, {"kubectl.kubernetes.io/restartedAt", "kubernetes.io/change-cause"});
 }
 
 /// Whether a revision that failed or is pending may have removed the value.
-bool helm_may_have_removed(const Scenario& scenario, const ReleaseObject& object, const Path& path) {
+bool helm_may_have_removed(const Scenario& scenario, const ReleaseObject& object, const merge::Path& path) {
   if (object.hook) return !object.hook->has_run;
-  return scenario.status != ReleaseStatus::kDeployed && value_at(object.attempted, path).is_null();
+  return scenario.status != ReleaseStatus::kDeployed && merge::value_at(object.attempted, path).is_null();
 }
 
 bool was_deleted_by_hand(const Scenario& scenario, const ReleaseObject& object) {
@@ -36,24 +36,25 @@ bool is_autoscaled(const Scenario& scenario, const ReleaseObject& object) {
 }
 
 /// A person before a controller, and of several the latest.
-std::optional<Owner> likely_author(std::vector<Owner> owners) {
-  std::erase_if(owners, [](const Owner& owner) { return !owner.is_outsider() && !owner.is_control_plane(); });
+std::optional<merge::Owner> likely_author(std::vector<merge::Owner> owners) {
+  std::erase_if(owners, [](const merge::Owner& owner) { return !owner.is_outsider() && !owner.is_control_plane(); });
   if (owners.empty()) return std::nullopt;
-  return std::ranges::max(owners, {}, [](const Owner& owner) { return std::pair(owner.is_outsider(), owner.time); });
+  return std::ranges::max(owners, {},
+                          [](const merge::Owner& owner) { return std::pair(owner.is_outsider(), owner.time); });
 }
 
 bool is_patch(const Scenario& scenario, const ReleaseObject& object, const Patch& patch,
-              const std::vector<Owner>& owners) {
-  const Path& path = patch.change.path;
-  const Json& intended = value_at(object.intended(), path);
+              const std::vector<merge::Owner>& owners) {
+  const merge::Path& path = patch.change.path;
+  const Json& intended = merge::value_at(object.intended(), path);
   if (patch.change.to.is_null()) {
     // What is not there has no owner.
-    return !value_at(object.shipped, path).is_null() && !helm_may_have_removed(scenario, object, path);
+    return !merge::value_at(object.shipped, path).is_null() && !helm_may_have_removed(scenario, object, path);
   }
-  if (std::ranges::count(owners, kOwnManager, &Owner::manager) > 0 && !patch.author) return false;
+  if (std::ranges::count(owners, merge::kOwnManager, &merge::Owner::manager) > 0 && !patch.author) return false;
   if (patch.author) return patch.author->is_outsider() || !is_blank(intended) || intended.is_number();
-  if (intended.is_null() && owners.empty()) return is_scale_field(path) && !is_autoscaled(scenario, object);
-  return !intended.is_null() && std::ranges::none_of(owners, &Owner::is_helm);
+  if (intended.is_null() && owners.empty()) return merge::is_scale_field(path) && !is_autoscaled(scenario, object);
+  return !intended.is_null() && std::ranges::none_of(owners, &merge::Owner::is_helm);
 }
 
 }  // namespace
@@ -63,13 +64,14 @@ std::vector<Patch> find_patches(const Scenario& scenario, const ReleaseObject& o
   if (object.live.is_null() && was_deleted_by_hand(scenario, object)) patches.emplace_back();
   if (object.live.is_null() || object.unpatched.is_null()) return patches;
 
-  for (Difference& change : object_differences(object.unpatched, object.live, object.schema)) {
+  for (merge::Difference& change : merge::object_differences(object.unpatched, object.live, object.schema)) {
     if (is_gate_field(scenario, object, change.path) || is_mere_record(change.path)) continue;
-    const std::vector<Owner> owners = change.to.is_null() ? std::vector<Owner>() : owners_of(object.live, change.path);
+    const std::vector<merge::Owner> owners =
+        change.to.is_null() ? std::vector<merge::Owner>() : merge::owners_of(object.live, change.path);
     Patch patch{std::move(change), likely_author(owners)};
     if (is_patch(scenario, object, patch, owners)) patches.push_back(std::move(patch));
   }
   return patches;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -4,12 +4,12 @@
 #include "merge/owners.hpp"
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// A difference between shipped and live that Helm, defaulting or admission did not make.
 struct Patch {
-  Difference change;  ///< From unpatched to live. With an empty path, the object was deleted.
-  std::optional<Owner> author;
+  merge::Difference change;  ///< From unpatched to live. With an empty path, the object was deleted.
+  std::optional<merge::Owner> author;
 
   bool is_deletion() const { return change.path.empty(); }
   /// Or the whole object, spec and all.
@@ -18,4 +18,4 @@ struct Patch {
 
 std::vector<Patch> find_patches(const Scenario& scenario, const ReleaseObject& object);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -12,15 +12,15 @@
 #include "predict/steps.hpp"
 #include "predict/without_server.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
-void settle_apply_method(const Release& release, const std::optional<Record>& restored, Subject& subject) {
+void settle_apply_method(const helm::Release& release, const std::optional<helm::Record>& restored, Subject& subject) {
   // Helm takes the method from the last revision, even a failed one; a stuck one is rolled back first.
-  const Record& previous = restored ? *restored : release.last().is_pending() ? release.deployed : release.last();
+  const helm::Record& previous = restored ? *restored : release.last().is_pending() ? release.deployed : release.last();
   const bool by_default = release.is_new() || previous.apply == ApplyMethod::kServerSide;
-  const bool server_side =
-      subject.upgrade.flags.server_side.value_or(by_default) && has_trait(subject.helm, Trait::kServerSideApply);
+  const bool server_side = subject.upgrade.flags.server_side.value_or(by_default) &&
+                           helm::has_trait(subject.helm, helm::Trait::kServerSideApply);
   subject.apply = server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide;
   subject.switches_to_server_side =
       server_side && !release.is_new() && release.deployed.apply == ApplyMethod::kClientSide;
@@ -28,7 +28,7 @@ void settle_apply_method(const Release& release, const std::optional<Record>& re
 
 }  // namespace
 
-void note_release(const Release& release, Scenario& scenario, Redactor& redactor) {
+void note_release(const helm::Release& release, Scenario& scenario, redact::Redactor& redactor) {
   Subject& subject = scenario.subject;
   subject.revision = release.deployed.revision;
   subject.deployed_at = release.deployed.made_at;
@@ -39,7 +39,7 @@ void note_release(const Release& release, Scenario& scenario, Redactor& redactor
   for (const std::string& name : {subject.namespace_name, subject.name, subject.chart}) redactor.learn_name(name);
   scenario.last_revision = release.last().revision;
   if (release.later) scenario.status = release.later->is_pending() ? ReleaseStatus::kStuck : ReleaseStatus::kFailed;
-  for (const Record* record : {&release.deployed, &release.last()}) {
+  for (const helm::Record* record : {&release.deployed, &release.last()}) {
     redactor.learn_overrides(record->overrides);
     redactor.learn_defaults(at(record->chart, {"values"}));
   }
@@ -61,19 +61,19 @@ void note_release(const Release& release, Scenario& scenario, Redactor& redactor
   }
 }
 
-bool is_paused_by_chart(const SwitchState& upgrader, const Release& release) {
+bool is_paused_by_chart(const SwitchState& upgrader, const helm::Release& release) {
   const auto pauses = [&](const Json& object) {
     ObjectRef ref = reference_to(object);
     if (ref.namespace_name.empty()) ref.namespace_name = release.namespace_name;
-    return upgrader.is_on(ref) && value_at(object, upgrader.path) == true;
+    return upgrader.is_on(ref) && merge::value_at(object, upgrader.path) == true;
   };
   // A revision that failed may have set the field all the same.
   return std::ranges::any_of(release.deployed.manifest.objects, pauses) ||
          std::ranges::any_of(release.last().manifest.objects, pauses);
 }
 
-Predictor::Predictor(Cluster& cluster, Downloads& downloads, const Task& task, const PredictOptions& options,
-                     const Json& ledger, Remarks remarks, Redactor& redactor)
+Predictor::Predictor(kube::Cluster& cluster, chart::Downloads& downloads, const source::Task& task,
+                     const PredictOptions& options, const Json& ledger, Remarks remarks, redact::Redactor& redactor)
     : cluster_(cluster),
       redactor_(redactor),
       accounts_(cluster.api()),
@@ -89,29 +89,29 @@ Predictor::Predictor(Cluster& cluster, Downloads& downloads, const Task& task, c
   if (!task.subject.name.empty()) base_.remarks.attempt([&] { read(downloads); });
 }
 
-void Predictor::read(Downloads& downloads) {
-  const Task& task = inputs_.task;
-  inputs_.release = read_release_of(cluster_.api(), task.subject);
+void Predictor::read(chart::Downloads& downloads) {
+  const source::Task& task = inputs_.task;
+  inputs_.release = helm::read_release_of(cluster_.api(), task.subject);
   note_release(inputs_.release, base_, redactor_);
   if (task.problem) return;
 
   renderer_.emplace(cluster_, downloads, inputs_, base_.subject);
   const HelmSpan& helm = base_.subject.helm;
-  if (std::string note = note_on_support(helm); !note.empty()) base_.remarks.notes.push_back(std::move(note));
-  keep_documents_that_count(inputs_.upgraders_values, helm);
-  for (const std::string& file : keep_documents_that_count(inputs_.values, helm)) {
+  if (std::string note = helm::note_on_support(helm); !note.empty()) base_.remarks.notes.push_back(std::move(note));
+  helm::keep_documents_that_count(inputs_.upgraders_values, helm);
+  for (const std::string& file : helm::keep_documents_that_count(inputs_.values, helm)) {
     base_.remarks.notes.push_back("Helm 3 ignores the values in " + file + " that come after its first YAML document.");
   }
   if (task.subject.upgrade.flags.recreate_pods)
     base_.remarks.notes.emplace_back("Under --recreate-pods, Helm deletes all the pods of the release at once.");
   if (inputs_.release.is_new())
     base_.remarks.notes.emplace_back("The release is not installed, so --install installs it.");
-  inputs_.given = values_of(inputs_.values);
+  inputs_.given = helm::values_of(inputs_.values);
   const bool discards = discards_overrides(task.subject.upgrade.flags.values_mode, inputs_.given);
-  inputs_.overrides = discards ? inputs_.given : overlaid(inputs_.release.deployed.overrides, inputs_.given);
+  inputs_.overrides = discards ? inputs_.given : helm::overlaid(inputs_.release.deployed.overrides, inputs_.given);
 
   Remarks fetching;
-  std::future<Charts> pending;
+  std::future<chart::Charts> pending;
   if (task.subject.upgrade.rollback_to) {
     read_restored(*task.subject.upgrade.rollback_to);
   } else {
@@ -128,9 +128,9 @@ void Predictor::read(Downloads& downloads) {
 }
 
 void Predictor::read_restored(int64_t revision) {
-  const Release& release = inputs_.release;
-  restored_ = read_revision(cluster_.api(), release, revision == 0 ? release.last().revision - 1 : revision);
-  restored_->manifest = with_hooks_of("rollback", std::move(restored_->manifest));
+  const helm::Release& release = inputs_.release;
+  restored_ = helm::read_revision(cluster_.api(), release, revision == 0 ? release.last().revision - 1 : revision);
+  restored_->manifest = helm::with_hooks_of("rollback", std::move(restored_->manifest));
   redactor_.learn_overrides(restored_->overrides);
   redactor_.learn_defaults(at(restored_->chart, {"values"}));
   base_.subject.target = restored_->chart_version();
@@ -141,18 +141,19 @@ void Predictor::read_restored(int64_t revision) {
 /// A chart that reads an object with `lookup` may render what it finds there, so shipped does not tell whether a patch
 /// to it is at risk. The installed version is rendered for those objects.
 void Predictor::look_up_patched_objects() {
-  const Record& deployed = inputs_.release.deployed;
+  const helm::Record& deployed = inputs_.release.deployed;
   const auto is_patched = [](const ReleaseObject& object) {
-    return !object.unpatched.is_null() && !object_differences(object.unpatched, object.live, object.schema).empty();
+    return !object.unpatched.is_null() &&
+           !merge::object_differences(object.unpatched, object.live, object.schema).empty();
   };
   if (inputs_.charts->installed.empty() || std::ranges::none_of(base_.objects, is_patched)) return;
-  const Published& published = inputs_.charts->installed.front();
-  const Outline outline = published.outline();
+  const chart::Published& published = inputs_.charts->installed.front();
+  const chart::Outline outline = published.outline();
   if (!outline.looks_up) return;
-  const Content recorded = recordable_content_of(read_recorded_chart(deployed.chart));
-  if (!compare_content(recorded, outline.recordable).working.empty()) return;
+  const chart::Content recorded = chart::recordable_content_of(chart::read_recorded_chart(deployed.chart));
+  if (!chart::compare_content(recorded, outline.recordable).working.empty()) return;
   try {
-    const auto rendering = renderer_->render(as_target(published), {base_.subject.upgrade.flags}, false);
+    const auto rendering = renderer_->render(chart::as_target(published), {base_.subject.upgrade.flags}, false);
     const auto place_of = [&](const SharedJson& object) {
       return reference_to(cluster_.placed(object, inputs_.release.namespace_name));
     };
@@ -170,12 +171,12 @@ void Predictor::look_up_patched_objects() {
   }
 }
 
-void Predictor::take_charts(std::future<Charts>& pending) {
-  Charts charts;
+void Predictor::take_charts(std::future<chart::Charts>& pending) {
+  chart::Charts charts;
   try {
     charts = pending.get();
     if (charts.target) renderer_->render(*charts.target, {inputs_.task.subject.upgrade.flags}, false);
-  } catch (const DeniedRead& denied) {
+  } catch (const helm::DeniedRead& denied) {
     denied_read_ = denied;
     throw;
   }
@@ -183,17 +184,17 @@ void Predictor::take_charts(std::future<Charts>& pending) {
     base_.subject.target = chart->version;
     if (inputs_.release.is_new()) {
       base_.subject.chart = text_at(chart->files.metadata(), {"name"});
-      if (!inputs_.task.subject.upgrade.skips_crds) base_.kinds_to_come = kinds_defined_by(chart->files);
+      if (!inputs_.task.subject.upgrade.skips_crds) base_.kinds_to_come = chart::kinds_defined_by(chart->files);
     }
     base_.target_fingerprint = chart->content.fingerprint();
-    inputs_.defaults = defaults_of(chart->files);
+    inputs_.defaults = chart::defaults_of(chart->files);
     redactor_.learn_defaults(inputs_.defaults->all);
   }
   inputs_.charts = std::move(charts);
 }
 
-std::shared_ptr<const Rendering> Predictor::render(const Variant& variant, bool anew) {
-  const std::shared_ptr<Rendering> rendering = renderer_->render(*inputs_.charts->target, variant, anew);
+std::shared_ptr<const helm::Rendering> Predictor::render(const Variant& variant, bool anew) {
+  const std::shared_ptr<helm::Rendering> rendering = renderer_->render(*inputs_.charts->target, variant, anew);
   place_objects(cluster_, inputs_.release.namespace_name, rendering->manifest);
   // Most objects are rendered as they were shipped, and need not be in memory twice.
   for (SharedJson& object : rendering->manifest.objects) {
@@ -206,7 +207,7 @@ Target Predictor::next(const Variant& variant) {
   const UpgradeFlags& flags = variant.flags;
   if (restored_) return {&restored_->manifest, flags};
   if (!inputs_.defaults) return {.manifest = looked_up_ ? &*looked_up_ : nullptr, .flags = flags, .is_shipped = true};
-  const Rendering& rendering = *render(variant, false);
+  const helm::Rendering& rendering = *render(variant, false);
   return {rendering.refusal ? nullptr : &rendering.manifest, flags, rendering.refusal, rendering.record_bytes};
 }
 
@@ -217,7 +218,7 @@ Scenario Predictor::predict(const Target& target) {
   scenario.record_bytes = target.record_bytes;
   scenario.render_refusal = target.refusal;
   const bool knows_flags = renderer_ && scenario.remarks.attempt([&] { settle_flags(scenario); });
-  const Manifest& manifest = target.manifest != nullptr ? *target.manifest : inputs_.release.deployed.manifest;
+  const helm::Manifest& manifest = target.manifest != nullptr ? *target.manifest : inputs_.release.deployed.manifest;
   scenario.is_predicted = is_read_ && knows_flags && scenario.remarks.attempt([&] { fill(manifest, scenario); });
   if (!scenario.is_predicted) scenario.objects.clear();
   for (ReleaseObject& object : scenario.objects) seal(object);
@@ -226,16 +227,16 @@ Scenario Predictor::predict(const Target& target) {
 
 void Predictor::settle_flags(Scenario& scenario) const {
   Subject& subject = scenario.subject;
-  const Release& release = inputs_.release;
+  const helm::Release& release = inputs_.release;
   settle_apply_method(release, restored_, subject);
-  std::string& why = scenario.flags_refusal = why_flags_are_refused(subject);
-  for (const HelmLine& line : inputs_.task.secrets.lines) {
-    if (why.empty()) why = why_line_is_refused(line, subject.helm);
+  std::string& why = scenario.flags_refusal = helm::why_flags_are_refused(subject);
+  for (const helm::HelmLine& line : inputs_.task.secrets.lines) {
+    if (why.empty()) why = helm::why_line_is_refused(line, subject.helm);
   }
   if (why.empty() && inputs_.charts && inputs_.charts->lacks_provenance)
     why = "--verify needs a provenance file, and the chart has none";
   if (why.empty() && release.is_new() && release.deployed.revision > 0 &&
-      !has_trait(subject.helm, Trait::kInstallAfterUninstall)) {
+      !helm::has_trait(subject.helm, helm::Trait::kInstallAfterUninstall)) {
     why = "before Helm 3.15, --install cannot follow `helm uninstall --keep-history`";
   }
   if (const auto& rendering = renderer_->rendered_with()) {
@@ -245,17 +246,18 @@ void Predictor::settle_flags(Scenario& scenario) const {
   }
 }
 
-void Predictor::fill(const Manifest& manifest, Scenario& scenario) {
-  const Release& release = inputs_.release;
+void Predictor::fill(const helm::Manifest& manifest, Scenario& scenario) {
+  const helm::Release& release = inputs_.release;
   ObjectGatherer(cluster_, release, scenario, redactor_).add_target(manifest);
   find_unpatched(cluster_, scenario, redactor_);
   DryRuns dry_runs = predict_upgrade(cluster_, scenario, redactor_);
   if (scenario.status == ReleaseStatus::kStuck && !restored_) {
-    const bool server_side =
-        release.deployed.apply == ApplyMethod::kServerSide && has_trait(scenario.subject.helm, Trait::kServerSideApply);
+    const bool server_side = release.deployed.apply == ApplyMethod::kServerSide &&
+                             helm::has_trait(scenario.subject.helm, helm::Trait::kServerSideApply);
     predict_rollback(cluster_, scenario, redactor_, server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide);
   }
-  const Runner runner = inputs_.task.find_runner ? inputs_.task.find_runner(scenario.objects) : Runner{};
+  const source::Runner runner =
+      inputs_.task.find_runner ? inputs_.task.find_runner(scenario.objects) : source::Runner{};
   scenario.upgrader_account = runner.account;
   if (denied_read_ && denied_read_->user == user_of_account(runner.account)) scenario.denials = {denied_read_->denial};
   if (!scenario.subject.is_local)
@@ -263,4 +265,4 @@ void Predictor::fill(const Manifest& manifest, Scenario& scenario) {
   if (std::string note = note_on_hooks(scenario); !note.empty()) scenario.remarks.notes.push_back(std::move(note));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

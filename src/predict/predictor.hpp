@@ -5,11 +5,11 @@
 #include "predict/account.hpp"
 #include "predict/renderer.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// What an upgrade would apply, and with which flags.
 struct Target {
-  const Manifest* manifest = nullptr;  ///< A render, or that of a stored revision. Null is shipped itself.
+  const helm::Manifest* manifest = nullptr;  ///< A render, or that of a stored revision. Null is shipped itself.
   UpgradeFlags flags;
   std::optional<Refusal> refusal;  ///< Why Helm does not render it.
   size_t record_bytes = 0;
@@ -22,8 +22,8 @@ class Predictor {
  public:
   /// Reads the release and its objects, while another thread fetches and renders the next chart. What goes wrong is
   /// among the errors of each Scenario, after the `remarks` so far.
-  Predictor(Cluster& cluster, Downloads& downloads, const Task& task, const PredictOptions& options, const Json& ledger,
-            Remarks remarks, Redactor& redactor);
+  Predictor(kube::Cluster& cluster, chart::Downloads& downloads, const source::Task& task,
+            const PredictOptions& options, const Json& ledger, Remarks remarks, redact::Redactor& redactor);
   Predictor(const Predictor&) = delete;
   Predictor& operator=(const Predictor&) = delete;
 
@@ -32,7 +32,7 @@ class Predictor {
   Accounts& accounts() { return accounts_; }
 
   /// The next chart in this variant; see Renderer::render. There must be such a chart.
-  std::shared_ptr<const Rendering> render(const Variant& variant, bool anew);
+  std::shared_ptr<const helm::Rendering> render(const Variant& variant, bool anew);
 
   /// The render of the next chart. The next version may appear at any moment, so with none to render it is shipped
   /// itself: a patch at risk holds already.
@@ -41,29 +41,29 @@ class Predictor {
   Scenario predict(const Target& target);
 
  private:
-  void read(Downloads& downloads);
+  void read(chart::Downloads& downloads);
   void read_restored(int64_t revision);
-  void take_charts(std::future<Charts>& pending);
+  void take_charts(std::future<chart::Charts>& pending);
   void look_up_patched_objects();
   void settle_flags(Scenario& scenario) const;
-  void fill(const Manifest& manifest, Scenario& scenario);
+  void fill(const helm::Manifest& manifest, Scenario& scenario);
 
-  Cluster& cluster_;
-  Redactor& redactor_;
+  kube::Cluster& cluster_;
+  redact::Redactor& redactor_;
   Accounts accounts_;
   Inputs inputs_;
   Scenario base_;  ///< Up to live and unpatched, with Secrets whole.
   std::optional<Renderer> renderer_;
-  std::optional<DeniedRead> denied_read_;
-  std::optional<Manifest> looked_up_;
-  std::optional<Record> restored_;  ///< The revision that a rollback goes to.
+  std::optional<helm::DeniedRead> denied_read_;
+  std::optional<helm::Manifest> looked_up_;
+  std::optional<helm::Record> restored_;  ///< The revision that a rollback goes to.
   bool is_read_ = false;
 };
 
 /// Takes into the Scenario what the release's records say. Throws where another upgrade is in this one's way.
-void note_release(const Release& release, Scenario& scenario, Redactor& redactor);
+void note_release(const helm::Release& release, Scenario& scenario, redact::Redactor& redactor);
 
 /// For SwitchState::chart_pauses.
-bool is_paused_by_chart(const SwitchState& upgrader, const Release& release);
+bool is_paused_by_chart(const SwitchState& upgrader, const helm::Release& release);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -9,27 +9,27 @@
 #include "predict/steps.hpp"
 #include "predict/without_server.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 constexpr size_t kMostListedBytes = size_t{24} << 20U;
 
 /// The last Helm of the record's major, or Flux, which always forces.
-void assume_same_upgrader(const Release& release, Scenario& scenario) {
+void assume_same_upgrader(const helm::Release& release, Scenario& scenario) {
   Subject& subject = scenario.subject;
-  subject.helm = *helm_span(std::to_string(release.deployed.helm_major));
+  subject.helm = *helm::helm_span(std::to_string(release.deployed.helm_major));
   subject.helm.oldest = subject.helm.newest;
   subject.apply = release.deployed.apply;
   const bool is_forced =
       subject.apply == ApplyMethod::kServerSide && std::ranges::any_of(scenario.objects, [](const ReleaseObject& one) {
-        return std::ranges::count(owners_of(one.live, {}), kFluxManager, &Owner::manager) > 0;
+        return std::ranges::count(merge::owners_of(one.live, {}), merge::kFluxManager, &merge::Owner::manager) > 0;
       });
   subject.upgrade = subject.upgrade.with({.force_conflicts = is_forced});
 }
 
 }  // namespace
 
-void SharedLists::list_kind(Cluster& cluster, ObjectRef like) {
+void SharedLists::list_kind(kube::Cluster& cluster, ObjectRef like) {
   if (!like.namespace_name.empty()) like.namespace_name = namespace_name_;
   // Definitions are few, and a page of them can take more memory than all else.
   if (like.kind == "CustomResourceDefinition" || !cluster.serves(like)) return;
@@ -47,7 +47,7 @@ void SharedLists::list_kind(Cluster& cluster, ObjectRef like) {
   });
 }
 
-LiveObjects SharedLists::take(Cluster& cluster, const Release& release) {
+LiveObjects SharedLists::take(kube::Cluster& cluster, const helm::Release& release) {
   std::map<std::string, std::string> taken;
   for (const Json& object : release.deployed.manifest.objects) {
     const ObjectRef ref = reference_to(object);
@@ -63,8 +63,8 @@ LiveObjects SharedLists::take(Cluster& cluster, const Release& release) {
   return objects;
 }
 
-void predict_present(Cluster& cluster, const Release& release, const LiveObjects& listed, const IsPatched& is_patched,
-                     Scenario& scenario, Redactor& redactor) {
+void predict_present(kube::Cluster& cluster, const helm::Release& release, const LiveObjects& listed,
+                     const IsPatched& is_patched, Scenario& scenario, redact::Redactor& redactor) {
   note_release(release, scenario, redactor);
   ObjectGatherer gatherer(cluster, release, scenario, redactor, listed);
   gatherer.add_shipped();
@@ -88,4 +88,4 @@ void predict_present(Cluster& cluster, const Release& release, const LiveObjects
   scenario.is_predicted = true;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

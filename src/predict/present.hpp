@@ -10,7 +10,7 @@
 #include "model/scenario.hpp"
 #include "predict/objects.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// The live objects of many releases, read with one list for each kind. Threads may share it.
 class SharedLists {
@@ -19,10 +19,10 @@ class SharedLists {
   explicit SharedLists(std::string namespace_name) : namespace_name_(std::move(namespace_name)) {}
 
   /// Hands over those of the release. One that it lacks has to be asked for: it may have lost Helm's label.
-  LiveObjects take(Cluster& cluster, const Release& release);
+  LiveObjects take(kube::Cluster& cluster, const helm::Release& release);
 
  private:
-  void list_kind(Cluster& cluster, ObjectRef like);
+  void list_kind(kube::Cluster& cluster, ObjectRef like);
 
   std::string namespace_name_;
   std::mutex mutex_;
@@ -36,7 +36,7 @@ using IsPatched = std::function<bool(const ReleaseObject&)>;
 
 /// Fills in the Scenario of a release whose target is shipped itself. It needs no chart and no helm. It predicts only
 /// for patched objects, and locally where the server denies a dry-run.
-void predict_present(Cluster& cluster, const Release& release, const LiveObjects& listed, const IsPatched& is_patched,
-                     Scenario& scenario, Redactor& redactor);
+void predict_present(kube::Cluster& cluster, const helm::Release& release, const LiveObjects& listed,
+                     const IsPatched& is_patched, Scenario& scenario, redact::Redactor& redactor);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

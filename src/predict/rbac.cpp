@@ -1,6 +1,6 @@
 #include "predict/rbac.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 bool rule_lists(const Json& rule, std::string_view field, const std::string& wanted) {
@@ -144,4 +144,4 @@ bool upgrade_changes_grants(const Scenario& scenario) {
       scenario.objects, [](const ReleaseObject& object) { return changes_grants(object.live, object.expected()); });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -3,7 +3,7 @@
 #include "model/scenario.hpp"
 
 // The server can say what an account may do now. What it may do halfway through an upgrade is worked out here.
-namespace driftgate {
+namespace driftgate::predict {
 
 inline constexpr std::string_view kRbacApiGroup = "rbac.authorization.k8s.io";
 
@@ -49,4 +49,4 @@ class Rights {
 
 bool upgrade_changes_grants(const Scenario& scenario);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -1,6 +1,6 @@
 #include "predict/refusal.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 constexpr size_t kLongestReason = 500;
@@ -49,7 +49,7 @@ bool frees_node_port(const ReleaseObject& earlier, const std::string& message) {
   return port && has_node_port(earlier.live, *port) && !has_node_port(earlier.expected(), *port);
 }
 
-bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const ApiResponse& response) {
+bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const kube::ApiResponse& response) {
   const std::string message(response.servers_words());
   if (response.is_from_policy) return false;
   if (earlier.ref.is("apiextensions.k8s.io", "CustomResourceDefinition")) {
@@ -68,7 +68,7 @@ bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const 
 
 }  // namespace
 
-Refusal read_refusal(const ApiResponse& response, const Redactor& redactor) {
+Refusal read_refusal(const kube::ApiResponse& response, const redact::Redactor& redactor) {
   Refusal refusal;
   Strings reasons;
   for (const Json& cause : list_at(response.body, {"details", "causes"})) {
@@ -82,8 +82,8 @@ Refusal read_refusal(const ApiResponse& response, const Redactor& redactor) {
   return refusal;
 }
 
-std::vector<Conflict> read_conflicts(const ApiResponse& response) {
-  std::vector<Conflict> conflicts;
+std::vector<merge::Conflict> read_conflicts(const kube::ApiResponse& response) {
+  std::vector<merge::Conflict> conflicts;
   for (const Json& cause : list_at(response.body, {"details", "causes"})) {
     if (text_at(cause, {"reason"}) != "FieldManagerConflict") continue;
     conflicts.push_back({text_at(cause, {"field"}), between(text_at(cause, {"message"}), "\"", "\"").value_or("")});
@@ -92,7 +92,7 @@ std::vector<Conflict> read_conflicts(const ApiResponse& response) {
 }
 
 std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
-                                             const ApiResponse& response) {
+                                             const kube::ApiResponse& response) {
   if (!response.is_refusal()) return std::nullopt;
   // Hooks run by their weights, before and after the rest.
   for (size_t i = 0; i < objects.size(); ++i) {
@@ -102,4 +102,4 @@ std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& o
   return std::nullopt;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -5,17 +5,17 @@
 #include "redact/redactor.hpp"
 
 // How to read the server's "no" to a dry-run.
-namespace driftgate {
+namespace driftgate::predict {
 
 /// The reason, without the values that the server quotes.
-Refusal read_refusal(const ApiResponse& response, const Redactor& redactor);
+Refusal read_refusal(const kube::ApiResponse& response, const redact::Redactor& redactor);
 
 /// None unless it is a conflict of server-side apply.
-std::vector<Conflict> read_conflicts(const ApiResponse& response);
+std::vector<merge::Conflict> read_conflicts(const kube::ApiResponse& response);
 
 /// The object that the same upgrade makes or changes earlier, and whose absence explains the answer to
 /// objects[index]. A dry-run cannot see it, so that answer is no failure.
 std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
-                                             const ApiResponse& response);
+                                             const kube::ApiResponse& response);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -7,7 +7,7 @@
 #include "predict/helm_choice.hpp"
 #include "predict/same_chart.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 /// Leaves time to judge the patches without a target, should the repository hang.
@@ -18,7 +18,7 @@ Deadline sooner(const Deadline& deadline) {
 
 }  // namespace
 
-Renderer::Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Subject& subject)
+Renderer::Renderer(kube::Cluster& cluster, chart::Downloads& downloads, const Inputs& inputs, Subject& subject)
     : downloads_(downloads),
       inputs_(inputs),
       connection_(cluster.api().connection()),
@@ -31,39 +31,39 @@ Renderer::Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs,
   if (choice.setting) subject.settings["helm"] = *choice.setting;
 }
 
-HelmProgram Renderer::identify(const std::string& program) const {
-  return downloads_.helms.get(program, [&] { return identify_helm(program, deadline_); });
+helm::HelmProgram Renderer::identify(const std::string& program) const {
+  return downloads_.helms.get(program, [&] { return helm::identify_helm(program, deadline_); });
 }
 
-ChartSource Renderer::source() const {
-  const Task& task = inputs_.task;
-  ChartSource source{task.secrets.repository,
-                     task.secrets.chart.empty() ? inputs_.release.deployed.chart_name() : task.secrets.chart,
-                     task.secrets.access, helm_path_, upgraders_helm_};
-  fold_registry_into_chart(source.repository, source.chart);
+chart::ChartSource Renderer::source() const {
+  const source::Task& task = inputs_.task;
+  chart::ChartSource source{task.secrets.repository,
+                            task.secrets.chart.empty() ? inputs_.release.deployed.chart_name() : task.secrets.chart,
+                            task.secrets.access, helm_path_, upgraders_helm_};
+  chart::fold_registry_into_chart(source.repository, source.chart);
   return source;
 }
 
-Charts Renderer::fetch(std::vector<Skipped>& skipped) {
-  const Task& task = inputs_.task;
+chart::Charts Renderer::fetch(std::vector<Skipped>& skipped) {
+  const source::Task& task = inputs_.task;
   if (task.secrets.repository.empty() && task.secrets.chart.empty()) {
     skipped.push_back({"the next chart version", "no repository is known; pass --repo URL or --chart PATH"});
     return {};
   }
-  const Record& deployed = inputs_.release.deployed;
+  const helm::Record& deployed = inputs_.release.deployed;
   if (inputs_.release.is_new() && source().chart.empty())
     throw Error("the release is not installed, and its chart is not known", "Pass --chart NAME.");
   const bool values_change =
       inputs_.overrides != deployed.overrides && !(task.subject.upgrade.skips_same_version && inputs_.given.empty());
-  std::future<HelmProgram> helm;
-  Charts charts = fetch_charts(
+  std::future<helm::HelmProgram> helm;
+  chart::Charts charts = chart::fetch_charts(
       {.source = source(),
        .copy = task.secrets.chart_copy,
        .wanted = task.subject.upgrade.to,
        .installed = deployed.chart_version(),
        .takes_older = !task.subject.upgrade.skips_older_version,
        .takes_installed =
-           [&](const Published& published) {
+           [&](const chart::Published& published) {
              return values_change || inputs_.options.always_renders ||
                     (!task.subject.upgrade.skips_same_version && !is_installed_chart(published.outline(), inputs_));
            },
@@ -71,7 +71,7 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) {
        .check_other_charts = task.check_other_charts,
        .on_target_chosen = [&] { helm = std::async(std::launch::async, [&] { return identify(helm_path_); }); },
        .on_target_read =
-           [&](const TargetChart& chart) {
+           [&](const chart::TargetChart& chart) {
              log_progress("rendering " + text_at(chart.files.metadata(), {"name"}) + " " + chart.version +
                           " with Helm " + helm.get().version.name);
              start_first_renders(chart);
@@ -85,25 +85,25 @@ Charts Renderer::fetch(std::vector<Skipped>& skipped) {
 }
 
 /// Where --reuse-values hides a default, a check will ask for the render with the new defaults too.
-void Renderer::start_first_renders(const TargetChart& chart) {
+void Renderer::start_first_renders(const chart::TargetChart& chart) {
   UpgradeFlags flags = inputs_.task.subject.upgrade.flags;
   start(chart, {flags}, false);
-  if (flags.values_mode != ValuesMode::kReuse || !is_small_render(inputs_.release, chart.files.by_path)) return;
+  if (flags.values_mode != ValuesMode::kReuse || !helm::is_small_render(inputs_.release, chart.files.by_path)) return;
   const Json& stored = at(inputs_.release.deployed.chart, {"values"});
-  if (hidden_defaults(stored, inputs_.overrides, defaults_of(chart.files)).empty()) return;
+  if (helm::hidden_defaults(stored, inputs_.overrides, chart::defaults_of(chart.files)).empty()) return;
   if (!downloads_.spare_helm.try_acquire()) return;
   flags.values_mode = ValuesMode::kResetThenReuse;
   start(chart, {flags}, false, {&downloads_.spare_helm, [](std::binary_semaphore* spare) { spare->release(); }});
 }
 
-std::shared_ptr<Rendering> Renderer::render(const TargetChart& chart, const Variant& variant, bool anew) {
-  std::shared_ptr<Rendering> rendering = start(chart, variant, anew).rendering.get();
+std::shared_ptr<helm::Rendering> Renderer::render(const chart::TargetChart& chart, const Variant& variant, bool anew) {
+  std::shared_ptr<helm::Rendering> rendering = start(chart, variant, anew).rendering.get();
   rendered_with_ = identify(helm_path_).version;
   return rendering;
 }
 
 /// `slot` is let go when helm has ended.
-const Renderer::Started& Renderer::start(const TargetChart& chart, const Variant& variant, bool anew,
+const Renderer::Started& Renderer::start(const chart::TargetChart& chart, const Variant& variant, bool anew,
                                          std::shared_ptr<void> slot) {
   // How the objects are applied makes no difference to what is rendered.
   const UpgradeFlags& flags = variant.flags;
@@ -116,30 +116,30 @@ const Renderer::Started& Renderer::start(const TargetChart& chart, const Variant
   for (const Started& earlier : started_) {
     if (earlier.variant == bearing && earlier.anew == anew) return earlier;
   }
-  const auto run = [this, bearing](TargetChart own, std::shared_ptr<void> /*slot*/) {  // NOLINT(performance-*)
-    return std::make_shared<Rendering>(run_helm(own, bearing));
+  const auto run = [this, bearing](chart::TargetChart own, std::shared_ptr<void> /*slot*/) {  // NOLINT(performance-*)
+    return std::make_shared<helm::Rendering>(run_helm(own, bearing));
   };
   return started_.emplace_back(Started{bearing, anew, std::async(std::launch::async, run, chart, std::move(slot))});
 }
 
-Rendering Renderer::run_helm(const TargetChart& chart, Variant variant) const {
+helm::Rendering Renderer::run_helm(const chart::TargetChart& chart, Variant variant) const {
   UpgradeFlags& flags = variant.flags;
-  const HelmProgram helm = identify(helm_path_);
-  require_same_render(upgraders_helm_, helm.version, chart.files, inputs_.overrides);
+  const helm::HelmProgram helm = identify(helm_path_);
+  chart::require_same_render(upgraders_helm_, helm.version, chart.files, inputs_.overrides);
   // These flags only let more through, so a Helm that lacks them renders the same, if it renders at all.
   std::string left_out;
   for (const auto& [is_set, trait, name] :
-       {std::tuple(&flags.take_ownership, Trait::kTakeOwnershipFlag, "--take-ownership"),
-        {&flags.skip_schema_validation, Trait::kSkipSchemaFlag, "--skip-schema-validation"}}) {
-    if (has_trait(helm.version, trait) || !std::exchange(*is_set, false)) continue;
-    if (has_trait(upgraders_helm_, trait)) left_out = name;
+       {std::tuple(&flags.take_ownership, helm::Trait::kTakeOwnershipFlag, "--take-ownership"),
+        {&flags.skip_schema_validation, helm::Trait::kSkipSchemaFlag, "--skip-schema-validation"}}) {
+    if (helm::has_trait(helm.version, trait) || !std::exchange(*is_set, false)) continue;
+    if (helm::has_trait(upgraders_helm_, trait)) left_out = name;
   }
-  Rendering rendering =
-      render_upgrade({helm, connection_, inputs_.release, flags, variant.values ? *variant.values : inputs_.values,
-                      chart.path, chart.archive.get(), chart.files.by_path, chart.files.yaml("values.yaml"),
-                      parse_version(server_version_) >= parse_version("1.25.0-0"), server_version_,
-                      inputs_.task.secrets.post_renderer},
-                     deadline_);
+  helm::Rendering rendering = helm::render_upgrade(
+      {helm, connection_, inputs_.release, flags, variant.values ? *variant.values : inputs_.values, chart.path,
+       chart.archive.get(), chart.files.by_path, chart.files.yaml("values.yaml"),
+       parse_version(server_version_) >= parse_version("1.25.0-0"), server_version_,
+       inputs_.task.secrets.post_renderer},
+      deadline_);
   if (rendering.refusal && !left_out.empty()) {
     throw Error("the upgrader's Helm " + upgraders_helm_.name + " has " + left_out + ", which matters here, but " +
                     helm.path + " is Helm " + helm.version.name,
@@ -148,4 +148,4 @@ Rendering Renderer::run_helm(const TargetChart& chart, Variant variant) const {
   return rendering;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -9,7 +9,7 @@
 #include "kube/cluster.hpp"
 #include "source/task.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 struct PredictOptions {
   bool is_local = false;        ///< No dry-run is sent.
@@ -19,24 +19,24 @@ struct PredictOptions {
 /// A way to run the upgrade: its own, or one that a remedy or `adopt` proposes.
 struct Variant {
   UpgradeFlags flags;
-  std::optional<ValuesSources> values;  ///< In place of the upgrade's own.
+  std::optional<helm::ValuesSources> values;  ///< In place of the upgrade's own.
 
   bool operator==(const Variant&) const = default;
 };
 
 /// What a release's Scenarios are made from. Unlike a Scenario, it holds secrets.
 struct Inputs {
-  Task task;
+  source::Task task;
   Json ledger;  ///< Of chart versions, from the state.
-  Release release;
+  helm::Release release;
   PredictOptions options;
   /// The task's, without the YAML documents that this Helm ignores.
-  ValuesSources values;
-  ValuesSources upgraders_values;
-  Json given;                        ///< The upgrade's own values.
-  Json overrides;                    ///< The operator's values that the upgrade would go by.
-  std::optional<Charts> charts;      ///< Unset where they could not be fetched or rendered.
-  std::optional<Defaults> defaults;  ///< Of the target's chart.
+  helm::ValuesSources values;
+  helm::ValuesSources upgraders_values;
+  Json given;                              ///< The upgrade's own values.
+  Json overrides;                          ///< The operator's values that the upgrade would go by.
+  std::optional<chart::Charts> charts;     ///< Unset where they could not be fetched or rendered.
+  std::optional<helm::Defaults> defaults;  ///< Of the target's chart.
 };
 
 /// Fetches the chart that the next upgrade would install, and renders it. It shares nothing with the Cluster that it
@@ -44,13 +44,13 @@ struct Inputs {
 class Renderer {
  public:
   /// Settles in `subject` which Helm upgrades.
-  Renderer(Cluster& cluster, Downloads& downloads, const Inputs& inputs, Subject& subject);
+  Renderer(kube::Cluster& cluster, chart::Downloads& downloads, const Inputs& inputs, Subject& subject);
 
   /// There is no target among them where the upgrade would bring nothing new. A target's render is started.
-  Charts fetch(std::vector<Skipped>& skipped);
+  chart::Charts fetch(std::vector<Skipped>& skipped);
 
   /// Each variant is rendered once, and once more for all who ask `anew`.
-  std::shared_ptr<Rendering> render(const TargetChart& chart, const Variant& variant, bool anew);
+  std::shared_ptr<helm::Rendering> render(const chart::TargetChart& chart, const Variant& variant, bool anew);
 
   /// Unset until something is rendered.
   const std::optional<HelmSpan>& rendered_with() const { return rendered_with_; }
@@ -59,20 +59,21 @@ class Renderer {
   struct Started {
     Variant variant;
     bool anew = false;
-    std::shared_future<std::shared_ptr<Rendering>> rendering;
+    std::shared_future<std::shared_ptr<helm::Rendering>> rendering;
   };
 
-  ChartSource source() const;
-  const Started& start(const TargetChart& chart, const Variant& variant, bool anew, std::shared_ptr<void> slot = {});
-  void start_first_renders(const TargetChart& chart);
-  Rendering run_helm(const TargetChart& chart, Variant variant) const;
+  chart::ChartSource source() const;
+  const Started& start(const chart::TargetChart& chart, const Variant& variant, bool anew,
+                       std::shared_ptr<void> slot = {});
+  void start_first_renders(const chart::TargetChart& chart);
+  helm::Rendering run_helm(const chart::TargetChart& chart, Variant variant) const;
 
   /// Starts helm, so it waits until that is needed.
-  HelmProgram identify(const std::string& program) const;
+  helm::HelmProgram identify(const std::string& program) const;
 
-  Downloads& downloads_;
+  chart::Downloads& downloads_;
   const Inputs& inputs_;
-  Connection connection_;
+  kube::Connection connection_;
   Deadline deadline_;
   std::string server_version_;
   std::string helm_path_;
@@ -81,4 +82,4 @@ class Renderer {
   std::list<Started> started_;  ///< Last, so that a render which nobody awaited ends before the rest goes.
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -1,7 +1,7 @@
 #include "helm/traits.hpp"
 #include "predict/agenda.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 bool was_denied_to_caller(const ReleaseObject& object) { return object.upgrade && object.upgrade->denial; }
@@ -20,7 +20,7 @@ Need::Answer answer_short_of_success(const Need& need) {
 
 class RightsTracer {
  public:
-  RightsTracer(Accounts& accounts, const Runner& runner, Agenda agenda, Scenario& scenario)
+  RightsTracer(Accounts& accounts, const source::Runner& runner, Agenda agenda, Scenario& scenario)
       : accounts_(accounts), runner_(runner), agenda_(std::move(agenda)), scenario_(scenario) {}
 
   void run() {
@@ -80,7 +80,8 @@ class RightsTracer {
     answer_by_reviews();
     NeedsOutcome lenient = trace_needs(agenda_.needs, *rights_, false);
     const bool is_removal_denied = !std::ranges::all_of(lenient.denials, &Denial::fails_upgrade);
-    if (!is_removal_denied || !has_trait(scenario_.subject.helm, Trait::kDeniedRemovalFails)) return lenient;
+    if (!is_removal_denied || !helm::has_trait(scenario_.subject.helm, helm::Trait::kDeniedRemovalFails))
+      return lenient;
     return trace_needs(agenda_.needs, *rights_, true);
   }
 
@@ -95,7 +96,7 @@ class RightsTracer {
   }
 
   void answer_by_dry_runs() {
-    std::vector<ApiRequest> requests;
+    std::vector<kube::ApiRequest> requests;
     std::vector<Need*> askers;
     for (const auto& [place, write] : agenda_.writes) {
       Need& need = agenda_.needs[place];
@@ -108,14 +109,14 @@ class RightsTracer {
       }
     }
     auto asker = askers.begin();
-    for (const ApiResponse& response : probe_->as_user()->ask_all(requests)) {
+    for (const kube::ApiResponse& response : probe_->as_user()->ask_all(requests)) {
       Need& need = **asker++;
       // Authorization comes first, so any other objection shows that it was passed.
-      if (response.ok() || response.kind == ApiResponse::Kind::kConflict) {
+      if (response.ok() || response.kind == kube::ApiResponse::Kind::kConflict) {
         need.answer = Need::Answer::kAllowed;
       } else if (response.lacks_right()) {
         take_rbac_denial(response.denied_verb, need);
-      } else if (response.kind != ApiResponse::Kind::kWebhookDown) {
+      } else if (response.kind != kube::ApiResponse::Kind::kWebhookDown) {
         need.answer = answer_short_of_success(need);
       }
     }
@@ -184,7 +185,7 @@ class RightsTracer {
   }
 
   Accounts& accounts_;
-  const Runner& runner_;
+  const source::Runner& runner_;
   Agenda agenda_;
   Scenario& scenario_;
   AccountProbe* probe_ = nullptr;
@@ -193,8 +194,9 @@ class RightsTracer {
 
 }  // namespace
 
-void predict_rights(Cluster& cluster, Accounts& accounts, const Runner& runner, DryRuns dry_runs, Scenario& scenario) {
+void predict_rights(kube::Cluster& cluster, Accounts& accounts, const source::Runner& runner, DryRuns dry_runs,
+                    Scenario& scenario) {
   RightsTracer(accounts, runner, agenda_of(cluster, scenario, std::move(dry_runs)), scenario).run();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

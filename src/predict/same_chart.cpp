@@ -2,36 +2,36 @@
 
 #include "chart/ledger.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
-bool has_same_defaults(const Json& stored, const Outline& published) {
+bool has_same_defaults(const Json& stored, const chart::Outline& published) {
   const Json& own = published.own_values;
-  const Defaults& defaults = published.defaults;
-  const auto agrees = [&](const ValueKey& key) {
+  const helm::Defaults& defaults = published.defaults;
+  const auto agrees = [&](const helm::ValueKey& key) {
     const bool in_subchart = defaults.of_subcharts.contains(key.front());
-    if (in_subchart && (!has_key(own, key) || is_listed("global", key))) return true;
-    const Json& recorded = value_under(stored, key);
-    const Json& wanted = value_under(defaults.all, key);
+    if (in_subchart && (!helm::has_key(own, key) || is_listed("global", key))) return true;
+    const Json& recorded = helm::value_under(stored, key);
+    const Json& wanted = helm::value_under(defaults.all, key);
     // What is imported from a subchart that is off is not in the record.
-    return recorded == wanted || (in_subchart && value_under(own, key).empty()) ||
-           (recorded.is_null() && !has_key(own, key));
+    return recorded == wanted || (in_subchart && helm::value_under(own, key).empty()) ||
+           (recorded.is_null() && !helm::has_key(own, key));
   };
-  return std::ranges::all_of(leaf_keys(own), agrees) && std::ranges::all_of(leaf_keys(stored), agrees);
+  return std::ranges::all_of(helm::leaf_keys(own), agrees) && std::ranges::all_of(helm::leaf_keys(stored), agrees);
 }
 
-bool is_installed_chart(const Outline& published, const Inputs& inputs) {
-  const Record& record = inputs.release.deployed;
-  const Content recorded = recordable_content_of(read_recorded_chart(record.chart));
-  if (!compare_content(recorded, published.recordable).working.empty()) return false;
+bool is_installed_chart(const chart::Outline& published, const Inputs& inputs) {
+  const helm::Record& record = inputs.release.deployed;
+  const chart::Content recorded = chart::recordable_content_of(chart::read_recorded_chart(record.chart));
+  if (!chart::compare_content(recorded, published.recordable).working.empty()) return false;
   if (inputs.task.subject.upgrade.flags.values_mode != ValuesMode::kReuse &&
       !has_same_defaults(at(record.chart, {"values"}), published)) {
     return false;
   }
   if (!published.has_subcharts) return true;
   // The record keeps no subcharts. They are the same if this content was published before the revision was made.
-  const auto first = first_sighting(inputs.ledger, record.chart_name(), record.chart_version());
+  const auto first = chart::first_sighting(inputs.ledger, record.chart_name(), record.chart_version());
   return first && !first->changed && !record.is_rollback && first->at < record.made_at &&
-         compare_content(first->content, abridged(published.content)).working.empty();
+         chart::compare_content(first->content, chart::abridged(published.content)).working.empty();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

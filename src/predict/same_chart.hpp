@@ -2,12 +2,12 @@
 
 #include "predict/renderer.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
 /// Helm merges the values of the subcharts that are on into the record's, so those are left aside.
-bool has_same_defaults(const Json& stored, const Outline& published);
+bool has_same_defaults(const Json& stored, const chart::Outline& published);
 
 /// Whether the upgrade would find nothing in this chart that the installed one did not have. In doubt, it would.
-bool is_installed_chart(const Outline& published, const Inputs& inputs);
+bool is_installed_chart(const chart::Outline& published, const Inputs& inputs);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

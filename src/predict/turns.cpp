@@ -3,7 +3,7 @@
 #include "helm/traits.hpp"
 #include "merge/restore.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 using Phase = Turn::Phase;
@@ -27,18 +27,19 @@ std::optional<std::string> failure_of_turn(const ReleaseObject& object, const Tu
   }
   if (!object.shipped.is_null()) return std::nullopt;
   if (!text_at(object.target, {"metadata", "generateName"}).empty() &&
-      has_trait(subject.helm, Trait::kRefusesNameWithPrefix)) {
+      helm::has_trait(subject.helm, helm::Trait::kRefusesNameWithPrefix)) {
     return "it has both a name and a generateName";
   }
   // Helm looks for the objects to adopt before it writes any.
-  if (!exists || !object.live.is_null() || has_trait(subject.helm, Trait::kAdoptsWhatAppears)) return std::nullopt;
+  if (!exists || !object.live.is_null() || helm::has_trait(subject.helm, helm::Trait::kAdoptsWhatAppears))
+    return std::nullopt;
   return std::string("the chart renders this new object ") + (is_also_a_hook(object) ? "as a hook too" : "twice") +
          ", and Helm fails when it finds that it exists";
 }
 
 }  // namespace
 
-void add_turns(const Hook& hook, const Json& copy, ReleaseObject& object) {
+void add_turns(const helm::Hook& hook, const Json& copy, ReleaseObject& object) {
   const bool is_deletable = object.ref.kind != "CustomResourceDefinition";
   for (const auto& [event, phase] :
        {std::pair("pre-upgrade", Phase::kPreUpgrade), std::pair("post-upgrade", Phase::kPostUpgrade)}) {
@@ -83,16 +84,17 @@ void settle_deletions(ReleaseObject& object, Scenario& scenario) {
     const bool is_last_word = turn.phase == Phase::kPostUpgrade;
     if (after.is_null() || (!turn.deletes_before && !turn.deletes_after)) continue;
     // It is made anew, so no patch survives.
-    after = is_last_word && turn.deletes_after ? Json()
-                                               : restore(after, as_stored(is_last_word ? turn.copy : object.target),
-                                                         object.schema, &Owner::is_outsider);
+    after = is_last_word && turn.deletes_after
+                ? Json()
+                : merge::restore(after, as_stored(is_last_word ? turn.copy : object.target), object.schema,
+                                 &merge::Owner::is_outsider);
   }
   const bool moves =
       !object.shipped.is_null() && at(object.shipped, {"apiVersion"}) != at(object.target, {"apiVersion"});
   if (moves && text_at(after, {"metadata", "annotations", "helm.sh/resource-policy"}) != "keep" &&
-      has_trait(scenario.subject.helm, Trait::kMatchesByApiVersion)) {
+      helm::has_trait(scenario.subject.helm, helm::Trait::kMatchesByApiVersion)) {
     after = Json();
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

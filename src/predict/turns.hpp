@@ -4,10 +4,10 @@
 #include "model/scenario.hpp"
 
 // What no single dry-run shows: an upgrade may write and delete one object several times.
-namespace driftgate {
+namespace driftgate::predict {
 
 /// Adds a turn for each event of an upgrade that the hook runs on. `copy` is null where the hook is the target.
-void add_turns(const Hook& hook, const Json& copy, ReleaseObject& object);
+void add_turns(const helm::Hook& hook, const Json& copy, ReleaseObject& object);
 
 /// Of an object that is, or was, in the manifest.
 bool is_also_a_hook(const ReleaseObject& object);
@@ -18,4 +18,4 @@ std::optional<std::string> failure_of_turns(const ReleaseObject& object, const S
 /// Amends the prediction for an object that Helm deletes although the chart has it.
 void settle_deletions(ReleaseObject& object, Scenario& scenario);
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -3,7 +3,7 @@
 #include "merge/stored_form.hpp"
 #include "predict/objects.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 /// Helm's marks of ownership are in no manifest. They are no patch even where a person made the object anew with them.
@@ -22,9 +22,9 @@ void leave_out_unsent_maps(const Json& live, Json& manifest) {
   for (const char* map : {"labels", "annotations"}) {
     const Json::object_t& entries = map_at(manifest, {"metadata", map});
     const auto was_sent = [&](const auto& entry) {
-      const Path path = {{.field = "metadata"}, {.field = map}, {.field = entry.first}};
+      const merge::Path path = {{.field = "metadata"}, {.field = map}, {.field = entry.first}};
       return entry.first != "app.kubernetes.io/managed-by" && !entry.first.starts_with("meta.helm.sh/") &&
-             std::ranges::any_of(owners_of(live, path), &Owner::is_helm);
+             std::ranges::any_of(merge::owners_of(live, path), &merge::Owner::is_helm);
     };
     if (std::ranges::any_of(entries, [](const auto& entry) { return entry.second.is_null(); }) &&
         std::ranges::none_of(entries, was_sent)) {
@@ -33,24 +33,24 @@ void leave_out_unsent_maps(const Json& live, Json& manifest) {
   }
 }
 
-void add_schemas(Cluster& cluster, Scenario& scenario) {
+void add_schemas(kube::Cluster& cluster, Scenario& scenario) {
   cluster.prepare(mapped(scenario.objects, &ReleaseObject::ref));
   for (ReleaseObject& object : scenario.objects) object.schema = cluster.schema_of(object.ref);
 }
 
 }  // namespace
 
-ApiRequest dry_run_edit(Cluster& cluster, const ReleaseObject& object, const Json& wanted) {
+kube::ApiRequest dry_run_edit(kube::Cluster& cluster, const ReleaseObject& object, const Json& wanted) {
   return {.method = "PATCH",
-          .path = cluster.path_of(object.ref) + "?dryRun=All&fieldManager=" + std::string(kHelmManager),
-          .body = json_merge_patch(object.live, wanted),
-          .content_type = kMergePatch};
+          .path = cluster.path_of(object.ref) + "?dryRun=All&fieldManager=" + std::string(merge::kHelmManager),
+          .body = merge::json_merge_patch(object.live, wanted),
+          .content_type = kube::kMergePatch};
 }
 
-bool find_unpatched(Cluster& cluster, Scenario& scenario, Redactor& redactor, bool asks_sparingly) {
+bool find_unpatched(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor, bool asks_sparingly) {
   add_schemas(cluster, scenario);
   std::vector<ReleaseObject*> asked;
-  std::vector<ApiRequest> requests;
+  std::vector<kube::ApiRequest> requests;
   for (ReleaseObject& object : scenario.objects) {
     if (object.live.is_null() || object.intended().is_null()) continue;
     if (at(object.unpatched, {"apiVersion"}) == at(object.live, {"apiVersion"})) continue;
@@ -58,18 +58,18 @@ bool find_unpatched(Cluster& cluster, Scenario& scenario, Redactor& redactor, bo
     manifest["apiVersion"] = object.ref.api_version;
     leave_out_unsent_maps(object.live, manifest);
     keep_helms_marks(object.live, scenario.subject, manifest);
-    const Json restored = restore(object.live, manifest, object.schema, &Owner::is_outsider);
+    const Json restored = merge::restore(object.live, manifest, object.schema, &merge::Owner::is_outsider);
     object.unpatched = object.live;
     if (object.live == restored) continue;
-    object.unpatched = likely_stored(restored, object.live, manifest, object.schema);
+    object.unpatched = merge::likely_stored(restored, object.live, manifest, object.schema);
     object.unpatched.share_with(object.live);
     if (scenario.subject.is_local || (asks_sparingly && object.unpatched == object.live)) continue;
     asked.push_back(&object);
     requests.push_back(dry_run_edit(cluster, object, restored));
   }
-  std::vector<ApiResponse> responses = cluster.api().send_all(requests);
+  std::vector<kube::ApiResponse> responses = cluster.api().send_all(requests);
   for (size_t i = 0; i < asked.size(); ++i) {
-    ApiResponse& response = responses[i];
+    kube::ApiResponse& response = responses[i];
     if (response.ok()) {
       asked[i]->unpatched = std::move(response.body);
       asked[i]->unpatched.share_with(asked[i]->live);
@@ -79,7 +79,7 @@ bool find_unpatched(Cluster& cluster, Scenario& scenario, Redactor& redactor, bo
       throw response.error("dry-run " + scenario.name_of(asked[i]->ref));
     }
   }
-  return std::ranges::none_of(responses, &ApiResponse::lacks_right);
+  return std::ranges::none_of(responses, &kube::ApiResponse::lacks_right);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

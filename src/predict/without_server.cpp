@@ -4,24 +4,24 @@
 #include "merge/immutable.hpp"
 #include "merge/stored_form.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 
-Prediction answer_without_server(const ReleaseObject& object, const ApiRequest& request, bool switches) {
+Prediction answer_without_server(const ReleaseObject& object, const kube::ApiRequest& request, bool switches) {
   Prediction prediction{.is_local = true};
   Json after = request.body;
-  if (!object.live.is_null() && request.content_type == kApplyPatch) {
-    prediction.conflicts = conflicts_of_apply(object.live, request.body, object.schema);
-    after = with_forced_apply(object.live, as_stored(request.body), object.schema, switches);
-  } else if (request.content_type == kStrategicPatch) {
-    after = with_strategic_patch(object.live, request.body, object.schema);
-  } else if (request.content_type == kMergePatch) {
+  if (!object.live.is_null() && request.content_type == kube::kApplyPatch) {
+    prediction.conflicts = merge::conflicts_of_apply(object.live, request.body, object.schema);
+    after = merge::with_forced_apply(object.live, as_stored(request.body), object.schema, switches);
+  } else if (request.content_type == kube::kStrategicPatch) {
+    after = merge::with_strategic_patch(object.live, request.body, object.schema);
+  } else if (request.content_type == kube::kMergePatch) {
     after = object.live;
     after.merge_patch(request.body);
   }
   const Json& sent = object.attempted.is_null() ? *object.shipped : *object.attempted;
-  prediction.after = likely_stored(as_stored(std::move(after)), object.live, sent, object.schema);
+  prediction.after = merge::likely_stored(as_stored(std::move(after)), object.live, sent, object.schema);
   prediction.after.share_with(object.live);
-  if (const Strings fixed = immutable_changes(object.live, prediction.after, object.schema); !fixed.empty()) {
+  if (const Strings fixed = merge::immutable_changes(object.live, prediction.after, object.schema); !fixed.empty()) {
     const auto reason = [](const std::string& field) { return field + ": Invalid value: field is immutable"; };
     prediction.refusal = Refusal{join(mapped(fixed, reason), "; "), fixed.front()};
     prediction.after = object.live;
@@ -40,4 +40,4 @@ void add_blind_spots(Remarks& remarks) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -4,15 +4,15 @@
 #include "query/query.hpp"
 #include "source/access.hpp"
 
-namespace driftgate {
+namespace driftgate::query {
 namespace {
 
-std::string lock_file_of(const ChartFiles& chart) {
+std::string lock_file_of(const chart::ChartFiles& chart) {
   return chart.by_path.contains("requirements.lock") ? "requirements.lock" : "Chart.lock";
 }
 
 /// In a chart's source, the lock file alone says which version of a range will be packaged.
-Content with_locked_versions(Content content, const ChartFiles& chart) {
+chart::Content with_locked_versions(chart::Content content, const chart::ChartFiles& chart) {
   const Json metadata = chart.metadata();
   const Json lock = chart.yaml(lock_file_of(chart));
   for (const Json& locked : list_at(lock, {"dependencies"})) {
@@ -26,12 +26,12 @@ Content with_locked_versions(Content content, const ChartFiles& chart) {
   return content;
 }
 
-NumberedContent numbered(const ChartFiles& files) {
-  return {files.version(), with_locked_versions(content_of(files), files)};
+NumberedContent numbered(const chart::ChartFiles& files) {
+  return {files.version(), with_locked_versions(chart::content_of(files), files)};
 }
 
 BranchFacts branch_facts(const std::string& folder, const std::string& against, const Deadline& deadline) {
-  const ChartHistory history = read_chart_history(folder, against, deadline);
+  const chart::ChartHistory history = chart::read_chart_history(folder, against, deadline);
   BranchFacts facts{against, numbered(history.here)};
   if (history.tip) facts.tip = numbered(*history.tip);
   if (history.base) facts.base = numbered(*history.base);
@@ -39,7 +39,7 @@ BranchFacts branch_facts(const std::string& folder, const std::string& against, 
 }
 
 /// The dependencies that `helm dependency build` has yet to fetch.
-Strings unfetched_subcharts(const ChartFiles& chart) {
+Strings unfetched_subcharts(const chart::ChartFiles& chart) {
   Strings names;
   const Json metadata = chart.metadata();
   for (const Json& dependency : list_at(metadata, {"dependencies"})) {
@@ -49,36 +49,37 @@ Strings unfetched_subcharts(const ChartFiles& chart) {
   return names;
 }
 
-PublishedFacts published_facts(const ChartSource& source, const ChartFiles& chart, const std::string& to_beat,
-                               const Deadline& deadline) {
-  Downloads downloads;
-  Repository repository(source, downloads, deadline);
+PublishedFacts published_facts(const chart::ChartSource& source, const chart::ChartFiles& chart,
+                               const std::string& to_beat, const Deadline& deadline) {
+  chart::Downloads downloads;
+  chart::Repository repository(source, downloads, deadline);
   PublishedFacts facts{numbered(chart)};
   const Version series = parse_version(to_beat).value_or(Version{});
   const auto newest = repository.best("~" + std::to_string(series.major) + "." + std::to_string(series.minor) + ".x-0");
   if (!newest.empty()) facts.newest_in_series = newest.front().version;
   // Build metadata makes no new version, so 1.0.0+a is in the way of 1.0.0+b.
-  for (const IndexEntry& entry : repository.best("=" + chart.version())) {
-    const ChartFiles& published = repository.fetch(entry).files;
+  for (const chart::IndexEntry& entry : repository.best("=" + chart.version())) {
+    const chart::ChartFiles& published = repository.fetch(entry).files;
     const bool both_locked =
         chart.by_path.contains(lock_file_of(chart)) && published.by_path.contains(lock_file_of(chart));
-    Content content = with_locked_versions(content_of(published), both_locked ? published : chart);
-    for (const std::string& name : unfetched_subcharts(chart)) content = without_files(content, "charts/" + name + "/");
+    chart::Content content = with_locked_versions(chart::content_of(published), both_locked ? published : chart);
+    for (const std::string& name : unfetched_subcharts(chart))
+      content = chart::without_files(content, "charts/" + name + "/");
     facts.same_version.push_back({entry.version, std::move(content)});
   }
   return facts;
 }
 
-PublishedFacts ask_repository(const Request& request, const ChartFiles& chart, const std::string& to_beat,
-                              const Deadline& deadline) {
-  ChartSource source{request.repository, text_at(chart.metadata(), {"name"}), {}, request.helm};
-  take_access_of_url(source.repository, source.access);
-  add_access_of_request(request, true, source.access);
-  fold_registry_into_chart(source.repository, source.chart);
+PublishedFacts ask_repository(const source::Request& request, const chart::ChartFiles& chart,
+                              const std::string& to_beat, const Deadline& deadline) {
+  chart::ChartSource source{request.repository, text_at(chart.metadata(), {"name"}), {}, request.helm};
+  source::take_access_of_url(source.repository, source.access);
+  source::add_access_of_request(request, true, source.access);
+  chart::fold_registry_into_chart(source.repository, source.chart);
   try {
     return published_facts(source, chart, to_beat, deadline);
   } catch (const Error& error) {
-    Redactor redactor;
+    redact::Redactor redactor;
     redactor.learn(source.access.password);
     throw Error(redactor.error_line(error.cause()), error.cure());
   }
@@ -115,8 +116,8 @@ Json check_json(const std::string& name, const std::string& version, const Chart
 
 }  // namespace
 
-Reply check_chart_version(const Scope& scope, const std::string& folder, const std::string& against) {
-  const ChartFiles chart = read_chart_folder(folder);
+Reply check_chart_version(const plan::Scope& scope, const std::string& folder, const std::string& against) {
+  const chart::ChartFiles chart = chart::read_chart_folder(folder);
   const std::string name = text_at(chart.metadata(), {"name"});
   const std::string version = chart.version();
   if (name.empty() || !parse_version(version)) {
@@ -144,4 +145,4 @@ Reply check_chart_version(const Scope& scope, const std::string& folder, const s
   return {check_text(name + " " + version, check), check_json(name, version, check), !check.collides()};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::query

@@ -2,11 +2,11 @@
 
 #include "model/version.hpp"
 
-namespace driftgate {
+namespace driftgate::query {
 namespace {
 
 void add_if_changed(ChartCheck& check, const std::string& kind, const std::string& summary,
-                    const ContentChange& change) {
+                    const chart::ContentChange& change) {
   if (change.empty()) return;
   const bool collides = !change.working.empty();
   check.findings.push_back({collides, collides ? kind : "documentation",
@@ -20,13 +20,13 @@ bool check_branch(const BranchFacts& branch, ChartCheck& check) {
   if (!tip)
     check.notes.push_back(ref + " has no chart in this folder. If the chart was moved, compare it with --repo.");
   if (base && parse_version(base->version) == version) {
-    const ContentChange change = compare_content(base->content, here.content);
+    const chart::ContentChange change = chart::compare_content(base->content, here.content);
     add_if_changed(check, "not-raised", "The chart changed, but its version is still " + here.version, change);
     if (change.empty()) check.notes.emplace_back("This branch does not change the chart.");
     if (change.working.empty()) return false;
   } else if (tip && parse_version(tip->version) == version) {
     add_if_changed(check, "taken", ref + " already has " + here.version + ", with other content",
-                   compare_content(tip->content, here.content));
+                   chart::compare_content(tip->content, here.content));
   }
   if (tip && parse_version(tip->version) > version) {
     check.findings.push_back({true, "behind", here.version + " is behind " + ref + ", which has " + tip->version});
@@ -63,7 +63,7 @@ ChartCheck check_chart(const std::string& version, const std::optional<BranchFac
   if (published) {
     highest = std::ranges::max(highest, published->newest_in_series, {}, parse_version);
     for (const NumberedContent& other : published->same_version) {
-      const ContentChange change = compare_content(other.content, published->here.content);
+      const chart::ContentChange change = chart::compare_content(other.content, published->here.content);
       const std::string summary = other.version + " is already published, with other content";
       if (is_touched) {
         add_if_changed(check, "published", summary, change);
@@ -78,4 +78,4 @@ ChartCheck check_chart(const std::string& version, const std::optional<BranchFac
   return check;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::query

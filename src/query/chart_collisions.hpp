@@ -3,11 +3,11 @@
 #include "chart/content.hpp"
 
 // Whether a chart that is about to be merged or published would reuse a version number.
-namespace driftgate {
+namespace driftgate::query {
 
 struct NumberedContent {
   std::string version;
-  Content content;
+  chart::Content content;
 };
 
 struct BranchFacts {
@@ -27,7 +27,7 @@ struct CheckFinding {
   bool collides = true;
   std::string kind;  ///< "taken", "not-raised", "behind", "published" or "documentation".
   std::string summary;
-  ContentChange change;
+  chart::ContentChange change;
 };
 
 struct ChartCheck {
@@ -44,4 +44,4 @@ std::string version_to_beat(const std::string& version, const std::optional<Bran
 ChartCheck check_chart(const std::string& version, const std::optional<BranchFacts>& branch,
                        const std::optional<PublishedFacts>& published);
 
-}  // namespace driftgate
+}  // namespace driftgate::query

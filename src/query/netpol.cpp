@@ -5,7 +5,7 @@
 #include "query/query.hpp"
 #include "traffic/surroundings.hpp"
 
-namespace driftgate {
+namespace driftgate::query {
 namespace {
 
 /// An end of `netpol check` as it was typed.
@@ -65,16 +65,16 @@ const netpol::Workload& find_workload(const NamedEnd& end, const netpol::Facts& 
   return *found;
 }
 
-NetworkObjects objects_in_cluster(const Scope& scope, const std::array<NamedEnd*, 2>& ends) {
+kube::NetworkObjects objects_in_cluster(const plan::Scope& scope, const std::array<NamedEnd*, 2>& ends) {
   const Deadline deadline(scope.timeout);
-  ApiClient api(sign_in(scope.sign_in, deadline), deadline);
-  Cluster cluster(api);
+  kube::ApiClient api(kube::sign_in(scope.sign_in, deadline), deadline);
+  kube::Cluster cluster(api);
   std::set<std::string> namespaces;
   for (const NamedEnd* end : ends) {
     if (!end->endpoint.addresses) namespaces.insert(end->endpoint.namespace_name);
   }
   std::vector<Skipped> skipped;
-  Surroundings found = read_surroundings(cluster, namespaces, {}, skipped);
+  traffic::Surroundings found = traffic::read_surroundings(cluster, namespaces, {}, skipped);
   for (const std::string& name : namespaces) {
     if (!found.readable.contains(name))
       throw Error("no right to list the NetworkPolicies in " + name, "Grant it, or pass files.");
@@ -84,8 +84,8 @@ NetworkObjects objects_in_cluster(const Scope& scope, const std::array<NamedEnd*
   for (const NamedEnd* end : ends) {
     if (end->workload.empty() || contains(end->workload, "/")) continue;
     for (const auto& [version, plural] : {std::pair("v1", "pods"), std::pair("batch/v1", "jobs")}) {
-      const ApiResponse named =
-          api.send({.path = api_path(version, plural, end->endpoint.namespace_name, end->workload)});
+      const kube::ApiResponse named =
+          api.send({.path = kube::api_path(version, plural, end->endpoint.namespace_name, end->workload)});
       if (named.ok()) found.objects.add(named.body, "");
     }
   }
@@ -143,29 +143,29 @@ Reply diff_policies(const std::string& old_path, const std::string& new_path, st
   const std::vector<SourcedObject> old_objects = read_objects({old_path});
   const std::vector<SourcedObject> new_objects = read_objects({new_path});
   if (home.empty()) home = sole_namespace({&old_objects, &new_objects}).value_or("default");
-  const NetworkObjects before = network_objects(old_objects, home);
-  const NetworkObjects after = network_objects(new_objects, home);
+  const kube::NetworkObjects before = network_objects(old_objects, home);
+  const kube::NetworkObjects after = network_objects(new_objects, home);
   if (before.policies.empty() && after.policies.empty()) log_warning("neither side has a NetworkPolicy");
 
   const netpol::Network old_network(before.policies, facts_for(before.facts, before.facts, after.facts));
   const netpol::Network new_network(after.policies, facts_for(after.facts, before.facts, after.facts));
-  NetworkDifference difference{netpol::lost_between(old_network, new_network),
-                               netpol::lost_between(new_network, old_network), new_network.facts(), home};
-  for (const NetworkObjects* side : {&before, &after})
+  report::NetworkDifference difference{netpol::lost_between(old_network, new_network),
+                                       netpol::lost_between(new_network, old_network), new_network.facts(), home};
+  for (const kube::NetworkObjects* side : {&before, &after})
     difference.unmodelled.insert(side->unmodelled.begin(), side->unmodelled.end());
   difference.depends_on = other_policies_at_stake(old_objects, new_objects, home);
   const bool found_none = difference.cut.empty() && difference.opened.empty();
-  return {difference_text(difference), difference_json(difference), found_none,
+  return {report::difference_text(difference), report::difference_json(difference), found_none,
           found_none && !difference.depends_on.empty()};
 }
 
-Reply check_connection(const Scope& scope, const Strings& paths, const std::string& source,
+Reply check_connection(const plan::Scope& scope, const Strings& paths, const std::string& source,
                        const std::string& destination, const std::string& port) {
   NamedEnd from = parse_end("--from", source);
   NamedEnd to = parse_end("--to", destination);
   if (from.endpoint.addresses && to.endpoint.addresses) throw Error("both ends are addresses", "Name pods at one end.");
 
-  NetworkObjects objects;
+  kube::NetworkObjects objects;
   if (paths.empty()) {
     objects = objects_in_cluster(scope, {&from, &to});
   } else {
@@ -176,7 +176,7 @@ Reply check_connection(const Scope& scope, const Strings& paths, const std::stri
     if (home.empty()) home = at_odds ? "default" : (from.endpoint.addresses ? to : from).endpoint.namespace_name;
     const std::vector<SourcedObject> read = read_objects(paths);
     const auto is_homeless = [](const SourcedObject& found) {
-      return is_network_policy(found.object) && text_at(found.object, {"metadata", "namespace"}).empty();
+      return kube::is_network_policy(found.object) && text_at(found.object, {"metadata", "namespace"}).empty();
     };
     if (scope.request.namespace_name.empty() && std::ranges::any_of(read, is_homeless)) {
       log_warning("policies that name no namespace are taken to be in " + home + "; -n sets another");
@@ -196,12 +196,12 @@ Reply check_connection(const Scope& scope, const Strings& paths, const std::stri
 
   const netpol::PortRange ports = port_to_check(port, to.endpoint, objects.facts);
   const netpol::Network network(objects.policies, std::make_shared<netpol::Facts>(objects.facts));
-  ConnectionCheck check{source + " -> " + destination + " " + to_string(ports),
-                        netpol::ask(network, from.endpoint, to.endpoint, ports), objects.unmodelled};
+  report::ConnectionCheck check{source + " -> " + destination + " " + to_string(ports),
+                                netpol::ask(network, from.endpoint, to.endpoint, ports), objects.unmodelled};
   std::ranges::copy_if(objects.other_policies, std::back_inserter(check.depends_on), [&](const ObjectRef& policy) {
     return is_one_of(policy.namespace_name, {"", from.endpoint.namespace_name, to.endpoint.namespace_name});
   });
-  return {check_text(check), check_json(check), check.answer.all_allowed, !check.depends_on.empty()};
+  return {report::check_text(check), report::check_json(check), check.answer.all_allowed, !check.depends_on.empty()};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::query

@@ -7,7 +7,7 @@
 #include "base/log.hpp"
 #include "base/yaml.hpp"
 
-namespace driftgate {
+namespace driftgate::query {
 namespace {
 
 namespace fs = std::filesystem;
@@ -36,7 +36,7 @@ void read_objects_in(const std::string& path, bool may_be_stray, std::vector<Sou
   const std::string text = read_file(path);
   const bool mentions_policy = contains(replace_all(text, std::string(1, '\0'), ""), "NetworkPolicy");
   try {
-    std::vector<Json> objects = objects_in_file(text, name);
+    std::vector<Json> objects = kube::objects_in_file(text, name);
     // An empty file is no policies; one with something else in it is more likely a mistake.
     if (objects.empty() && !may_be_stray && !contains(text, "items") && !parse_yaml_documents(text, name).empty() &&
         !parse_yaml(text, name).empty()) {
@@ -76,15 +76,15 @@ std::optional<std::string> sole_namespace(const std::vector<const std::vector<So
   std::set<std::string> named;
   for (const std::vector<SourcedObject>* side : sides) {
     for (const SourcedObject& found : *side) {
-      if (is_network_policy(found.object)) named.insert(text_at(found.object, {"metadata", "namespace"}));
+      if (kube::is_network_policy(found.object)) named.insert(text_at(found.object, {"metadata", "namespace"}));
     }
   }
   named.erase("");
   return named.size() == 1 ? std::optional(*named.begin()) : std::nullopt;
 }
 
-NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const std::string& default_namespace) {
-  NetworkObjects network;
+kube::NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const std::string& default_namespace) {
+  kube::NetworkObjects network;
   for (const auto& [object, file] : objects) {
     try {
       network.add(object, default_namespace);
@@ -103,23 +103,24 @@ std::vector<ObjectRef> other_policies_at_stake(const std::vector<SourcedObject>&
   std::map<std::string, PolicyTexts> policies;
   for (const size_t side : {0U, 1U}) {
     for (const auto& [object, file] : side == 0 ? before : after) {
-      const ObjectRef ref = placed_policy(object, default_namespace);
-      if (!is_network_policy(object) && !is_other_policy(ref)) continue;
+      const ObjectRef ref = kube::placed_policy(object, default_namespace);
+      if (!kube::is_network_policy(object) && !kube::is_other_policy(ref)) continue;
       PolicyTexts& policy = policies.try_emplace(ref.identity(), PolicyTexts{ref}).first->second;
-      policy.sides.at(side).push_back(policy_text(object));
+      policy.sides.at(side).push_back(kube::policy_text(object));
     }
   }
   // Even a NetworkPolicy that allows everything counts, once another policy isolates its pods.
   std::set<std::string> rewritten;
   for (const auto& [identity, policy] : policies) {
-    if (policy.differs() && !is_other_policy(policy.ref)) rewritten.insert({policy.ref.namespace_name, std::string()});
+    if (policy.differs() && !kube::is_other_policy(policy.ref))
+      rewritten.insert({policy.ref.namespace_name, std::string()});
   }
   std::vector<ObjectRef> at_stake;
   for (const auto& [identity, policy] : policies) {
-    if (is_other_policy(policy.ref) && (policy.differs() || rewritten.contains(policy.ref.namespace_name)))
+    if (kube::is_other_policy(policy.ref) && (policy.differs() || rewritten.contains(policy.ref.namespace_name)))
       at_stake.push_back(policy.ref);
   }
   return at_stake;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::query

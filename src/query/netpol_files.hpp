@@ -2,7 +2,7 @@
 
 #include "kube/network_objects.hpp"
 
-namespace driftgate {
+namespace driftgate::query {
 
 struct SourcedObject {
   Json object;
@@ -16,7 +16,7 @@ std::vector<SourcedObject> read_objects(const Strings& paths);
 /// The namespace of all the policies that name one, if there is just one.
 std::optional<std::string> sole_namespace(const std::vector<const std::vector<SourcedObject>*>& sides);
 
-NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const std::string& default_namespace);
+kube::NetworkObjects network_objects(const std::vector<SourcedObject>& objects, const std::string& default_namespace);
 
 /// The policies of other APIs that keep two sides from being compared: those that differ, and those beside a
 /// NetworkPolicy that differs.
@@ -24,4 +24,4 @@ std::vector<ObjectRef> other_policies_at_stake(const std::vector<SourcedObject>&
                                                const std::vector<SourcedObject>& after,
                                                const std::string& default_namespace);
 
-}  // namespace driftgate
+}  // namespace driftgate::query

@@ -2,7 +2,7 @@
 #include "merge/owners.hpp"
 #include "reconcile/receiver.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 constexpr size_t kLongestEventMessage = 1000;
@@ -24,21 +24,22 @@ Json event_object(const SwitchState& upgrader, const Event& event, Time time) {
                  {"count", 1}};
   object["metadata"]["name"] = name;
   object["involvedObject"]["uid"] = upgrader.uid;
-  object["source"]["component"] = kOwnManager;
+  object["source"]["component"] = merge::kOwnManager;
   return object;
 }
 
 }  // namespace
 
-void record_event(ApiClient& api, SilentServers& silent, const Subject& subject, const Event& event) {
+void record_event(kube::ApiClient& api, net::SilentServers& silent, const Subject& subject, const Event& event) {
   if (!subject.upgrader) return;
-  ApiClient hasty = api;
+  kube::ApiClient hasty = api;
   hasty.set_deadline(Deadline(std::min(api.deadline().left(), kLongestEventWrite)));
   try {
     silent.ask("events", "the API for Events", [&] {
-      const ApiResponse response = hasty.send({"POST", api_path("v1", "events", subject.upgrader->ref.namespace_name),
-                                               event_object(*subject.upgrader, event, api.now())});
-      if (!response.ok() && response.kind != ApiResponse::Kind::kConflict)
+      const kube::ApiResponse response =
+          hasty.send({"POST", kube::api_path("v1", "events", subject.upgrader->ref.namespace_name),
+                      event_object(*subject.upgrader, event, api.now())});
+      if (!response.ok() && response.kind != kube::ApiResponse::Kind::kConflict)
         throw response.error("record the Event " + event.reason);
     });
   } catch (const Error& error) {
@@ -46,4 +47,4 @@ void record_event(ApiClient& api, SilentServers& silent, const Subject& subject,
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

@@ -4,16 +4,17 @@
 #include "base/log.hpp"
 #include "merge/owners.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 constexpr std::chrono::milliseconds kLongestSecretWrite{5000};
 
 /// Returns the answer that ended it.
-ApiResponse write_free_texts(ApiClient& api, const Subject& subject, const std::vector<KnownPatch>& patches) {
+kube::ApiResponse write_free_texts(kube::ApiClient& api, const Subject& subject,
+                                   const std::vector<KnownPatch>& patches) {
   const std::string name = own_secret_name(subject.name);
-  const std::string path = api_path("v1", "secrets", subject.namespace_name, name);
-  ApiResponse found = api.send({.path = path});
+  const std::string path = kube::api_path("v1", "secrets", subject.namespace_name, name);
+  kube::ApiResponse found = api.send({.path = path});
   if (!found.ok() && !found.not_found()) return found;
 
   const Json stored = free_texts_in(found.body);
@@ -25,26 +26,26 @@ ApiResponse write_free_texts(ApiClient& api, const Subject& subject, const std::
   if (wanted == stored) return found;
 
   Json body = {{"apiVersion", "v1"}, {"kind", "Secret"}};
-  body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", kOwnManager}}}};
+  body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", merge::kOwnManager}}}};
   body["data"][std::string(kFreeTextKey)] = base64_encode(to_text(wanted));
-  const std::string query = "?fieldManager=" + std::string(kOwnManager);
-  if (!found.ok()) return api.send({"POST", api_path("v1", "secrets", subject.namespace_name) + query, body});
+  const std::string query = "?fieldManager=" + std::string(merge::kOwnManager);
+  if (!found.ok()) return api.send({"POST", kube::api_path("v1", "secrets", subject.namespace_name) + query, body});
   // Of two runs at once, the one that loses leaves it to the next.
   body["metadata"]["resourceVersion"] = at(found.body, {"metadata", "resourceVersion"});
-  return api.send({"PATCH", path + query, body, kMergePatch});
+  return api.send({"PATCH", path + query, body, kube::kMergePatch});
 }
 
 }  // namespace
 
-void keep_free_texts(ApiClient& api, const Subject& subject, const std::vector<KnownPatch>& before,
+void keep_free_texts(kube::ApiClient& api, const Subject& subject, const std::vector<KnownPatch>& before,
                      const std::vector<KnownPatch>& now) {
   if (std::ranges::none_of(before, &KnownPatch::in_secret) && std::ranges::none_of(now, &KnownPatch::in_secret)) return;
-  ApiClient hasty = api;
+  kube::ApiClient hasty = api;
   hasty.set_deadline(Deadline(std::min(api.deadline().left(), kLongestSecretWrite)));
   // Not in the server's words: a webhook that refuses the Secret may quote it.
   std::string why;
   try {
-    const ApiResponse response = write_free_texts(hasty, subject, now);
+    const kube::ApiResponse response = write_free_texts(hasty, subject, now);
     if (response.ok() || response.not_found()) return;
     why = response.lacks_right() ? "no right to " + response.denied_verb + " it"
           : response.status == 0 ? "no answer"
@@ -56,4 +57,4 @@ void keep_free_texts(ApiClient& api, const Subject& subject, const std::vector<K
               ". If one is lost, the finding names only its field.");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

@@ -9,7 +9,7 @@
 #include "report/forms.hpp"
 #include "report/json.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 constexpr size_t kLongestOutbox = 10;
@@ -28,7 +28,8 @@ bool expects_webhook(State& state, bool run_has_one, Time now) {
   return false;
 }
 
-void record_notices(ApiClient& api, SilentServers& silent, const Subject& subject, const std::vector<Json>& notices) {
+void record_notices(kube::ApiClient& api, net::SilentServers& silent, const Subject& subject,
+                    const std::vector<Json>& notices) {
   for (const Json& notice : notices) {
     const std::string reason = text_at(notice, {"reason"});
     const std::string message = text_at(notice, {"title"}) + ": " + replace_all(text_at(notice, {"text"}), "\n", " ");
@@ -66,7 +67,7 @@ Publisher::Publisher(const Audience& audience) : for_slack_(audience.webhook_for
   });
 }
 
-bool Publisher::publish(ApiClient& api, Planned& planned, const StateChange& claim) {
+bool Publisher::publish(kube::ApiClient& api, plan::Planned& planned, const StateChange& claim) {
   Plan& plan = planned.plan;
   const Time now = planned.scenario.taken_at;
   const std::vector<KnownPatch> patches_before = planned.state.memory.patches;
@@ -75,7 +76,7 @@ bool Publisher::publish(ApiClient& api, Planned& planned, const StateChange& cla
     if (!claim(state)) return false;
     news.clear();
     for (const Notification& notification : remember(state, planned, now))
-      news.push_back(notice_json(plan, notification, now));
+      news.push_back(report::notice_json(plan, notification, now));
     plan.history = state.memory.history;
     // Stored before it is sent, so that a run that dies between the two loses nothing.
     std::vector<Json>& waiting = state.memory.outbox;
@@ -85,7 +86,7 @@ bool Publisher::publish(ApiClient& api, Planned& planned, const StateChange& cla
     return true;
   };
   try {
-    const auto report = [&] { return report_json({now, true, {plan}}); };
+    const auto report = [&] { return report::report_json({now, true, {plan}}); };
     if (!update_state(api, plan.subject, update, report)) return false;
   } catch (const Error&) {
     announce_move(api, plan);
@@ -104,9 +105,9 @@ bool Publisher::publish(ApiClient& api, Planned& planned, const StateChange& cla
   });
 }
 
-void Publisher::announce_move(ApiClient& api, const Plan& plan) {
+void Publisher::announce_move(kube::ApiClient& api, const Plan& plan) {
   if (plan.gate.action() == GateAction::kNone) return;
-  const std::vector<Json> news(1, notice_json(plan, {}, api.now()));
+  const std::vector<Json> news(1, report::notice_json(plan, {}, api.now()));
   record_notices(api, silent_, plan.subject, news);
   deliver(news, api.deadline());
 }
@@ -116,7 +117,7 @@ Strings Publisher::deliver(const std::vector<Json>& notices, const Deadline& dea
   if (!webhook_) return taken;
   try {
     for (const Json& notice : notices) {
-      webhook_->post_json(to_text(for_slack_ ? slack_message(notice) : notice), deadline);
+      webhook_->post_json(to_text(for_slack_ ? report::slack_message(notice) : notice), deadline);
       taken.push_back(text_at(notice, {"id"}));
       log_progress("told the webhook: " + text_at(notice, {"title"}));
     }
@@ -134,11 +135,12 @@ void Publisher::push_metrics(const Report& report, const Deadline& deadline) con
       if (plan.subject.name.empty() || plan.subject.namespace_name.empty()) continue;
       if (plan.gate.situation == GateDecision::Case::kOvertaken) continue;
       pushgateway_->put_metrics(plan.subject.namespace_name, plan.subject.name,
-                                report_metrics({report.generated_at, true, {plan}}, all_rules()), deadline);
+                                report::report_metrics({report.generated_at, true, {plan}}, plan::all_rules()),
+                                deadline);
     }
   } catch (const Error& error) {
     log_warning(error.sentence());
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

@@ -3,7 +3,7 @@
 #include "reconcile/receiver.hpp"
 #include "reconcile/store.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 
 /// Who is told, besides the cluster.
 struct Audience {
@@ -22,9 +22,9 @@ class Publisher {
 
   /// Stores the report, announces what is news, and leaves the stored state in `planned`. Throws where the state cannot
   /// be written. `claim` sees the state first; where it returns false, nothing is done, and false is returned.
-  bool publish(ApiClient& api, Planned& planned, const StateChange& claim);
+  bool publish(kube::ApiClient& api, plan::Planned& planned, const StateChange& claim);
   /// With no memory to tell what is news, a move of the switch is: it happens once, and must not be silent.
-  void announce_move(ApiClient& api, const Plan& plan);
+  void announce_move(kube::ApiClient& api, const Plan& plan);
   /// A failure is only logged: the metrics' age raises its own alert.
   void push_metrics(const Report& report, const Deadline& deadline) const;
 
@@ -32,7 +32,7 @@ class Publisher {
   /// In order, up to the first that fails. Returns the ids of those that were taken.
   Strings deliver(const std::vector<Json>& notices, const Deadline& deadline) const;
 
-  SilentServers silent_{1};  ///< Waiting for one again would use up the time that other releases need.
+  net::SilentServers silent_{1};  ///< Waiting for one again would use up the time that other releases need.
   bool wants_webhook_ = false;
   bool for_slack_ = false;
   bool misconfigured_ = false;
@@ -40,4 +40,4 @@ class Publisher {
   std::optional<Receiver> pushgateway_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

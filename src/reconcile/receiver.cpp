@@ -4,7 +4,7 @@
 #include "net/url.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 /// A receiver that hangs must leave time for the next one.
@@ -12,13 +12,13 @@ constexpr std::chrono::milliseconds kLongestDelivery{5000};
 
 }  // namespace
 
-Receiver::Receiver(const std::string& name, std::string url, const std::string& source, SilentServers& silent)
+Receiver::Receiver(const std::string& name, std::string url, const std::string& source, net::SilentServers& silent)
     : url_(std::move(url)), silent_(silent) {
-  const auto parsed = parse_url(url_);
+  const auto parsed = net::parse_url(url_);
   if (!parsed || !is_one_of(parsed->scheme, {"http", "https"}) || split_words(url_).size() != 1) {
     throw Error(source + " does not hold one http:// or https:// URL", "Correct it. Nothing is sent until then.");
   }
-  name_ = name + " at " + public_host(parsed->host);
+  name_ = name + " at " + redact::public_host(parsed->host);
 }
 
 void Receiver::post_json(const std::string& body, const Deadline& deadline) const {
@@ -34,11 +34,11 @@ void Receiver::put_metrics(const std::string& namespace_name, const std::string&
 
 void Receiver::send(const std::string& method, const std::string& url, const std::string& type, const std::string& body,
                     const Deadline& deadline) const {
-  HttpResponse response;
+  net::HttpResponse response;
   silent_.ask(url_, name_, [&] {
     try {
-      response = HttpClient({}).send({method, url, {"Content-Type: " + type}, body, size_t{1} << 20U},
-                                     Deadline(std::min(deadline.left(), kLongestDelivery)));
+      response = net::HttpClient({}).send({method, url, {"Content-Type: " + type}, body, size_t{1} << 20U},
+                                          Deadline(std::min(deadline.left(), kLongestDelivery)));
     } catch (const Error&) {
       // Its text names the URL.
       throw Error(name_ + " did not answer in time", "", Error::Kind::kSilence);
@@ -48,4 +48,4 @@ void Receiver::send(const std::string& method, const std::string& url, const std
   if (!response.ok()) throw Error(name_ + " answered " + std::to_string(response.status));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

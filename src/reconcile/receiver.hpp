@@ -4,13 +4,13 @@
 #include "model/scenario.hpp"
 #include "net/silent_servers.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 
 /// A webhook or a Pushgateway. Its URL may be a secret, so no message or log shows more of it than the host.
 class Receiver {
  public:
   /// Throws where `url` is not one; `source` says where it came from, and `name` is for messages.
-  Receiver(const std::string& name, std::string url, const std::string& source, SilentServers& silent);
+  Receiver(const std::string& name, std::string url, const std::string& source, net::SilentServers& silent);
 
   /// Each throws where it was not taken.
   void post_json(const std::string& body, const Deadline& deadline) const;
@@ -24,7 +24,7 @@ class Receiver {
 
   std::string name_;
   std::string url_;
-  SilentServers& silent_;
+  net::SilentServers& silent_;
 };
 
 struct Event {
@@ -34,6 +34,6 @@ struct Event {
 };
 
 /// Creates an Event on the upgrader, if there is one. A failure is only logged: nothing depends on an Event.
-void record_event(ApiClient& api, SilentServers& silent, const Subject& subject, const Event& event);
+void record_event(kube::ApiClient& api, net::SilentServers& silent, const Subject& subject, const Event& event);
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

@@ -10,14 +10,14 @@
 #include "reconcile/switch.hpp"
 #include "report/json.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 using Situation = GateDecision::Case;
 
 /// What all the upgraders of one run share.
 struct Reconciliation {
-  const Scope& scope;
+  const plan::Scope& scope;
   Deadline whole_run;
   Publisher publisher;
   std::atomic<bool> has_failed = false;
@@ -26,20 +26,20 @@ struct Reconciliation {
 /// Deals with one upgrader and its releases.
 class Reconciler {
  public:
-  Reconciler(Reconciliation& run, const Visit& visit)
+  Reconciler(Reconciliation& run, const plan::Visit& visit)
       : run_(run), visit_(visit), api_(visit.cluster.api()), upgrader_(visit.releases.front().upgrader.get()) {}
 
   /// As a Visitor.
   std::vector<Plan> reconcile() {
     const Deadline share = api_.deadline();
     if (!start()) return {};
-    releases_ = plan_upgrader(visit_, run_.scope.observes);
+    releases_ = plan::plan_upgrader(visit_, run_.scope.observes);
     api_.set_deadline(run_.whole_run);
     move_switch();
     // A report that cannot be stored must leave time to pause the releases that come after.
     api_.set_deadline(Deadline(std::max(share.left(), run_.whole_run.left() / visit_.turns)));
     for (size_t i = 0; i < releases_.size(); ++i) store_report(i);
-    return asked_plans(visit_, std::move(releases_));
+    return plan::asked_plans(visit_, std::move(releases_));
   }
 
  private:
@@ -47,7 +47,7 @@ class Reconciler {
   bool start() {
     const StartOptions options{run_.scope.is_scheduled, visit_.was_put_off,
                                api_.now() + std::chrono::ceil<std::chrono::seconds>(run_.whole_run.left())};
-    for (const Task& task : visit_.releases) {
+    for (const source::Task& task : visit_.releases) {
       if (!task.is_asked) break;
       const Start& begun = starts_.emplace_back(start_run(api_, task.subject, options));
       if (begun.unfinished) make_up_for(plan_of_unfinished_run(api_, task.subject, *begun.unfinished, visit_.given));
@@ -55,7 +55,7 @@ class Reconciler {
     return std::ranges::none_of(starts_, [](const Start& one) { return one.unfinished.has_value(); });
   }
 
-  void make_up_for(Planned planned) {
+  void make_up_for(plan::Planned planned) {
     Plan& plan = planned.plan;
     const Time now = planned.scenario.taken_at;
     log_warning(plan.subject.namespace_name + "/" + plan.subject.name + ": " + plan.errors.front().cause());
@@ -70,16 +70,16 @@ class Reconciler {
         run_.publisher.publish(api_, planned, is_still_due);
       } else {
         // It may only be slow, which is nothing to wake anyone for.
-        update_state(api_, plan.subject, is_still_due, [&] { return report_json({now, true, {plan}}); });
+        update_state(api_, plan.subject, is_still_due, [&] { return report::report_json({now, true, {plan}}); });
       }
     } catch (const Error& error) {
       log_error(error.sentence());
     }
   }
 
-  void fail(Planned& planned, const Error& error) {
+  void fail(plan::Planned& planned, const Error& error) {
     run_.has_failed = true;
-    const Screened<Error> shown(error, planned.redactor);
+    const redact::Screened<Error> shown(error, planned.redactor);
     const auto is_same = [&](const Error& earlier) { return earlier.sentence() == shown.sentence(); };
     if (std::ranges::none_of(planned.plan.errors, is_same)) planned.plan.errors.push_back(shown);
   }
@@ -87,21 +87,22 @@ class Reconciler {
   bool is_overtaken() {
     for (size_t i = 0; i < starts_.size(); ++i) {
       const Subject& subject = releases_[i].plan.subject;
-      if (!subject.name.empty() && starts_[i].is_overtaken(read_state(read_state_config_map(api_, subject)), subject))
+      if (!subject.name.empty() &&
+          starts_[i].is_overtaken(read_state(plan::read_state_config_map(api_, subject)), subject))
         return true;
     }
     return false;
   }
 
   void set_situation(Situation situation) {
-    for (Planned& planned : releases_) planned.plan.gate.situation = situation;
+    for (plan::Planned& planned : releases_) planned.plan.gate.situation = situation;
   }
 
   void move_switch() {
     const Plan& first = releases_.front().plan;
     Remarks best_effort;  // Nothing but knowing better may keep a pause from being set.
     best_effort.attempt([&] {
-      if (notice_lifted_pause(api_, upgrader_, releases_)) decide_gate(releases_, run_.scope.observes);
+      if (notice_lifted_pause(api_, upgrader_, releases_)) plan::decide_gate(releases_, run_.scope.observes);
       const bool rewords =
           first.gate.situation == Situation::kStaysPaused && first.subject.upgrader->paused_reason != first.gate.reason;
       if ((first.gate.action() == GateAction::kPause || rewords) && is_overtaken())
@@ -115,12 +116,12 @@ class Reconciler {
     } catch (const Error& error) {
       const GateAction action = first.gate.action();
       if (action != GateAction::kNone) set_situation(Situation::kFailed);
-      for (Planned& planned : releases_) {
+      for (plan::Planned& planned : releases_) {
         fail(planned, error);
         if (action != GateAction::kResume) continue;
         // The upgrader stays paused, so nobody may be told of a permit.
         planned.plan.verdict = Verdict::kUnknown;
-        planned.plan.held = hold_so_far(planned.plan, planned.state, planned.policy.on_unknown, api_.now());
+        planned.plan.held = plan::hold_so_far(planned.plan, planned.state, planned.policy.on_unknown, api_.now());
       }
     }
   }
@@ -128,12 +129,12 @@ class Reconciler {
   /// A resume can start a missed run at once, so each plan must still be true.
   void confirm_resume() {
     if (is_overtaken()) return set_situation(Situation::kOvertaken);
-    for (const Planned& planned : releases_) require_unchanged(visit_.cluster, planned);
+    for (const plan::Planned& planned : releases_) require_unchanged(visit_.cluster, planned);
     if (is_overtaken()) set_situation(Situation::kOvertaken);  // That took time.
   }
 
   void store_report(size_t index) {
-    Planned& planned = releases_[index];
+    plan::Planned& planned = releases_[index];
     const Subject& subject = planned.plan.subject;
     GateDecision& gate = planned.plan.gate;
     // What is stored of another release is left to its own runs, if it has any.
@@ -147,7 +148,7 @@ class Reconciler {
     const Time now = planned.scenario.taken_at;
     const auto claim = [&](State& state) {
       if (api_.connection().is_pods_own && !run_.scope.policy_file.empty())
-        store_pods_policy(state, planned.policy, now);
+        plan::store_pods_policy(state, planned.policy, now);
       return starts_[index].finish(state, subject, now);
     };
     try {
@@ -162,25 +163,25 @@ class Reconciler {
   }
 
   Reconciliation& run_;
-  const Visit& visit_;
-  ApiClient& api_;
-  const Switch* upgrader_;
-  std::vector<Start> starts_;      ///< Of the releases that were asked about.
-  std::vector<Planned> releases_;  ///< In the order of the visit's.
+  const plan::Visit& visit_;
+  kube::ApiClient& api_;
+  const source::Switch* upgrader_;
+  std::vector<Start> starts_;            ///< Of the releases that were asked about.
+  std::vector<plan::Planned> releases_;  ///< In the order of the visit's.
 };
 
 }  // namespace
 
-Reconciled reconcile(const Scope& scope, const Audience& audience, const Deadline& whole_run) {
+Reconciled reconcile(const plan::Scope& scope, const Audience& audience, const Deadline& whole_run) {
   Reconciliation shared{scope, whole_run, Publisher(audience)};
   // A plan that runs out of time is unknown, and there must be time left to pause for it.
   const Deadline planning(scope.timeout - std::min(scope.timeout / 5, std::chrono::milliseconds(10000)));
-  const RunHooks hooks{[&](const Visit& visit) { return Reconciler(shared, visit).reconcile(); },
-                       [&](ApiClient& api, const Switch& upgrader) {
-                         Plan plan = failed_plan({}, {Error("the run did not end in time")});
-                         pause_at_once(api, &upgrader, {&plan}, scope.observes);
-                       }};
-  Run run = plan_all(scope, planning, whole_run, hooks);
+  const plan::RunHooks hooks{[&](const plan::Visit& visit) { return Reconciler(shared, visit).reconcile(); },
+                             [&](kube::ApiClient& api, const source::Switch& upgrader) {
+                               Plan plan = plan::failed_plan({}, {Error("the run did not end in time")});
+                               pause_at_once(api, &upgrader, {&plan}, scope.observes);
+                             }};
+  plan::Run run = plan::plan_all(scope, planning, whole_run, hooks);
   run.report.carried_out = true;
   const Watchdog watchdog(whole_run);
   shared.publisher.push_metrics(run.report, whole_run);
@@ -191,4 +192,4 @@ Reconciled reconcile(const Scope& scope, const Audience& audience, const Deadlin
   return {std::move(run.report), is_whole};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

@@ -1,7 +1,7 @@
 #include "plan/gate.hpp"
 #include "plan/pipeline.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 constexpr size_t kLongestHistory = 20;
@@ -14,7 +14,7 @@ constexpr int64_t kSteadyRuns = 3;
 void note_in_history(Memory& memory, const Plan& plan, Time now) {
   if (!memory.history.empty() && memory.history.back().verdict == plan.verdict) return;
   memory.history.push_back(
-      {now, plan.verdict, plan.subject.installed, plan.subject.target, shorten(why_held(plan), kLongestWhy)});
+      {now, plan.verdict, plan.subject.installed, plan.subject.target, shorten(plan::why_held(plan), kLongestWhy)});
   if (memory.history.size() > kLongestHistory) memory.history.erase(memory.history.begin());
 }
 
@@ -28,7 +28,7 @@ bool is_news(Told& told, const Plan& plan) {
 }
 
 std::optional<Notification> note_verdict(Memory& memory, const Plan& plan, const Policy& policy, Time now) {
-  if (is_mid_upgrade(plan)) return std::nullopt;
+  if (plan::is_mid_upgrade(plan)) return std::nullopt;
   const bool is_first = memory.history.empty();
   // Without a record, the last verdict counts as announced. With no history that is a permit, so a first one is no
   // news.
@@ -76,7 +76,7 @@ bool note_versions(Memory& memory, const Plan& plan) {
 
 }  // namespace
 
-std::vector<Notification> remember(State& state, const Planned& planned, Time now) {
+std::vector<Notification> remember(State& state, const plan::Planned& planned, Time now) {
   const Plan& plan = planned.plan;
   std::vector<Notification> notifications;
   for (const StateEdit& edit : planned.edits) append(notifications, edit(state));
@@ -84,7 +84,7 @@ std::vector<Notification> remember(State& state, const Planned& planned, Time no
   if (const auto notification = note_verdict(state.memory, plan, planned.policy, now))
     notifications.push_back(*notification);
   // From the state as it is now: the plan may have read an older one, or none, and would forget what was withheld.
-  state.memory.held = hold_so_far(plan, state, planned.policy.on_unknown, now);
+  state.memory.held = plan::hold_so_far(plan, state, planned.policy.on_unknown, now);
   // Only once the checks have seen the whole release: an acceptance also tells them that harm was let go on purpose.
   if (!planned.is_whole) return notifications;
   std::erase_if(state.acceptances, [&](const Acceptance& acceptance) {
@@ -93,4 +93,4 @@ std::vector<Notification> remember(State& state, const Planned& planned, Time no
   return notifications;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

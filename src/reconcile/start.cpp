@@ -5,7 +5,7 @@
 #include "plan/gate.hpp"
 #include "reconcile/store.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 
 bool Start::finish(State& state, const Subject& subject, Time now) const {
   if (is_overtaken(state, subject)) return false;
@@ -14,7 +14,7 @@ bool Start::finish(State& state, const Subject& subject, Time now) const {
   return true;
 }
 
-Start start_run(ApiClient& api, const Subject& subject, const StartOptions& options) {
+Start start_run(kube::ApiClient& api, const Subject& subject, const StartOptions& options) {
   Start start{Runs{}.next_number(api.now())};
   if (subject.name.empty()) return start;
   try {
@@ -39,21 +39,22 @@ Start start_run(ApiClient& api, const Subject& subject, const StartOptions& opti
   return start;
 }
 
-Planned plan_of_unfinished_run(const ApiClient& api, const Subject& subject, State state, const GivenPolicy& given) {
+plan::Planned plan_of_unfinished_run(const kube::ApiClient& api, const Subject& subject, State state,
+                                     const plan::GivenPolicy& given) {
   const Error error("the last scheduled run did not finish",
                     "It may have been killed for want of memory or time; see the Jobs of driftgate's CronJob.");
-  Planned planned{.plan = failed_plan(subject, {error}),
-                  .scenario = {.taken_at = api.now()},
-                  .state = std::move(state),
-                  .policy = given.policy};
+  plan::Planned planned{.plan = plan::failed_plan(subject, {error}),
+                        .scenario = {.taken_at = api.now()},
+                        .state = std::move(state),
+                        .policy = given.policy};
   planned.plan.history = planned.state.memory.history;
   // In a pod, the stored policy can only add to what holds.
   Remarks().attempt([&] {
     const auto stored = given.gives_way_to(planned.state, api.now());
     if (stored && !api.connection().is_pods_own) planned.policy = *stored;
   });
-  planned.plan.held = hold_so_far(planned.plan, planned.state, planned.policy.on_unknown, api.now());
+  planned.plan.held = plan::hold_so_far(planned.plan, planned.state, planned.policy.on_unknown, api.now());
   return planned;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

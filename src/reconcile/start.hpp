@@ -2,7 +2,7 @@
 
 #include "plan/pipeline.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 
 /// How a run began for one release. The state keeps the order of the runs, and shows one that was killed.
 struct Start {
@@ -24,9 +24,10 @@ struct StartOptions {
 };
 
 /// Does not throw: where the state cannot be written, the plan says so.
-Start start_run(ApiClient& api, const Subject& subject, const StartOptions& options);
+Start start_run(kube::ApiClient& api, const Subject& subject, const StartOptions& options);
 
 /// What stands in for the plan that the unfinished run did not make.
-Planned plan_of_unfinished_run(const ApiClient& api, const Subject& subject, State state, const GivenPolicy& given);
+plan::Planned plan_of_unfinished_run(const kube::ApiClient& api, const Subject& subject, State state,
+                                     const plan::GivenPolicy& given);
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

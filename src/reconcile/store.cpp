@@ -6,7 +6,7 @@
 #include "report/json.hpp"
 #include "report/status.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 constexpr int kMostStateAttempts = 8;
@@ -18,49 +18,50 @@ constexpr size_t kMostBytesOfLastHold = size_t{300} << 10U;
 /// The report of a hold moves aside for the first with another verdict, and goes with the next hold.
 void add_report(const Json& report, const Json& stored, size_t room, Json& data) {
   std::string last_hold = text_at(stored, {"data", kLastHoldKey});
-  if (Status{.report = report}.verdict() == Verdict::kHold) {
+  if (report::Status{.report = report}.verdict() == Verdict::kHold) {
     if (!std::exchange(last_hold, "").empty()) data[std::string(kLastHoldKey)] = nullptr;
-  } else if (const Status before{.report = read_stored_report(stored, kReportKey)};
+  } else if (const report::Status before{.report = read_stored_report(stored, kReportKey)};
              before.verdict() == Verdict::kHold) {
     data[std::string(kLastHoldKey)] = last_hold =
-        stored_within(before.report, std::min(room / 2, kMostBytesOfLastHold));
+        report::stored_within(before.report, std::min(room / 2, kMostBytesOfLastHold));
   }
   data[std::string(kReportKey)] =
-      stored_within(report, std::max(room - std::min(room, last_hold.size()), kLeastReportBytes));
+      report::stored_within(report, std::max(room - std::min(room, last_hold.size()), kLeastReportBytes));
 }
 
 }  // namespace
 
-bool update_state(ApiClient& api, const Subject& subject, const StateChange& change,
+bool update_state(kube::ApiClient& api, const Subject& subject, const StateChange& change,
                   const std::function<Json()>& report) {
   const std::string name = state_config_map_name(subject.name);
-  const std::string collection = api_path("v1", "configmaps", subject.namespace_name);
-  const std::string path = api_path("v1", "configmaps", subject.namespace_name, name);
-  const std::string query = "?fieldManager=" + std::string(kOwnManager);
+  const std::string collection = kube::api_path("v1", "configmaps", subject.namespace_name);
+  const std::string path = kube::api_path("v1", "configmaps", subject.namespace_name, name);
+  const std::string query = "?fieldManager=" + std::string(merge::kOwnManager);
 
   std::string text;
   for (int attempt = 1;; ++attempt) {
     const Json stored = api.get(path, "driftgate's state, ConfigMap " + name);
     // A write whose answer was lost is sent again, and then conflicts with itself.
     if (attempt > 1 && text_at(stored, {"data", kStateKey}) == text) return true;
-    State state = state_of(subject, stored, api.now());
+    State state = plan::state_of(subject, stored, api.now());
     state.enter_installation(subject.installation);
     if (!change(state)) return false;
 
     Json body = {{"apiVersion", "v1"}, {"kind", "ConfigMap"}};
-    body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", kOwnManager}}}};
+    body["metadata"] = {{"name", name}, {"labels", {{"app.kubernetes.io/managed-by", merge::kOwnManager}}}};
     text = to_text(as_json(state));
     body["data"][std::string(kStateKey)] = text;
     if (report) add_report(report(), stored, kMostStoredBytes - std::min(text.size(), kMostStoredBytes), body["data"]);
     if (!stored.is_null()) body["metadata"]["resourceVersion"] = at(stored, {"metadata", "resourceVersion"});
 
-    const ApiResponse response = api.send(stored.is_null() ? ApiRequest{"POST", collection + query, body}
-                                                           : ApiRequest{"PATCH", path + query, body, kMergePatch});
+    const kube::ApiResponse response =
+        api.send(stored.is_null() ? kube::ApiRequest{"POST", collection + query, body}
+                                  : kube::ApiRequest{"PATCH", path + query, body, kube::kMergePatch});
     if (response.ok()) return true;
-    if (response.kind != ApiResponse::Kind::kConflict || attempt == kMostStateAttempts) {
+    if (response.kind != kube::ApiResponse::Kind::kConflict || attempt == kMostStateAttempts) {
       throw response.error("write driftgate's state, ConfigMap " + name);
     }
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

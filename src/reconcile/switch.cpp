@@ -3,9 +3,9 @@
 #include "base/log.hpp"
 #include "plan/recheck.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 
-void set_switch(ApiClient& api, const Switch* upgrader, const Plan& plan) {
+void set_switch(kube::ApiClient& api, const source::Switch* upgrader, const Plan& plan) {
   if (!plan.subject.upgrader) return;
   const SwitchState& now = *plan.subject.upgrader;
   const GateDecision& decision = plan.gate;
@@ -24,18 +24,18 @@ void set_switch(ApiClient& api, const Switch* upgrader, const Plan& plan) {
   }
 }
 
-void pause_at_once(ApiClient& api, const Switch* upgrader, Vote vote, bool observes) {
+void pause_at_once(kube::ApiClient& api, const source::Switch* upgrader, plan::Vote vote, bool observes) {
   Remarks ignored;
   Plan& plan = *vote.plan;
   if (upgrader != nullptr) {
     plan.subject.upgrader = upgrader->state();
     plan.subject.upgrader->running = upgrader->running(api, ignored);
   }
-  decide_gate({vote}, observes);
+  plan::decide_gate({vote}, observes);
   if (plan.verdict == Verdict::kHold || plan.gate.action() == GateAction::kPause) set_switch(api, upgrader, plan);
 }
 
-bool notice_lifted_pause(ApiClient& api, const Switch* upgrader, std::vector<Planned>& releases) {
+bool notice_lifted_pause(kube::ApiClient& api, const source::Switch* upgrader, std::vector<plan::Planned>& releases) {
   const Plan& first = releases.front().plan;
   const auto& known = first.subject.upgrader;
   if (!known || !known->paused || first.gate.is_clear) return false;
@@ -46,16 +46,17 @@ bool notice_lifted_pause(ApiClient& api, const Switch* upgrader, std::vector<Pla
   now->running = upgrader->running(api, ignored);
   now->pause_may_conflict = known->pause_may_conflict;
   now->opt_in = known->opt_in;
-  for (Planned& planned : releases) planned.plan.subject.upgrader = now;
+  for (plan::Planned& planned : releases) planned.plan.subject.upgrader = now;
   return true;
 }
 
-void require_unchanged(Cluster& cluster, const Planned& planned) {
-  if (const auto what = changed_since(cluster, planned))
+void require_unchanged(kube::Cluster& cluster, const plan::Planned& planned) {
+  if (const auto what = plan::changed_since(cluster, planned))
     throw Error(*what + " changed while the plan was made, so the upgrader stays paused", "The next run decides anew.");
 }
 
-void mirror_hold(ApiClient& api, const Switch* upgrader, const Subject& subject, const std::optional<Signature>& hold) {
+void mirror_hold(kube::ApiClient& api, const source::Switch* upgrader, const Subject& subject,
+                 const std::optional<Signature>& hold) {
   if (!subject.upgrader) return;
   const Json& marks = subject.upgrader->holds;
   const Json wanted = hold ? as_json(*hold) : Json();
@@ -63,4 +64,4 @@ void mirror_hold(ApiClient& api, const Switch* upgrader, const Subject& subject,
     upgrader->mark_hold(api, subject.name, wanted);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

@@ -5,7 +5,7 @@
 #include "redact/looks.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr size_t kLongestReference = 200;
@@ -79,4 +79,4 @@ std::string Censor::result() const {
   return shown;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

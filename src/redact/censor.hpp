@@ -5,7 +5,7 @@
 
 #include "redact/text_set.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 
 /// Marks stretches of a text, and then writes it without them. For the Redactor.
 class Censor {
@@ -30,4 +30,4 @@ class Censor {
   std::vector<Stretch> names_;  ///< Both their starts and their ends ascend.
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

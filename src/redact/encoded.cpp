@@ -5,7 +5,7 @@
 #include "base/encoding.hpp"
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr size_t kGroup = 4;
@@ -56,4 +56,4 @@ std::vector<Stretch> find_also_in_base64(std::string_view text, const TextSearch
   return found;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -4,7 +4,7 @@
 #include "redact/looks.hpp"
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr size_t kLongestQuotedWord = 64;
@@ -213,4 +213,4 @@ void Redactor::learn_values(const Json& values, std::string_view key, bool under
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

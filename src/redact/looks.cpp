@@ -5,7 +5,7 @@
 
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr size_t kShortestRandomWord = 24;
@@ -197,4 +197,4 @@ std::vector<Stretch> find_named_secrets(std::string_view text) {
   return looks.found();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -6,7 +6,7 @@
 #include "redact/text_set.hpp"
 
 // What has the look of a secret. That is a guess, so it only narrows what a person sees; a log goes by origin.
-namespace driftgate {
+namespace driftgate::redact {
 
 /// Shapes that no prose has: a login or a token in a URL, a private key, an issued token, a long random word.
 std::vector<Stretch> find_credentials(std::string_view text);
@@ -15,4 +15,4 @@ std::vector<Stretch> find_credentials(std::string_view text);
 /// since advice is full of such words.
 std::vector<Stretch> find_named_secrets(std::string_view text);
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

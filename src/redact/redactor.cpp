@@ -5,7 +5,7 @@
 #include "redact/looks.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 /// An image, whose tag may be a commit's hash, or a number with a unit, whatever it is called.
@@ -138,4 +138,4 @@ Error redacted(const Error& error, const Redactor& redactor, Reader reader) {
   return Error(redactor.error_line(error.cause(), reader), with_urls_redacted(error.cure(), reader), error.kind());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

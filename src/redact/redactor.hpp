@@ -9,7 +9,7 @@
 #include "redact/censor.hpp"
 #include "redact/typed.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 
 inline constexpr std::string_view kRedacted = "(redacted)";
 
@@ -93,4 +93,4 @@ class Redactor {
 /// For Screened. The cure is driftgate's own.
 Error redacted(const Error& error, const Redactor& redactor, Reader reader);
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

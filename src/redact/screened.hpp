@@ -4,7 +4,7 @@
 
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 
 /// A T that anyone may read. The only way to make one leads through a Redactor, by `redacted(raw, redactor, reader)`.
 /// A Plan holds its texts in this type, so whatever is stored, announced or logged from a Plan is safe as it is.
@@ -23,4 +23,4 @@ class Screened : public T {
   std::shared_ptr<const T> for_person_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

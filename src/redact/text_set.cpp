@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr size_t kShortestSought = 3;
@@ -68,4 +68,4 @@ std::vector<Stretch> TextSet::find_in(std::string_view text) const {
   return found;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace driftgate {
+namespace driftgate::redact {
 
 /// Shorter texts are found only as whole words, or "admin" would eat "administrator".
 inline constexpr size_t kShortestPartOfAWord = 8;
@@ -36,4 +36,4 @@ class TextSet {
   std::unordered_map<uint64_t, uint64_t> lengths_;  ///< By the hash of the first bytes, a bit for each length.
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -4,7 +4,7 @@
 
 #include "redact/redactor.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr double kLargestCount = 65535;
@@ -79,4 +79,4 @@ Json FieldPosition::typed_part_of(Json value) const {
   return value;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

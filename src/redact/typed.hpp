@@ -2,7 +2,7 @@
 
 #include "base/json.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 
 /// A count, a quantity, a duration or a truth value, wherever it stands. A long number may be a PIN.
 bool is_measure(const Json& value);
@@ -30,4 +30,4 @@ class FieldPosition {
   bool is_typed_field_ = false;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -8,7 +8,7 @@
 #include "redact/censor.hpp"
 #include "redact/text_set.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 constexpr size_t kLongestPublicEnding = 3;  // As in ghcr.io. A name under .localhost or .internal is anyone's choice.
@@ -130,4 +130,4 @@ std::string digest_if_url(const std::string& text) {
                                : text;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

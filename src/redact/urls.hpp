@@ -3,7 +3,7 @@
 #include "redact/redactor.hpp"
 
 // The URL of a repository or a values file may carry a token in any of its parts.
-namespace driftgate {
+namespace driftgate::redact {
 
 /// What the reader may not see of each URL in a text, and wherever else the text repeats such a part.
 ///
@@ -20,4 +20,4 @@ std::string public_host(const std::string& host);
 /// What may be stored to recognise a text with a URL in it. Any other text, such as its own result, stays as it is.
 std::string digest_if_url(const std::string& text);
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

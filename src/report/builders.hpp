@@ -4,7 +4,7 @@
 #include "report/document.hpp"
 
 // Makes documents of plans.
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 
 /// The parts that a document has only on request, since they may show the values of live objects.
 struct Extras {
@@ -57,4 +57,4 @@ inline constexpr const char* kOtherFindings = "Other findings";
 inline constexpr const char* kValues = "Values";
 inline constexpr const char* kVersions = "Versions";
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -2,7 +2,7 @@
 
 #include "base/yaml.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 void keep_shown(Views view, Blocks& blocks) {
@@ -42,4 +42,4 @@ Strings value_lines(const Json& value) {
   return lines;
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 
 // What a report says, apart from how it is written. Nothing in a document is escaped; each writer does that.
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 
 /// The views that show a block. The more important it is, the more of them do.
 using Views = unsigned;
@@ -145,4 +145,4 @@ std::string write_text(const Document& document, bool verbose, bool colour);
 std::string write_markdown(const Document& document);
 std::string write_html(const Document& document);
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

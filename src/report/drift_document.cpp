@@ -1,7 +1,7 @@
 #include "report/builders.hpp"
 #include "report/wording.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 /// "6Gi -> 8Gi". It names only values that are short and cannot be secret.
@@ -12,7 +12,7 @@ std::string brief_change(const Finding& finding) {
   if (patch.live.is_null()) return "removed";
   const auto is_brief = [&](const Json& value) {
     return !value.is_structured() && patch.position.is_typed(value) && plain_text(value).size() <= kLongestValue &&
-           value != kRedacted;
+           value != redact::kRedacted;
   };
   if (patch.shipped.is_null()) return "added" + (is_brief(patch.live) ? ": " + plain_text(patch.live) : "");
   return is_brief(patch.shipped) && is_brief(patch.live) ? plain_text(patch.shipped) + " -> " + plain_text(patch.live)
@@ -114,4 +114,4 @@ Document drift_document(const Report& report, const Extras& extras) {
   return {"Patches", {std::move(article)}};
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -2,7 +2,7 @@
 #include "report/wording.hpp"
 
 // Which of a plan's findings and errors each view shows, and where.
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 constexpr size_t kMostNextSteps = 3;
@@ -122,4 +122,4 @@ FindingBlocks finding_blocks(const Plan& plan, const Extras& extras) {
   return {std::move(blocks), std::move(hidden)};
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -1,7 +1,7 @@
 #include "report/builders.hpp"
 #include "report/wording.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 std::string fact_cell(const Json& value) {
@@ -131,4 +131,4 @@ Picture picture_of(const Plan& plan) {
   })};
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

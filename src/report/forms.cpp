@@ -3,7 +3,7 @@
 #include "redact/urls.hpp"
 #include "report/builders.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 doc::Document document_of(const Report& report, const doc::Extras& extras, const std::string& footnote) {
@@ -37,8 +37,9 @@ Report for_person(Report report) {
     Subject& subject = plan.subject;
     const Upgrade& upgrade = subject.upgrade;
     for (const auto& [name, place] : {std::pair("repo", upgrade.repository), {"chart", subject.chart_argument()}}) {
-      if (!place.empty() && subject.settings.contains(name) && contains(subject.settings[name].value, kRedacted))
-        subject.settings[name].value = with_urls_redacted(place, Reader::kPerson);
+      if (!place.empty() && subject.settings.contains(name) &&
+          contains(subject.settings[name].value, redact::kRedacted))
+        subject.settings[name].value = redact::with_urls_redacted(place, redact::Reader::kPerson);
     }
     if (!plan.changes) continue;
     for (Change& change : *plan.changes) change.diff = change.diff_for_person;
@@ -46,4 +47,4 @@ Report for_person(Report report) {
   return report;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

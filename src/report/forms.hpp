@@ -2,7 +2,7 @@
 
 #include "model/plan.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 
 struct TextStyle {
   bool colour = false;
@@ -32,4 +32,4 @@ Json notice_json(const Plan& plan, const Notification& notification, Time now);
 /// A notice as a message for Slack's incoming webhooks.
 Json slack_message(const Json& notice);
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -1,6 +1,6 @@
 #include "report/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 using Case = GateDecision::Case;
@@ -85,4 +85,4 @@ Strings gate_note(const Plan& plan, bool carried_out) {
   return {"no upgrader is known, so nothing is paused or resumed."};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

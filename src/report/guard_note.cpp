@@ -1,6 +1,6 @@
 #include "report/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 
 Commands add_guard_command(const Subject& subject) {
   if (!subject.upgrader || subject.upgrader->has_guard || !subject.upgrader->opt_in.empty()) return {};
@@ -23,4 +23,4 @@ Json guard_json(const Subject& subject) {
   return {{"inPlace", subject.upgrader->has_guard}, {"add", text_or_null(typed(add_guard_command(subject)))}};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

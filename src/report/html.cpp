@@ -6,7 +6,7 @@
 #include "report/markup.hpp"
 #include "report/picture.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 constexpr std::string_view kPageStart = R"(<!doctype html>
@@ -140,4 +140,4 @@ std::string write_html(const Document& document) {
          "</html>\n";
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

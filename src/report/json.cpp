@@ -2,7 +2,7 @@
 
 #include "report/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 constexpr size_t kLongestStoredText = 5000;
@@ -158,4 +158,4 @@ std::string stored_within(const Json& whole, size_t limit) {
   return text;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -2,7 +2,7 @@
 
 #include "model/plan.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 
 /// The report as docs/report.md describes it.
 /// Values are redacted, but no redaction knows every secret, so they are there only on request.
@@ -22,4 +22,4 @@ std::string stored_within(const Json& whole, size_t limit);
 /// result points into `report`. Throws where that is damaged.
 Plan read_stored_plan(const Json& report, const Rules& rules);
 
-}  // namespace driftgate
+}  // namespace driftgate::report

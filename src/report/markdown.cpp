@@ -1,6 +1,6 @@
 #include "report/document.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 /// All text outside code passes here, so that none from the cluster becomes markup, a link or a mention.
@@ -99,4 +99,4 @@ std::string write_markdown(const Document& document) {
   return out;
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 
 Markup::Markup(std::string_view text)
     : html_(replace_all(replace_all(replace_all(printable(text), "&", "&amp;"), "<", "&lt;"), ">", "&gt;")) {}
@@ -20,4 +20,4 @@ Markup& Markup::operator+=(const Markup& more) {
   return *this;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

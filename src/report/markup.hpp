@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-namespace driftgate {
+namespace driftgate::report {
 
 /// A piece of HTML. Every string that becomes one is escaped, so text from the cluster stays text.
 class Markup {
@@ -24,4 +24,4 @@ class Markup {
   std::string html_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::report

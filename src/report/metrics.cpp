@@ -1,6 +1,6 @@
 #include "model/plan.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 using MetricLabels = std::vector<std::pair<std::string, std::string>>;
@@ -108,4 +108,4 @@ class MetricsWriter {
 
 std::string report_metrics(const Report& report, const Rules& rules) { return MetricsWriter(report, rules).write(); }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

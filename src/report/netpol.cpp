@@ -4,7 +4,7 @@
 
 #include "netpol/describe.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 std::string as_lines(const Strings& lines) {
@@ -114,4 +114,4 @@ Json check_json(const ConnectionCheck& check) {
           {"skipped", check.unmodelled}};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -5,7 +5,7 @@
 #include "netpol/question.hpp"
 
 // The output of `driftgate netpol`.
-namespace driftgate {
+namespace driftgate::report {
 
 struct NetworkDifference {
   netpol::Flows cut;
@@ -29,4 +29,4 @@ struct ConnectionCheck {
 std::string check_text(const ConnectionCheck& check);
 Json check_json(const ConnectionCheck& check);
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -2,7 +2,7 @@
 #include "report/json.hpp"
 #include "report/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 constexpr size_t kMostInNotice = 5;
@@ -97,4 +97,4 @@ Json slack_message(const Json& notice) {
   return {{"text", escaped}, {"mrkdwn", false}, {"blocks", Json::array({section(title), section(text)})}};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

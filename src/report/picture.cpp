@@ -5,7 +5,7 @@
 
 #include "base/diff.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 constexpr int kMostArrows = 40;
@@ -82,4 +82,4 @@ Markup three_versions(doc::ThreeVersions patch) {
                               version_column("After", "the upgrade", patch.after, patch.live, folded)};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -3,7 +3,7 @@
 #include "report/builders.hpp"
 #include "report/wording.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 constexpr const char* kConnections = "Connections after the upgrade";
@@ -147,4 +147,4 @@ Article plan_article(const Plan& plan, const Report& report, const Extras& extra
   return article;
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -1,7 +1,7 @@
 #include "report/builders.hpp"
 #include "report/wording.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 constexpr size_t kLongestWhy = 80;
@@ -67,4 +67,4 @@ Document plans_document(const Report& report, const Extras& extras) {
   return document;
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

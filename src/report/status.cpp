@@ -4,7 +4,7 @@
 #include "report/json.hpp"
 #include "report/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 constexpr size_t kMostChangesInStatus = 5;
@@ -136,7 +136,7 @@ Report stored_report(const std::vector<Status>& statuses, const Rules& rules, Ti
         plan.notes.push_back("Since this report, " + status.state.hold->by + " has set a hold by hand. " + present);
       }
     } catch (const Error& error) {
-      plan.errors.emplace_back(error.within("cannot show the stored report"), Redactor());
+      plan.errors.emplace_back(error.within("cannot show the stored report"), redact::Redactor());
     }
     // The guard is reported as it is now, not as it was: the reader may run the command that adds it.
     plan.subject.upgrader = status.subject.upgrader;
@@ -182,4 +182,4 @@ Json status_json(const std::vector<Status>& statuses, Time now) {
   return json;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -2,7 +2,7 @@
 
 #include "model/plan.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 
 /// What is stored about a release, and how its switch stands now.
 struct Status {
@@ -24,4 +24,4 @@ Report stored_report(const std::vector<Status>& statuses, const Rules& rules, Ti
 std::string status_text(const std::vector<Status>& statuses, const Rules& rules, Time now);
 Json status_json(const std::vector<Status>& statuses, Time now);
 
-}  // namespace driftgate
+}  // namespace driftgate::report

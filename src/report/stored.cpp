@@ -1,6 +1,6 @@
 #include "report/json.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 /// The first of `all` that is written as `name`, or else the last.
@@ -95,7 +95,7 @@ Plan read_stored_plan(const Json& report, const Rules& rules) {
   if (release.contains("shortened")) plan.notes.push_back(text_at(release, {"shortened"}));
   if (const Json& held = at(release, {"held"}); !held.is_null())
     plan.held = Held{stored_time(held, "since"), strings_at(held, {"withheld"})};
-  const Redactor none;  // It was screened before it was stored.
+  const redact::Redactor none;  // It was screened before it was stored.
   for (const Json& finding : list_at(release, {"findings"}))
     plan.findings.emplace_back(stored_finding(finding, rules), none);
   for (const Json& one : list_at(release, {"skipped"}))
@@ -110,4 +110,4 @@ Plan read_stored_plan(const Json& report, const Rules& rules) {
   return plan;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -1,6 +1,6 @@
 #include "report/document.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 namespace {
 
 constexpr std::string_view kBold = "1";
@@ -143,4 +143,4 @@ std::string write_text(const Document& document, bool verbose, bool colour) {
   return writer.text();
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

@@ -1,6 +1,6 @@
 #include "report/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 
 std::string verdict_label(Verdict verdict) {
   return std::array{"PERMIT", "UNKNOWN", "HOLD"}.at(static_cast<size_t>(verdict));
@@ -50,4 +50,4 @@ std::string acceptance_note(const Acceptance& acceptance) {
          signature.reason;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

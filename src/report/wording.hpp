@@ -3,7 +3,7 @@
 #include "model/plan.hpp"
 
 // Phrases that the report, the status and the notices share. Nothing here is escaped yet.
-namespace driftgate {
+namespace driftgate::report {
 
 /// "HOLD".
 std::string verdict_label(Verdict verdict);
@@ -34,4 +34,4 @@ Commands add_guard_command(const Subject& subject);
 /// Null without an upgrader.
 Json guard_json(const Subject& subject);
 
-}  // namespace driftgate
+}  // namespace driftgate::report

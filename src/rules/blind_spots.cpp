@@ -4,7 +4,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 namespace {
 
 /// Rights that differ only in their resource, and so fit one `kubectl create role`.
@@ -80,4 +80,4 @@ Draft blind_spot_finding(const Context& context, const BlindSpot& spot, const st
   return finding;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

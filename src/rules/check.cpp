@@ -1,6 +1,6 @@
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 
 namespace {
 
@@ -29,4 +29,4 @@ bool Future::holds_too(const Draft& finding) const {
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

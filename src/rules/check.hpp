@@ -5,7 +5,7 @@
 #include "model/plan.hpp"
 #include "rules/lookups.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 
 /// Makes a rule known to policies, metrics and stored reports. Use it once for each rule, in a header:
 ///
@@ -19,7 +19,7 @@ struct Context {
   const Scenario& scenario;
   const Policy& policy;
   const State& state;
-  const Redactor& redactor;  ///< Rarely needed: a finding is screened later, by the types of its pieces.
+  const redact::Redactor& redactor;  ///< Rarely needed: a finding is screened later, by the types of its pieces.
 };
 
 /// What the checks have found so far. The policy and the acceptances come later.
@@ -34,7 +34,7 @@ struct Outcome {
 struct Future {
   Scenario scenario;
   Drafts findings;
-  std::shared_ptr<const Networks> networks;
+  std::shared_ptr<const traffic::Networks> networks;
   std::vector<Error> errors;  ///< As those of a plan. Only a fault among them is an error of the real plan too.
 
   /// Whether it holds for that harm too.
@@ -67,4 +67,4 @@ Check make_check(Facts (*gather)(const Scenario&, Lookups&, Remarks&),
           }};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

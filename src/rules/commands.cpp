@@ -3,7 +3,7 @@
 #include "helm/traits.hpp"
 #include "kube/connection.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 namespace {
 
 Strings helm_on_release(const Subject& subject, const std::string& verb, const Strings& arguments) {
@@ -101,7 +101,7 @@ Commands upgrade_command(const Scenario& scenario, const FlagChange& change, con
   if (flags.values_mode != ValuesMode::kReuse && would_discard) with_new_defaults(flags);
   // Where the chart sets the upgrader's switch, upgrading by hand meets driftgate's pause.
   const ReleaseObject* upgrader = subject.upgrader ? scenario.find(subject.upgrader->ref) : nullptr;
-  const bool unpauses = upgrader != nullptr && value_at(upgrader->target, subject.upgrader->path) == false;
+  const bool unpauses = upgrader != nullptr && merge::value_at(upgrader->target, subject.upgrader->path) == false;
   flags.force_conflicts |= unpauses && subject.apply == ApplyMethod::kServerSide;
   if (change != nullptr) change(flags);
 
@@ -113,7 +113,7 @@ Commands upgrade_command(const Scenario& scenario, const FlagChange& change, con
   if (flags.values_mode != upgrade.flags.values_mode) std::erase(words, "--" + to_string(upgrade.flags.values_mode));
   if (flags.values_mode != ValuesMode::kDefault) add("--" + to_string(flags.values_mode));
   if (flags.server_side) add(*flags.server_side ? "--server-side=true" : "--server-side=false");
-  const bool has_new_flags = agreed_on(subject.helm, Trait::kFlagsOfHelm4) == true;
+  const bool has_new_flags = helm::agreed_on(subject.helm, helm::Trait::kFlagsOfHelm4) == true;
   for (const auto& [is_set, flag] : {std::pair(flags.force_conflicts, "--force-conflicts"),
                                      {flags.force_replace, has_new_flags ? "--force-replace" : "--force"},
                                      {flags.take_ownership, "--take-ownership"},
@@ -138,4 +138,4 @@ Way policy_remedy(const Draft& finding) {
   return way("If it is harmless", R"(put this under `rules` in the policy: {"action":"warn","match":{)" + match + "}}");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

@@ -5,7 +5,7 @@
 #include "model/finding.hpp"
 #include "model/scenario.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 
 // The commands that remedies suggest. Each works as it is typed, on the cluster that the plan was made for.
 
@@ -43,4 +43,4 @@ Way policy_remedy(const Draft& finding);
 /// Adds the two steps by which a value gets past a finding. `lead` names the way that needs no value.
 void offer_a_value(const Scenario& scenario, const Text& label, const Text& lead, Draft& finding);
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

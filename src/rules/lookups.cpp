@@ -2,20 +2,21 @@
 
 #include "traffic/label_changes.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 
-std::shared_ptr<const Networks> Lookups::networks(const Scenario& scenario, Remarks& remarks, bool always) {
+std::shared_ptr<const traffic::Networks> Lookups::networks(const Scenario& scenario, Remarks& remarks, bool always) {
   // Alternatives are compared with the first Scenario, so only that one may widen what they all share.
   const bool widens = always && !is_read_everywhere_ && networks_.size() == 1 && networks_.contains(&scenario);
-  if (widens || (!has_tried_surroundings_ && (always || connections_are_at_stake(scenario, policy)))) {
+  if (widens || (!has_tried_surroundings_ && (always || traffic::connections_are_at_stake(scenario, policy)))) {
     has_tried_surroundings_ = true;
-    is_read_everywhere_ = always || reach_of(scenario).value_or(Reach{}).is_everywhere;
+    is_read_everywhere_ = always || traffic::reach_of(scenario).value_or(traffic::Reach{}).is_everywhere;
     networks_.clear();
     std::vector<Skipped> skipped;
-    remarks.attempt([&] { surroundings_.push_back(surroundings_of(cluster, scenario, policy, always, skipped)); });
+    remarks.attempt(
+        [&] { surroundings_.push_back(traffic::surroundings_of(cluster, scenario, policy, always, skipped)); });
     // An added or routine label is reason enough to compare connections, but not to list what that leaves out.
     const auto matters = [](const ReleaseObject& one) {
-      return policy_changes(one) || !label_changes(one).lost.empty();
+      return traffic::policy_changes(one) || !traffic::label_changes(one).lost.empty();
     };
     if (!always && std::ranges::none_of(scenario.objects, matters)) skipped.clear();
     for (const Skipped& check : skipped) {
@@ -24,20 +25,21 @@ std::shared_ptr<const Networks> Lookups::networks(const Scenario& scenario, Rema
   }
   if (surroundings_.empty()) return nullptr;
   if (networks_.try_emplace(&scenario).second) {
-    compare_connections(remarks,
-                        [&] { networks_[&scenario] = std::make_shared<Networks>(scenario, surroundings_.back()); });
+    traffic::compare_connections(
+        remarks, [&] { networks_[&scenario] = std::make_shared<traffic::Networks>(scenario, surroundings_.back()); });
   }
   return networks_[&scenario];
 }
 
-const InstalledChart& Lookups::installed(Remarks& remarks) {
-  if (!installed_) installed_ = compare_installed(cluster.api(), inputs, state.ledger, redactor, remarks);
+const predict::InstalledChart& Lookups::installed(Remarks& remarks) {
+  if (!installed_) installed_ = predict::compare_installed(cluster.api(), inputs, state.ledger, redactor, remarks);
   return *installed_;
 }
 
-const OutsidePods& Lookups::outside_pods(const Scenario& scenario, const std::string& namespace_name) {
-  if (!pods_.contains(namespace_name)) pods_[namespace_name] = read_outside_pods(cluster, scenario, namespace_name);
+const kube::OutsidePods& Lookups::outside_pods(const Scenario& scenario, const std::string& namespace_name) {
+  if (!pods_.contains(namespace_name))
+    pods_[namespace_name] = kube::read_outside_pods(cluster, scenario, namespace_name);
   return pods_[namespace_name];
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

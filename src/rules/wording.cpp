@@ -1,31 +1,32 @@
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::rules {
 
 Text target_name(const Scenario& scenario) {
   return scenario.rendered && scenario.subject.target != scenario.subject.installed ? as_name(scenario.subject.target)
                                                                                     : "the chart";
 }
 
-Text when_and_who(const Scenario& scenario, const std::optional<Owner>& author) {
+Text when_and_who(const Scenario& scenario, const std::optional<merge::Owner>& author) {
   if (!author) return "";
   return (author->time ? as_name(describe_duration(scenario.taken_at - *author->time)) + " ago " : "") + "(" +
          as_name(author->manager) + ")";
 }
 
-FieldPosition position_at(const ObjectRef& object, const Path& path) {
-  FieldPosition position = FieldPosition::top_of(object.api_version);
-  for (const Step& step : path) {
+redact::FieldPosition position_at(const ObjectRef& object, const merge::Path& path) {
+  redact::FieldPosition position = redact::FieldPosition::top_of(object.api_version);
+  for (const merge::Step& step : path) {
     if (!step.is_element()) position = position.within(step.field);
   }
   return position;
 }
 
-Path public_path(const Redactor& redactor, const ObjectRef& object, const Json& chart, Path path) {
-  FieldPosition position = FieldPosition::top_of(object.api_version);
+merge::Path public_path(const redact::Redactor& redactor, const ObjectRef& object, const Json& chart,
+                        merge::Path path) {
+  redact::FieldPosition position = redact::FieldPosition::top_of(object.api_version);
   const Json* in_chart = &chart;
-  for (Step& step : path) {
-    in_chart = &value_at(*in_chart, step);
+  for (merge::Step& step : path) {
+    in_chart = &merge::value_at(*in_chart, step);
     if (!step.is_element()) {
       position = position.within(step.field);
       step.field = redactor.without_secrets(step.field);
@@ -34,15 +35,15 @@ Path public_path(const Redactor& redactor, const ObjectRef& object, const Json& 
     for (const auto& [name, key] : step.key.items()) {
       const std::string text = plain_text(key);
       const bool is_public = name == "name" || position.within(name).is_typed(key) ||
-                             (!in_chart->is_null() && redactor.by_origin(text, Reader::kAnyone) == text);
-      key = is_public ? redactor.without_secrets_in(key) : Json(kRedacted);
+                             (!in_chart->is_null() && redactor.by_origin(text, redact::Reader::kAnyone) == text);
+      key = is_public ? redactor.without_secrets_in(key) : Json(redact::kRedacted);
     }
   }
   return path;
 }
 
-Text path_text(const Context& context, const ReleaseObject& object, const Path& path) {
-  const Path for_log = public_path(context.redactor, object.ref, object.intended(), path);
+Text path_text(const Context& context, const ReleaseObject& object, const merge::Path& path) {
+  const merge::Path for_log = public_path(context.redactor, object.ref, object.intended(), path);
   return as_free_text(to_string(path), as_name(to_string(for_log)));
 }
 
@@ -56,4 +57,4 @@ Draft target_finding(const Scenario& scenario, const Rule& rule, const std::opti
   return make_finding(rule, object, path, scenario.subject.target + scenario.target_fingerprint + content);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::rules

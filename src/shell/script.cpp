@@ -3,8 +3,7 @@
 #include "base/error.hpp"
 #include "shell/interpreter.hpp"
 
-namespace driftgate {
-namespace shell {
+namespace driftgate::shell {
 namespace {
 
 /// Whether the two may be one and the same run, of which more is known on one reading.
@@ -32,19 +31,16 @@ Values Interpreter::words_of(const Statement& simple, const ShellSurroundings& s
   return expand_all(simple.words, state);
 }
 
-}  // namespace shell
-
 std::vector<HelmRun> find_helm_runs(const std::vector<std::string>& command, const ShellSurroundings& surroundings) {
-  using shell::Assumption;
-  std::vector<HelmRun> runs = shell::Interpreter().helm_runs(command, surroundings);
+  std::vector<HelmRun> runs = Interpreter().helm_runs(command, surroundings);
   // A condition on helm's answer takes a second run of helm, which gives that answer.
   if (runs.size() < 2) return runs;
   for (const auto& [assumption, is_skipped] : {std::pair(Assumption::kSameVersion, &HelmRun::skips_same_version),
                                                {Assumption::kOlderVersion, &HelmRun::skips_older_version},
                                                {Assumption::kHealthy, &HelmRun::skips_healthy_release}}) {
-    const std::vector<HelmRun> left = shell::Interpreter(assumption).helm_runs(command, surroundings);
+    const std::vector<HelmRun> left = Interpreter(assumption).helm_runs(command, surroundings);
     for (HelmRun& run : runs) {
-      run.*is_skipped = std::ranges::none_of(left, [&](const HelmRun& one) { return shell::may_be_same(run, one); });
+      run.*is_skipped = std::ranges::none_of(left, [&](const HelmRun& one) { return may_be_same(run, one); });
     }
   }
   return runs;
@@ -53,11 +49,11 @@ std::vector<HelmRun> find_helm_runs(const std::vector<std::string>& command, con
 ShellCommand split_shell_words(std::string_view text, const VariableLookup& environment) {
   constexpr size_t kLongestWords = 300'000;
   if (text.size() > kLongestWords) throw Error("it is too long to be read");
-  const shell::Statement words = shell::parse_words(replace_all(text, "\r\n", "\n"));
-  if (words.kind == shell::Statement::Kind::kUnreadable) throw Error("it is not a list of shell words");
+  const Statement words = parse_words(replace_all(text, "\r\n", "\n"));
+  if (words.kind == Statement::Kind::kUnreadable) throw Error("it is not a list of shell words");
   const ShellSurroundings surroundings{environment, [](const std::string&) { return std::optional<std::string>(); }};
-  const shell::Values values = shell::Interpreter().words_of(words, surroundings);
+  const Values values = Interpreter().words_of(words, surroundings);
   return {values.begin(), values.end()};
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::shell

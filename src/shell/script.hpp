@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace driftgate {
+namespace driftgate::shell {
 
 /// A word of a command, after expansion.
 struct ShellWord {
@@ -72,4 +72,4 @@ std::vector<HelmRun> find_helm_runs(const std::vector<std::string>& command, con
 /// Words with quotes and variables, over any number of lines. Throws where the text is more than words.
 ShellCommand split_shell_words(std::string_view text, const VariableLookup& environment);
 
-}  // namespace driftgate
+}  // namespace driftgate::shell

@@ -5,9 +5,9 @@
 #include "base/files.hpp"
 #include "net/url.hpp"
 
-namespace driftgate {
+namespace driftgate::source {
 
-void add_access_of_line(const HelmLine& line, const FileLookup& files, Access& access) {
+void add_access_of_line(const helm::HelmLine& line, const helm::FileLookup& files, chart::Access& access) {
   const auto given = [&](std::string_view flag) {
     const auto word = line.flag(flag);
     return word && word->is_known() ? word->text : "";
@@ -22,13 +22,13 @@ void add_access_of_line(const HelmLine& line, const FileLookup& files, Access& a
   take_file("--ca-file", access.tls.ca_pem);
   take_file("--cert-file", access.tls.client_certificate_pem);
   take_file("--key-file", access.tls.client_key_pem);
-  const auto is_on = [&](std::string_view flag) { return parse_switch(given(flag)).value_or(false); };
+  const auto is_on = [&](std::string_view flag) { return helm::parse_switch(given(flag)).value_or(false); };
   access.plain_http |= is_on("--plain-http");
   access.pass_credentials |= is_on("--pass-credentials");
   if (is_on("--insecure-skip-tls-verify")) access.tls.verify = false;
 }
 
-void add_access_of_request(const Request& request, bool with_login, Access& access) {
+void add_access_of_request(const Request& request, bool with_login, chart::Access& access) {
   const auto flag_or = [](const std::string& flag, const char* variable) {
     return flag.empty() ? environment(variable) : flag;
   };
@@ -59,8 +59,8 @@ void add_access_of_request(const Request& request, bool with_login, Access& acce
   }
 }
 
-void take_access_of_url(std::string& url, Access& access) {
-  const auto parsed = contains(url, "://") ? parse_url(url) : std::nullopt;
+void take_access_of_url(std::string& url, chart::Access& access) {
+  const auto parsed = contains(url, "://") ? net::parse_url(url) : std::nullopt;
   if (!parsed || parsed->user.empty()) return;
   access.username = parsed->user;
   access.password = parsed->password;
@@ -68,8 +68,8 @@ void take_access_of_url(std::string& url, Access& access) {
 }
 
 std::string origin_of(const std::string& url) {
-  const auto parsed = parse_url(url);
+  const auto parsed = net::parse_url(url);
   return parsed ? parsed->scheme + "://" + parsed->host + (parsed->port.empty() ? "" : ":" + parsed->port) : "";
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::source

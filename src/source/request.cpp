@@ -1,6 +1,6 @@
 #include "source/request.hpp"
 
-namespace driftgate {
+namespace driftgate::source {
 
 Request Request::for_other_releases() const {
   Request other{.namespace_name = namespace_name,
@@ -17,4 +17,4 @@ Request Request::for_other_releases() const {
   return other;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::source

@@ -5,7 +5,7 @@
 #include "helm/upgrade_line.hpp"
 #include "model/upgrade.hpp"
 
-namespace driftgate {
+namespace driftgate::source {
 
 /// What the user asked for. An empty field is left to the upgrader.
 struct Request {
@@ -22,11 +22,11 @@ struct Request {
   std::string repository_password_file;
   std::string repository_ca_file;
   bool plain_http = false;                          ///< For an OCI registry.
-  HelmLine upgrade_flags;                           ///< Those that are spelled as Helm spells them.
+  helm::HelmLine upgrade_flags;                     ///< Those that are spelled as Helm spells them.
   std::map<std::string, std::string> values_files;  ///< The content of each file that they name.
 
   /// The user's own `helm upgrade` or `helm rollback`. It says all, and no upgrader is looked for.
-  std::optional<HelmLine> line;
+  std::optional<helm::HelmLine> line;
   CommandWords words;       ///< As far as the command line tells them.
   bool only_looks = false;  ///< Nothing is paused, so a CronJob may count as an upgrader for what it does alone.
 
@@ -34,4 +34,4 @@ struct Request {
   Request for_other_releases() const;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::source

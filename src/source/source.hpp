@@ -2,7 +2,7 @@
 
 #include "source/task.hpp"
 
-namespace driftgate {
+namespace driftgate::source {
 
 /// Whoever upgrades releases: a person's helm line, or a CronJob.
 class Source {
@@ -10,7 +10,7 @@ class Source {
   virtual ~Source() = default;
 
   /// One for each release that it upgrades, with those that are asked for first. Never empty.
-  virtual std::vector<Task> tasks(ApiClient& api, const Request& request) const = 0;
+  virtual std::vector<Task> tasks(kube::ApiClient& api, const Request& request) const = 0;
 
   // The rest concerns a source that is an object in the cluster.
 
@@ -19,7 +19,7 @@ class Source {
   virtual std::string user() const { return ""; }
   virtual std::shared_ptr<const Switch> find_switch() const { return nullptr; }
   /// The source as it is by now, since a list may be minutes old. Null where there is nothing to read.
-  virtual std::shared_ptr<const Source> read_again(ApiClient& /*api*/) const { return nullptr; }
+  virtual std::shared_ptr<const Source> read_again(kube::ApiClient& /*api*/) const { return nullptr; }
   /// Why it cannot be gated; empty where it can.
   virtual std::string obstacle() const { return ""; }
 };
@@ -35,4 +35,4 @@ struct FoundSources {
   std::vector<Unmarked> unmarked;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::source

@@ -3,9 +3,9 @@
 #include "base/lists.hpp"
 #include "redact/urls.hpp"
 
-namespace driftgate {
+namespace driftgate::source {
 
-void complete_task(Task& task, const Request& request, const Strings& selectors, const Connection& connection) {
+void complete_task(Task& task, const Request& request, const Strings& selectors, const kube::Connection& connection) {
   Subject& subject = task.subject;
   Upgrade& upgrade = subject.upgrade;
   for (const auto& [name, shown] : {std::pair("chart", &upgrade.chart), {"repo", &upgrade.repository}}) {
@@ -13,16 +13,16 @@ void complete_task(Task& task, const Request& request, const Strings& selectors,
   }
   // The report shows the settings to anyone, and `for_person` brings these two back.
   for (auto& [name, setting] : subject.settings) {
-    if (name == "repo" && !setting.value.empty() && !contains(setting.value, "://")) setting.value = kRedacted;
-    setting.value = with_urls_redacted(setting.value, Reader::kAnyone);
+    if (name == "repo" && !setting.value.empty() && !contains(setting.value, "://")) setting.value = redact::kRedacted;
+    setting.value = redact::with_urls_redacted(setting.value, redact::Reader::kAnyone);
   }
   upgrade.plain_http = task.secrets.access.plain_http;
   upgrade.discards_overrides =
-      !task.problem && discards_overrides(upgrade.flags.values_mode, values_of(task.secrets.values));
+      !task.problem && discards_overrides(upgrade.flags.values_mode, helm::values_of(task.secrets.values));
   subject.helm.name = upgrade.stated_helm.value_or(HelmSpan{}).name;
   subject.words = request.words;
   subject.words.release_flags = selectors + request.words.sign_in_flags;
   subject.context = connection.context;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::source

@@ -8,22 +8,22 @@
 #include "source/request.hpp"
 #include "source/switch.hpp"
 
-namespace driftgate {
+namespace driftgate::source {
 
 /// The parts of an upgrade that may hold a password or a token. They never reach a Scenario or a Plan.
 struct UpgradeSecrets {
   std::string repository;  ///< These two as in the Upgrade, but with any token that their URLs carry.
   std::string chart;
-  Access access;
-  std::shared_ptr<const ChartCopy> chart_copy;  ///< Where the source has the chart at hand.
+  chart::Access access;
+  std::shared_ptr<const chart::ChartCopy> chart_copy;  ///< Where the source has the chart at hand.
 
-  ValuesSources values;
-  ValuesSources upgraders_values;  ///< Those of `values` that are not from driftgate's command line.
+  helm::ValuesSources values;
+  helm::ValuesSources upgraders_values;  ///< Those of `values` that are not from driftgate's command line.
   std::optional<Json> intended_values;
-  std::vector<HelmLine> lines;  ///< That the flags come from.
-  Strings post_renderer;        ///< Its flags.
+  std::vector<helm::HelmLine> lines;  ///< That the flags come from.
+  Strings post_renderer;              ///< Its flags.
 
-  Redactor redactor;  ///< Knows the secrets that the source has met.
+  redact::Redactor redactor;  ///< Knows the secrets that the source has met.
 };
 
 /// The account that helm signs in as.
@@ -50,6 +50,6 @@ struct Task {
 
 /// A source's last step: fills in what follows from the rest. `selectors` are the flags that make another command of
 /// driftgate mean this release.
-void complete_task(Task& task, const Request& request, const Strings& selectors, const Connection& connection);
+void complete_task(Task& task, const Request& request, const Strings& selectors, const kube::Connection& connection);
 
-}  // namespace driftgate
+}  // namespace driftgate::source

@@ -2,7 +2,7 @@
 
 #include "netpol/selector.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 
 netpol::Labels without_routine_labels(netpol::Labels labels) {
   std::erase_if(labels, [](const auto& label) {
@@ -43,4 +43,4 @@ bool policy_changes(const ReleaseObject& object) {
   return spec != at(object.expected(), {"spec"}) || spec != at(object.unpatched, {"spec"});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

@@ -3,7 +3,7 @@
 #include "model/scenario.hpp"
 #include "netpol/box.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 
 /// Without those that change with each version of a chart: `app.kubernetes.io/*`, `helm.sh/chart`, `chart`, `version`
 /// and checksums.
@@ -26,4 +26,4 @@ Text describe_change(const Scenario& scenario, const ReleaseObject& object, cons
 /// Whether a patch or the upgrade changes the spec of this NetworkPolicy.
 bool policy_changes(const ReleaseObject& object);
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

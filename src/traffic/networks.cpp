@@ -3,7 +3,7 @@
 #include "netpol/describe.hpp"
 #include "predict/patches.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 namespace {
 
 constexpr size_t kMostConnectionsInSummary = 3;
@@ -45,7 +45,7 @@ Networks::Networks(const Scenario& of, const Surroundings& around)
     : scenario(of), surroundings(around), live(network_of(live_version)), after(network_of(after_version)) {
   for (const ReleaseObject& object : scenario.objects) {
     if (object.ref.is("networking.k8s.io", "NetworkPolicy") &&
-        std::ranges::any_of(find_patches(scenario, object), &Patch::is_in_spec)) {
+        std::ranges::any_of(predict::find_patches(scenario, object), &predict::Patch::is_in_spec)) {
       patches.try_emplace(&object, object, live);
     }
   }
@@ -67,7 +67,7 @@ netpol::Facts Networks::workloads_of(VersionOf version, bool with_live_port_name
 std::vector<netpol::Policy> Networks::policies_of(VersionOf version) const {
   std::vector<netpol::Policy> policies = surroundings.objects.policies;
   for (const ReleaseObject& object : scenario.objects) {
-    if (is_network_policy(version(object)))
+    if (kube::is_network_policy(version(object)))
       policies.push_back(netpol::parse_policy(version(object), object.ref.namespace_name));
   }
   return policies;
@@ -132,4 +132,4 @@ bool compare_connections(Remarks& remarks, const std::function<void()>& step) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

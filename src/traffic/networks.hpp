@@ -2,7 +2,7 @@
 
 #include "traffic/surroundings.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 
 /// Which version of an object a network is made of.
 using VersionOf = const Json& (*)(const ReleaseObject&);
@@ -73,4 +73,4 @@ std::vector<Relabelling> relabellings(const Networks& networks);
 netpol::Flows relabelled_flows(const Networks& networks, const Relabelling& workload, netpol::End end, bool lost,
                                netpol::Box within = {});
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

@@ -3,12 +3,12 @@
 #include "kube/network_objects.hpp"
 #include "traffic/networks.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 
 std::vector<ObjectRef> changed_other_policies(const Scenario& scenario) {
   std::vector<ObjectRef> changed;
   for (const ReleaseObject& object : scenario.objects) {
-    if (is_other_policy(object.ref) && policy_text(object.live) != policy_text(after_version(object)))
+    if (kube::is_other_policy(object.ref) && kube::policy_text(object.live) != kube::policy_text(after_version(object)))
       changed.push_back(object.ref);
   }
   return changed;
@@ -24,4 +24,4 @@ void note_other_policies(const Scenario& scenario, Remarks& remarks) {
   remarks.skipped.push_back({"the connections under " + listed, "driftgate does not understand that kind of policy"});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

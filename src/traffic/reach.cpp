@@ -4,12 +4,12 @@
 
 #include "kube/network_objects.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 namespace {
 
 /// What about an object decides connections.
 const Json& network_part(const Json& object) {
-  if (is_network_policy(object)) return at(object, {"spec"});
+  if (kube::is_network_policy(object)) return at(object, {"spec"});
   if (reference_to(object).is("", "Namespace")) return at(object, {"metadata", "labels"});
   return at(pod_template(object), {"metadata", "labels"});
 }
@@ -58,7 +58,7 @@ std::vector<const Json*> rivals_of(const ReleaseObject& object) {
   // A hook's pods come and go, and the server gives them labels of its own.
   if (object.hook && !is_one_of(object.ref.kind, {"NetworkPolicy", "Namespace"})) return rivals;
   if (object.ref.kind == "NetworkPolicy") rivals.push_back(&*object.unpatched);
-  if (is_network_policy(object.shipped) && object.live.is_null()) rivals.push_back(&*object.shipped);
+  if (kube::is_network_policy(object.shipped) && object.live.is_null()) rivals.push_back(&*object.shipped);
   if (object.upgrade) rivals.push_back(&*object.upgrade->after);
   if (object.rollback) rivals.push_back(&*object.rollback->after);
   std::erase_if(rivals, [&](const Json* rival) { return network_part(*rival) == network_part(object.live); });
@@ -82,4 +82,4 @@ std::optional<Reach> reach_of(const Scenario& scenario) {
   return reach;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

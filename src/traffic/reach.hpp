@@ -3,7 +3,7 @@
 #include "model/scenario.hpp"
 #include "netpol/policy.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 
 /// The far ends of the connections that a patch or the upgrade may change. Only policies there have a say in them.
 struct Reach {
@@ -14,4 +14,4 @@ struct Reach {
 /// Nothing where neither bears on connections.
 std::optional<Reach> reach_of(const Scenario& scenario);
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

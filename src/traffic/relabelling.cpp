@@ -1,6 +1,6 @@
 #include "traffic/networks.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 namespace {
 
 netpol::Labels pod_labels(const Json& object) {
@@ -72,4 +72,4 @@ netpol::Flows relabelled_flows(const Networks& networks, const Relabelling& work
   return lost ? netpol::lost_within(within, now, then) : netpol::lost_within(within, then, now);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

@@ -2,7 +2,7 @@
 
 #include "kube/pods.hpp"
 
-namespace driftgate {
+namespace driftgate::traffic {
 namespace {
 
 using Namespaces = std::set<std::string>;
@@ -68,19 +68,20 @@ bool cut_down_for_connections(Json& object) {
   return true;
 }
 
-ListRequest list_of(const std::string& api_version, const std::string& plural, const std::string& namespace_name) {
-  return {.path = api_path(api_version, plural, namespace_name),
+kube::ListRequest list_of(const std::string& api_version, const std::string& plural,
+                          const std::string& namespace_name) {
+  return {.path = kube::api_path(api_version, plural, namespace_name),
           .what = plural == "networkpolicies" ? "NetworkPolicies" : plural,
           .filter = cut_down_for_connections};
 }
 
-ListRequest policies_in(const std::string& namespace_name) {
+kube::ListRequest policies_in(const std::string& namespace_name) {
   return list_of("networking.k8s.io/v1", "networkpolicies", namespace_name);
 }
 
 class SurroundingsReader {
  public:
-  SurroundingsReader(Cluster& cluster, const std::set<std::string>& left_out, std::vector<Skipped>& skipped)
+  SurroundingsReader(kube::Cluster& cluster, const std::set<std::string>& left_out, std::vector<Skipped>& skipped)
       : cluster_(cluster), left_out_(left_out), skipped_(skipped) {}
 
   Surroundings read(const Namespaces& concerned, const Reach& reach) {
@@ -134,8 +135,8 @@ class SurroundingsReader {
   }
 
   /// For each list, whether the caller may see it.
-  std::vector<bool> add_all(std::vector<ListRequest> requests) {
-    for (ListRequest& request : requests) {
+  std::vector<bool> add_all(std::vector<kube::ListRequest> requests) {
+    for (kube::ListRequest& request : requests) {
       if (!contains(request.path, "/networkpolicies")) continue;
       // There may be many thousands, and a parsed policy is far smaller than its JSON.
       request.filter = [&](const Json& policy) {
@@ -152,7 +153,7 @@ class SurroundingsReader {
   }
 
   void add(const Json& object) {
-    if (is_network_policy(object) && concerned_.contains(reference_to(object).namespace_name))
+    if (kube::is_network_policy(object) && concerned_.contains(reference_to(object).namespace_name))
       peer_sources_.push_back(netpol::parse_policy(object, ""));
     if (!left_out_.contains(reference_to(object).identity())) found_.objects.add(object, "");
   }
@@ -168,14 +169,15 @@ class SurroundingsReader {
   }
 
   void add_namespace(const std::string& name) {
-    const ApiResponse response = cluster_.api().ask_all({{.path = api_path("v1", "namespaces", "", name)}}).front();
+    const kube::ApiResponse response =
+        cluster_.api().ask_all({{.path = kube::api_path("v1", "namespaces", "", name)}}).front();
     if (response.ok()) add(response.body);
   }
 
   void add_workloads(const std::string& namespace_name) {
-    std::vector<ListRequest> requests;
-    requests.reserve(kWorkloadKinds.size());
-    for (const auto& [api_version, plural] : kWorkloadKinds) {
+    std::vector<kube::ListRequest> requests;
+    requests.reserve(kube::kWorkloadKinds.size());
+    for (const auto& [api_version, plural] : kube::kWorkloadKinds) {
       requests.push_back(list_of(api_version, plural, namespace_name));
     }
     const std::vector<bool> seen = add_all(requests);
@@ -188,7 +190,7 @@ class SurroundingsReader {
     for (const auto& [api_version, kind] : kOtherPolicyKinds) api_versions.insert(api_version);
     cluster_.discover(api_versions);
     for (const auto& [api_version, kind] : kOtherPolicyKinds) {
-      std::optional<Resource> resource;
+      std::optional<kube::Resource> resource;
       try {
         resource = cluster_.find(api_version, kind);
       } catch (const Error& error) {
@@ -198,10 +200,12 @@ class SurroundingsReader {
       if (!resource) continue;
       const auto first = [&, version = api_version](const std::string& where) {
         return cluster_.api().send(
-            {.path = api_path(version, resource->plural, where) + "?limit=1", .metadata_only = true});
+            {.path = kube::api_path(version, resource->plural, where) + "?limit=1", .metadata_only = true});
       };
-      const auto has_none = [](const ApiResponse& list) { return list.ok() && list_at(list.body, {"items"}).empty(); };
-      const ApiResponse anywhere = first("");
+      const auto has_none = [](const kube::ApiResponse& list) {
+        return list.ok() && list_at(list.body, {"items"}).empty();
+      };
+      const kube::ApiResponse anywhere = first("");
       if (has_none(anywhere)) continue;
       std::vector<ObjectRef>& near = found_.objects.other_policies;
       const size_t earlier = near.size();
@@ -215,7 +219,7 @@ class SurroundingsReader {
     }
   }
 
-  Cluster& cluster_;
+  kube::Cluster& cluster_;
   const std::set<std::string>& left_out_;
   std::vector<Skipped>& skipped_;
   Surroundings found_;
@@ -226,8 +230,9 @@ class SurroundingsReader {
 
 }  // namespace
 
-Surroundings read_surroundings(Cluster& cluster, const Namespaces& namespaces, const std::set<std::string>& left_out,
-                               std::vector<Skipped>& skipped, const Reach& reach) {
+Surroundings read_surroundings(kube::Cluster& cluster, const Namespaces& namespaces,
+                               const std::set<std::string>& left_out, std::vector<Skipped>& skipped,
+                               const Reach& reach) {
   Surroundings found = SurroundingsReader(cluster, left_out, skipped).read(namespaces, reach);
   found.server_version = cluster.server_version();
   return found;
@@ -237,7 +242,7 @@ bool connections_are_at_stake(const Scenario& scenario, const Policy& policy) {
   return scenario.is_predicted && (!policy.flows.empty() || reach_of(scenario));
 }
 
-Surroundings surroundings_of(Cluster& cluster, const Scenario& scenario, const Policy& policy, bool everywhere,
+Surroundings surroundings_of(kube::Cluster& cluster, const Scenario& scenario, const Policy& policy, bool everywhere,
                              std::vector<Skipped>& skipped) {
   Namespaces namespaces = {scenario.subject.namespace_name};
   for (const RequiredFlow& flow : policy.flows) {
@@ -263,4 +268,4 @@ Surroundings surroundings_of(Cluster& cluster, const Scenario& scenario, const P
   return found;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::traffic

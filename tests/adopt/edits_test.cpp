@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/schemas.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 TEST_CASE("an edit is carried over to a later version of its value") {
   for (const auto& [from, edited, later, wanted] : std::vector<std::array<const char*, 4>>{
@@ -58,14 +58,15 @@ TEST_CASE("the operations of a JSON patch turn any list into any other") {
     while (dice.below(5) > 0) made.push_back(dice.below(4));
     return made;
   };
-  const Path path = field_path({"env"}) + Step{.key = {{"name", "A"}}} + Step{.field = "a/b"};
+  const merge::Path path =
+      merge::field_path({"env"}) + merge::Step{.key = {{"name", "A"}}} + merge::Step{.field = "a/b"};
   for (int round = 0; round < 500; ++round) {
     const Json before = {{"env", {{{"name", "B"}}, {{"name", "A"}, {"a/b", list()}}}}};
     const Json wanted = list();
     Json object = before;
     const Json operations = operations_for(object, path, wanted);
-    REQUIRE(value_at(before.patch(operations), path) == wanted);
+    REQUIRE(merge::value_at(before.patch(operations), path) == wanted);
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

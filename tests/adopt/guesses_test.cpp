@@ -3,24 +3,24 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::adopt {
 
 TEST_CASE("the first guess is the value that a person would try") {
   struct Row {
     const char* values;
-    Path path;
+    merge::Path path;
     const char* from;
     const char* to;
     const char* file;
   };
-  const Path args = field_path({"args"});
-  const Path file = field_path({"data", "config.ini"});
+  const merge::Path args = merge::field_path({"args"});
+  const merge::Path file = merge::field_path({"data", "config.ini"});
   for (const Row& row : std::vector<Row>{
-           {"{server: {replicas: 1}, repoServer: {replicas: 1}}", field_path({"spec", "replicas"}), "1", "3",
+           {"{server: {replicas: 1}, repoServer: {replicas: 1}}", merge::field_path({"spec", "replicas"}), "1", "3",
             "server: {replicas: 3}"},
-           {"{resources: {}, sidecar: {resources: {}}}", field_path({"resources", "limits", "memory"}), "null", "1Gi",
-            "resources: {limits: {memory: 1Gi}}"},
-           {"{image: {repository: a/b, tag: ''}}", field_path({"image"}), "a/b:1", "a/b:2", "image: {tag: '2'}"},
+           {"{resources: {}, sidecar: {resources: {}}}", merge::field_path({"resources", "limits", "memory"}), "null",
+            "1Gi", "resources: {limits: {memory: 1Gi}}"},
+           {"{image: {repository: a/b, tag: ''}}", merge::field_path({"image"}), "a/b:1", "a/b:2", "image: {tag: '2'}"},
            {"{extraArgs: [--mine], tolerations: []}", args, "[--x, --mine]", "[--x, --mine, --y]",
             "extraArgs: [--mine, --y]"},
            {"{logLevel: info, mode: info}", args, "[--log.level=info]", "[--log.level=debug]", "logLevel: debug"},
@@ -28,8 +28,9 @@ TEST_CASE("the first guess is the value that a person would try") {
             "config: {db: {pool: 9}}"},
            {R"(config: "a\nflush {{ .x }}\nz\n")", file, R"("a\nflush 1\nz\n")", R"("a\nflush 1\nb 2\nz\n")",
             R"(config: "a\nflush {{ .x }}\nb 2\nz\n")"},
-           {"{probe: {enabled: true}, x: true}", field_path({"probe"}), "{port: 1}", "null", "probe: {enabled: false}"},
-           {"{ttl: {enabled: false, seconds: 1}}", field_path({"ttlSeconds"}), "null", "9",
+           {"{probe: {enabled: true}, x: true}", merge::field_path({"probe"}), "{port: 1}", "null",
+            "probe: {enabled: false}"},
+           {"{ttl: {enabled: false, seconds: 1}}", merge::field_path({"ttlSeconds"}), "null", "9",
             "ttl: {enabled: true, seconds: 9}"},
        }) {
     CAPTURE(row.values);
@@ -43,4 +44,4 @@ TEST_CASE("the first guess is the value that a person would try") {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::adopt

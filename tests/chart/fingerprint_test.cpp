@@ -2,7 +2,7 @@
 #include "chart/ignore.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 
 TEST_CASE("a change counts as working, as documentation, or not at all") {
   const ChartFiles chart{{{"Chart.yaml", "{name: app, version: 1.0.0, appVersion: 2}"},
@@ -64,4 +64,4 @@ TEST_CASE("a pattern of .helmignore is Go's, and not the shell's") {
   CHECK(IgnoreRules(pattern).ignores(path, false) == expected);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

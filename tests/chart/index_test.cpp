@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 std::vector<IndexEntry> entries_in(std::string text) {
@@ -18,7 +18,8 @@ std::string chosen(const Strings& versions, const std::string& wanted, const std
   std::vector<IndexEntry> entries;
   for (const std::string& version : versions) entries.push_back({version});
   Strings best;
-  for (const IndexEntry& entry : best_entries(entries, wanted, helm_span(helm).value())) best.push_back(entry.version);
+  for (const IndexEntry& entry : best_entries(entries, wanted, helm::helm_span(helm).value()))
+    best.push_back(entry.version);
   return join(best, " ");
 }
 
@@ -56,4 +57,4 @@ TEST_CASE("the best entry is the newest that fits, with those that tie") {
   CHECK(chosen({"1.1.0", "1.2.0-rc"}, ">=1.0.0-0 <2", "3.19.0") == "1.2.0-rc");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 Sighting sighted(const std::string& version, const std::string& hash, size_t files = 1) {
@@ -51,4 +51,4 @@ TEST_CASE("a ledger from a newer driftgate is left alone, and a damaged one is m
   CHECK(ledger_problem(with_sightings(damaged, {sighted("1.0.0", "a")})).empty());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

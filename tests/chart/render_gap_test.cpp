@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 using GapFiles = std::map<std::string, std::string>;
@@ -14,8 +14,9 @@ std::string gap_between(const std::string& upgraders, const std::string& renderi
                         const std::string& values = "{}") {
   files.emplace("Chart.yaml", "{apiVersion: v2, name: app, version: 1.0.0}");
   files.emplace("charts/sub/Chart.yaml", "{apiVersion: v2, name: sub, version: 1.0.0}");
-  const HelmSpan theirs = upgraders == "latest" ? any_helm() : helm_span(upgraders).value();
-  return error_of([&] { require_same_render(theirs, helm_span(rendering).value(), {files}, yaml(values)); }).sentence();
+  const HelmSpan theirs = upgraders == "latest" ? helm::any_helm() : helm::helm_span(upgraders).value();
+  return error_of([&] { require_same_render(theirs, helm::helm_span(rendering).value(), {files}, yaml(values)); })
+      .sentence();
 }
 
 GapFiles gap_template(const std::string& text, const std::string& defaults = "") {
@@ -89,4 +90,4 @@ TEST_CASE("a floating tag stops only a chart that an open row applies to") {
       "driftgate's CronJob with the chart value helm.image.");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

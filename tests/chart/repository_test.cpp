@@ -8,7 +8,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::chart {
 namespace {
 
 /// Answers HTTP on a loopback address. A page is a status with any further headers, and a body; the others are missing.
@@ -93,4 +93,4 @@ TEST_CASE("--pass-credentials takes the login to a host that the index names, an
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::chart

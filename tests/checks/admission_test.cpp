@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 constexpr const char* kHolds = "hold pods-refused:hold";
@@ -21,7 +21,7 @@ Json quota(const std::string& hard) {
 }
 
 /// The dry-run of a pod gets that answer.
-Case changing(const Json& before, const Json& after, const HttpResponse& answer = no_right()) {
+Case changing(const Json& before, const Json& after, const net::HttpResponse& answer = no_right()) {
   return Case()
       .changes(before, after)
       .beside(object_of_kind("ServiceAccount", "default"))
@@ -52,7 +52,7 @@ TEST_CASE("limits refuse a pod as the server would") {
       {sized("requests: {cpu: 1}"), quota("limits.cpu: 2"), true}};
   for (const auto& [workload, limit, is_refused] : rows) {
     CAPTURE(to_text(workload), to_text(limit));
-    CHECK(refusal_by_limits(at(pod_template(workload), {"spec"}), {limit}).empty() != is_refused);
+    CHECK(workloads::refusal_by_limits(at(pod_template(workload), {"spec"}), {limit}).empty() != is_refused);
   }
 }
 
@@ -79,7 +79,7 @@ TEST_CASE("a Pod Security warning is a refusal only at a level that the namespac
     Json home;
     home["metadata"]["labels"] = {{"pod-security.kubernetes.io/enforce", enforce},
                                   {"pod-security.kubernetes.io/warn", warn}};
-    const auto reason = refusal_by_pod_security(yaml("{" + pod + "}"), {warning}, &home);
+    const auto reason = workloads::refusal_by_pod_security(yaml("{" + pod + "}"), {warning}, &home);
     CHECK((!reason ? "open" : reason->empty() ? "admitted" : "refused") == expected);
   }
 }
@@ -126,7 +126,7 @@ TEST_CASE("no words of a policy excuse its refusal of the new pods") {
 }
 
 TEST_CASE("a webhook on pods that does not answer is unknown where pods start") {
-  const HttpResponse down = refusal_of(500, R"(Internal error occurred: failed calling webhook "mesh")");
+  const net::HttpResponse down = refusal_of(500, R"(Internal error occurred: failed calling webhook "mesh")");
   Json idle = workload_with("", "image: b");
   idle["spec"]["replicas"] = 0;
   check_rows({{"a new image", changing(workload_with(""), workload_with("", "image: b"), down), kBlind},
@@ -164,10 +164,12 @@ TEST_CASE("an access review decides whether a write lacked a right") {
   const auto kind = [](const std::string& message, const char* review) {
     const auto server = std::make_shared<FakeServer>();
     server->answers = {{"/pods", refusal_of(403, message)}, {"accessreviews", {.status = 201, .body = review}}};
-    return ApiClient({}, Deadline(std::chrono::minutes(1)), server).send({"POST", api_path("v1", "pods", "lab")}).kind;
+    return kube::ApiClient({}, Deadline(std::chrono::minutes(1)), server)
+        .send({"POST", kube::api_path("v1", "pods", "lab")})
+        .kind;
   };
-  CHECK(kind(R"(image "x" cannot be used)", R"({"status": {"allowed": true}})") == ApiResponse::Kind::kRefused);
-  CHECK(kind("access denied", R"({"status": {"allowed": false}})") == ApiResponse::Kind::kNoRight);
+  CHECK(kind(R"(image "x" cannot be used)", R"({"status": {"allowed": true}})") == kube::ApiResponse::Kind::kRefused);
+  CHECK(kind("access denied", R"({"status": {"allowed": false}})") == kube::ApiResponse::Kind::kNoRight);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

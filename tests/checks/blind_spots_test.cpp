@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 constexpr const char* kUnknown = "unknown blind-spot:unknown";
@@ -141,19 +141,20 @@ TEST_CASE("a blind spot is waived by its id, by its own rule, or with the rule t
 
 TEST_CASE("every form of the report tells a blind spot once, with the right and how to grant it") {
   const Report report{.releases = {moving_a_port().plan()}};
-  const Json json = report_json(report);
-  const Report stored{.releases = {read_stored_plan(json, all_rules())}};
+  const Json json = report::report_json(report);
+  const Report stored{.releases = {report::read_stored_plan(json, plan::all_rules())}};
   CHECK(stored.releases[0].errors.empty());
-  for (const std::string& text : {report_text(report, {}), report_text(stored, {}), report_markdown(report, false),
-                                  report_html(report), to_text(json["releases"][0]["errors"])}) {
+  for (const std::string& text :
+       {report::report_text(report, {}), report::report_text(stored, {}), report::report_markdown(report, false),
+        report::report_html(report), to_text(json["releases"][0]["errors"])}) {
     CAPTURE(text);
     CHECK(contains(text, "ana has no right to list networkpolicies.networking.k8s.io in the namespace lab"));
     CHECK(contains(text, "--verb list --resource networkpolicies.networking.k8s.io -n lab"));
   }
-  CHECK(contains(report_metrics(report, all_rules()), R"(action="unknown"} 1)"));
-  const Json notice = notice_json(report.releases[0], {}, {});
+  CHECK(contains(report::report_metrics(report, plan::all_rules()), R"(action="unknown"} 1)"));
+  const Json notice = report::notice_json(report.releases[0], {}, {});
   CHECK(notice["findings"].size() == 1);
   CHECK(notice["errors"].size() == 1);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -1,7 +1,7 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 
 TEST_CASE("upgrade-fails holds for what Helm or the server refuses, and not for what went unjudged") {
   const Refusal no{.reason = "no"};
@@ -48,4 +48,4 @@ TEST_CASE("upgrade-fails holds for what only the objects together exceed") {
               {"the largest", of_size(1048576), "permit"}});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

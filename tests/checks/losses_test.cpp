@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 Json widget_crd(const std::string& properties) {
@@ -26,9 +26,9 @@ Case drawing(const std::string& first, const std::string& second, const std::str
                      .keeps(workload_with(pod, "envFrom: [{secretRef: {name: db}}]", "StatefulSet"));
   upgrade.inputs.charts->target->files.by_path["templates/a.yaml"] = "{{ randAlphaNum 9 }}";
   upgrade.render = [=](const UpgradeFlags& /*flags*/, bool anew) {
-    Rendering rendering;
+    helm::Rendering rendering;
     rendering.manifest.objects.emplace_back(secret(anew ? second : first));
-    return std::make_shared<const Rendering>(rendering);
+    return std::make_shared<const helm::Rendering>(rendering);
   };
   return upgrade;
 }
@@ -172,4 +172,4 @@ TEST_CASE("a random value under a new name holds only where it takes the place o
               {"the storage is new", random().with(was_stateless), "permit secret-regenerated:warn"}});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -1,7 +1,7 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 
 TEST_CASE("flow-cut and flow-opened tell what the chart itself changes") {
   const Json one = letting_in("{port: 80}");
@@ -114,4 +114,4 @@ TEST_CASE("new policies that come together are one warning, but what a policy ho
         "hold flow-cut:hold pods-isolated:warn");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -2,7 +2,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 
 TEST_CASE("a patch is not kept in other words where a policy of another kind changes too") {
   const auto cilium = [](const std::string& spec) {
@@ -36,4 +36,4 @@ TEST_CASE("a policy of another kind that changes at an end of a required flow is
               {"no flow is required", Case().adds(near), "permit"}});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

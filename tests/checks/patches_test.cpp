@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 void conflicts_over_replicas(Case& upgrade) {
@@ -70,14 +70,18 @@ TEST_CASE("free text that an older driftgate stored leaves the state, even in a 
     upgrade.scenario.last_revision = 2;
     if (fails) upgrade.scenario.remarks.errors.emplace_back("no answer");
     const ObjectRef ref = upgrade.scenario.objects[0].ref;
-    upgrade.state.memory.patches = {
-        {.id = "a",
-         .object = ref,
-         .path = field_path({"data", "mode"}),
-         .revision = 1,
-         .whole = true,
-         .to = "sunshine"},
-        {.id = "b", .object = ref, .path = field_path({"data", "wait"}), .revision = 1, .whole = true, .to = "90s"}};
+    upgrade.state.memory.patches = {{.id = "a",
+                                     .object = ref,
+                                     .path = merge::field_path({"data", "mode"}),
+                                     .revision = 1,
+                                     .whole = true,
+                                     .to = "sunshine"},
+                                    {.id = "b",
+                                     .object = ref,
+                                     .path = merge::field_path({"data", "wait"}),
+                                     .revision = 1,
+                                     .whole = true,
+                                     .to = "90s"}};
     for (const StateEdit& edit : upgrade.judgement().edits) edit(upgrade.state);
     const std::string stored = to_text(as_json(upgrade.state));
     CHECK(contains(stored, "90s"));
@@ -88,22 +92,22 @@ TEST_CASE("free text that an older driftgate stored leaves the state, even in a 
 
 TEST_CASE("whether driftgate's own Secret can be read changes no verdict") {
   // The chart has taken up the word, among others. Only the kept value can tell.
-  const auto outcome = [](const HttpResponse& answer, const std::string& policy) {
+  const auto outcome = [](const net::HttpResponse& answer, const std::string& policy) {
     Case upgrade = Case().keeps(object_of_kind("Widget", "w", "spec: {words: [apple, birch, cedar]}"));
     upgrade.scenario.last_revision = 2;
     upgrade.state.memory.patches = {{.id = "a",
                                      .object = upgrade.scenario.objects[0].ref,
-                                     .path = field_path({"spec", "words"}),
+                                     .path = merge::field_path({"spec", "words"}),
                                      .revision = 1,
                                      .in_secret = true}};
     return upgrade.under(policy).with(answering("-patches", answer)).outcome();
   };
   const Json kept = yaml("{a: {path: [spec, words], from: [apple], to: [apple, birch]}}");
-  const HttpResponse secret{.status = 200,
-                            .body = to_text({{"data", {{"patches.json", base64_encode(to_text(kept))}}}})};
+  const net::HttpResponse secret{.status = 200,
+                                 .body = to_text({{"data", {{"patches.json", base64_encode(to_text(kept))}}}})};
   const std::string holding = "rules: [{match: {rule: patch-lost}, action: hold}]";
   CHECK(outcome(secret, "rules: []") == "permit");
-  for (const HttpResponse& trouble : {no_right(), refusal_of(503, "down")}) {
+  for (const net::HttpResponse& trouble : {no_right(), refusal_of(503, "down")}) {
     CHECK(outcome(trouble, "rules: []") == "permit patch-lost:warn");
     CHECK(outcome(trouble, holding) == outcome(secret, holding));
   }
@@ -124,11 +128,11 @@ TEST_CASE("an id that would hash hidden text takes in a uid, and an acceptance o
 
 TEST_CASE("where room runs out, patches lose their values before they are forgotten") {
   const KnownPatch large{.whole = true, .to = std::string(4000, 'x')};
-  const std::vector<KnownPatch> kept = patches_that_fit(std::vector(100, large));
+  const std::vector<KnownPatch> kept = patches::patches_that_fit(std::vector(100, large));
   REQUIRE(kept.size() == 100);
   CHECK(kept.front().whole);
   CHECK_FALSE(kept.back().whole);
-  CHECK(to_text(as_json(Memory{.patches = patches_that_fit(std::vector(5000, large))})).size() < 210000);
+  CHECK(to_text(as_json(Memory{.patches = patches::patches_that_fit(std::vector(5000, large))})).size() < 210000);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 
 TEST_CASE("an override is told of only when the default moves under an image, or comes to equal it") {
   for (const auto& [overrides, earlier, next, told] : std::vector<std::array<const char*, 4>>{
@@ -20,13 +20,13 @@ TEST_CASE("an override is told of only when the default moves under an image, or
            {"size: 3", "size: 1", "size: 2", ""},
        }) {
     CAPTURE(overrides, earlier, next);
-    const Pins pins = pins_among(yaml(overrides), {.all = yaml(earlier), .app_versions = {{{}, "a1"}}},
-                                 {.all = yaml(next), .app_versions = {{{}, "a2"}}});
+    const values::Pins pins = values::pins_among(yaml(overrides), {.all = yaml(earlier), .app_versions = {{{}, "a1"}}},
+                                                 {.all = yaml(next), .app_versions = {{{}, "a2"}}});
     std::string said;
-    for (const Pins::Image& image : pins.images) said += "pinned " + image.key;
+    for (const values::Pins::Image& image : pins.images) said += "pinned " + image.key;
     for (const std::string& key : pins.needless) said += "needless " + key;
     CHECK(said == told);
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

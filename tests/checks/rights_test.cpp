@@ -2,12 +2,12 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 Case with_upgrader() {
   Case upgrade;
-  upgrade.scenario.subject.upgrader = cron_job_switch(object_of_kind("CronJob", "upgrade"))->state();
+  upgrade.scenario.subject.upgrader = cronjob::cron_job_switch(object_of_kind("CronJob", "upgrade"))->state();
   upgrade.scenario.upgrader_account = reference_to(object_of_kind("ServiceAccount", "upgrader"));
   return upgrade;
 }
@@ -49,4 +49,4 @@ TEST_CASE("own-access-lost warns only about the account and the rights that drif
         with_upgrader().keeps(binding).changes(role_over("cronjobs, tasks"), role_over("cronjobs")), "permit"}});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -3,7 +3,7 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 /// The release has `overrides`, and the upgrader gives it `own`.
@@ -13,18 +13,18 @@ Case overriding(const std::string& overrides, ValuesMode mode = ValuesMode::kReu
   upgrade.inputs.release.deployed.overrides = yaml(overrides);
   upgrade.inputs.upgraders_values = {{"--values", own}};
   upgrade.inputs.given = yaml(own);
-  upgrade.inputs.overrides = overlaid(yaml(overrides), yaml(own));
+  upgrade.inputs.overrides = helm::overlaid(yaml(overrides), yaml(own));
   return upgrade;
 }
 
 /// New defaults would make `fresh` of `upgrade`.
 Case with_new_defaults(Case upgrade, const Case& fresh) {
-  upgrade.defaults("size: 1", "size: 2").future = Future{fresh.scenario};
+  upgrade.defaults("size: 1", "size: 2").future = rules::Future{fresh.scenario};
   upgrade.render = [reused = upgrade.scenario.objects.at(0).target, reset = fresh.scenario.objects.at(0).target](
                        const UpgradeFlags& flags, bool /*anew*/) {
-    Rendering rendering;
+    helm::Rendering rendering;
     rendering.manifest.objects.push_back(flags.values_mode == ValuesMode::kReuse ? reused : reset);
-    return std::make_shared<const Rendering>(rendering);
+    return std::make_shared<const helm::Rendering>(rendering);
   };
   return upgrade;
 }
@@ -100,4 +100,4 @@ TEST_CASE("a workload or a Service that goes only through a hidden default holds
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

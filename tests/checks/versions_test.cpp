@@ -1,7 +1,7 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 Case two_versions() { return Case().defaults("size: 1", "size: 1"); }
@@ -9,9 +9,9 @@ Case two_versions() { return Case().defaults("size: 1", "size: 1"); }
 /// The repository now has `text` in that file of the installed version.
 Case republished(const std::string& file, const std::string& text) {
   Case upgrade = two_versions();
-  Published& published = upgrade.inputs.charts->installed.front();
+  chart::Published& published = upgrade.inputs.charts->installed.front();
   published.files.by_path[file] += text;
-  published.content = content_of(published.files);
+  published.content = chart::content_of(published.files);
   return upgrade;
 }
 
@@ -19,9 +19,9 @@ Case republished(const std::string& file, const std::string& text) {
 Case changed_since(const std::string& file, const std::string& text) {
   Case upgrade = two_versions();
   for (const StateEdit& edit : upgrade.judgement().edits) edit(upgrade.state);
-  TargetChart& target = *upgrade.inputs.charts->target;
+  chart::TargetChart& target = *upgrade.inputs.charts->target;
   target.files.by_path[file] += text;
-  target.content = content_of(target.files);
+  target.content = chart::content_of(target.files);
   return upgrade;
 }
 
@@ -54,11 +54,13 @@ TEST_CASE("version-ships-dark warns where the installed version was published ag
 }
 
 TEST_CASE("version-collision holds where the target's number has named two contents") {
-  const auto wrong_digest = [](Case& it) { it.inputs.charts->target->collisions = {{Collision::Kind::kWrongDigest}}; };
+  const auto wrong_digest = [](Case& it) {
+    it.inputs.charts->target->collisions = {{chart::Collision::Kind::kWrongDigest}};
+  };
   check_rows({{"a template", changed_since("templates/a.yaml", "more"), "hold version-collision:hold"},
               {"the README", changed_since("README.md", "more"), "permit version-collision:info"},
               {"the same", changed_since("templates/a.yaml", ""), "permit"},
               {"not what the index promises", two_versions().with(wrong_digest), "hold version-collision:hold"}});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -1,7 +1,7 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::checks {
 namespace {
 
 Json custom_resource(const std::string& api_version, const std::string& kind, const std::string& name,
@@ -177,7 +177,7 @@ TEST_CASE("a reference that may not be read and is not new is passed over, and o
 }
 
 TEST_CASE("pods-refused holds only where admission newly refuses the pods") {
-  const auto answered = [](const HttpResponse& response) {
+  const auto answered = [](const net::HttpResponse& response) {
     return [=](Case& it) { it.beside(object_of_kind("ServiceAccount", "default")).with(answering("POST", response)); };
   };
   const auto refusing = [&](const char* why) { return answered(refusal_of(403, why)); };
@@ -213,9 +213,9 @@ TEST_CASE("a fault on one reference loses neither a hold for another nor the Sec
   };
   Case upgrade =
       Case().keeps(user).beside(object_of_kind("Secret", "x", "stringData: {a: marmalade}, data: {}")).with(fault);
-  const Judgement judged =
+  const plan::Judgement judged =
       upgrade.patched(widget("plain"), widget("marmalade"), widget("plain"), widget("plain")).judgement();
-  CHECK(judged.plan.findings.at(0).patch.value().live == kRedacted);
+  CHECK(judged.plan.findings.at(0).patch.value().live == redact::kRedacted);
   for (const StateEdit& edit : judged.edits) edit(upgrade.state);
   CHECK(upgrade.state.memory.patches.empty());
 }
@@ -233,4 +233,4 @@ TEST_CASE("a captured API server and a lost webhook are told under their own rul
        {"another label goes", Case().beside(mesh).changes(lab("mesh: a, b: c"), lab("mesh: a")), "permit"}});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks

@@ -5,7 +5,7 @@
 #include "support/server.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 
 /// The CronJob lab/nightly, which runs `script`. The annotations' keys lack their "driftgate/".
 inline Json nightly(const std::string& script, const std::map<std::string, std::string>& annotations = {},
@@ -18,9 +18,10 @@ inline Json nightly(const std::string& script, const std::map<std::string, std::
   return cron_job;
 }
 
-inline std::vector<Task> tasks_in(const Json& cron_job, const Request& request = {.namespace_name = "lab"}) {
-  ApiClient api({}, Deadline(std::chrono::minutes(1)), std::make_shared<FakeServer>());
+inline std::vector<source::Task> tasks_in(const Json& cron_job,
+                                          const source::Request& request = {.namespace_name = "lab"}) {
+  kube::ApiClient api({}, Deadline(std::chrono::minutes(1)), std::make_shared<FakeServer>());
   return ListedCronJob(reference_to(cron_job), to_text(cron_job)).tasks(api, request);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

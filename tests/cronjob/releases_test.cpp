@@ -1,13 +1,13 @@
 #include "cronjob/cron_job.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 /// "NAMESPACE/NAME CHART VALUES" of each, or its name and "?" for one with a problem.
-std::string releases_in(const Json& cron_job, const Request& request = {.namespace_name = "lab"}) {
+std::string releases_in(const Json& cron_job, const source::Request& request = {.namespace_name = "lab"}) {
   return join(mapped(tasks_in(cron_job, request),
-                     [](const Task& one) {
+                     [](const source::Task& one) {
                        if (one.problem) return one.subject.name + "?";
                        return one.subject.namespace_name + "/" + one.subject.name + " " + one.secrets.chart + " " +
                               to_string(one.subject.upgrade.flags.values_mode);
@@ -36,7 +36,7 @@ TEST_CASE("an upgrader has each release that its lines or its annotation name") 
 
 TEST_CASE("a line whose release is unknown is a problem until the annotation names it") {
   const std::string script = upgrading("a x") + upgrading("\"$(pick)\" x");
-  const std::vector<Task> all = tasks_in(nightly(script, {{"release", "a"}}, {{"RELEASE_NAME", "a"}}));
+  const std::vector<source::Task> all = tasks_in(nightly(script, {{"release", "a"}}, {{"RELEASE_NAME", "a"}}));
   REQUIRE(all.size() == 2);
   CHECK(all[1].subject.name.empty());
   CHECK(all[1].problem.value().cure().ends_with("driftgate/release=a,NAME"));
@@ -53,18 +53,18 @@ TEST_CASE("annotations about one release fill in only what another's line leaves
 }
 
 TEST_CASE("the release that is asked for comes first, and alone gets the request's settings") {
-  const std::vector<Task> all =
+  const std::vector<source::Task> all =
       tasks_in(nightly(upgrading("a x") + "helm upgrade b y --repo http://r || helm rollback b"),
                {.namespace_name = "lab",
                 .release = "b",
                 .to = "2.0.0",
                 .words = {.plan_flags = {"--to", "2.0.0", "--policy", "p"}}});
-  REQUIRE(mapped(all, [](const Task& one) { return one.subject.name; }) == Strings{"b", "a"});
-  CHECK(mapped(all, &Task::is_asked) == std::vector{true, false});
-  CHECK(mapped(all, [](const Task& one) { return one.subject.upgrade.to; }) == Strings{"2.0.0", ""});
+  REQUIRE(mapped(all, [](const source::Task& one) { return one.subject.name; }) == Strings{"b", "a"});
+  CHECK(mapped(all, &source::Task::is_asked) == std::vector{true, false});
+  CHECK(mapped(all, [](const source::Task& one) { return one.subject.upgrade.to; }) == Strings{"2.0.0", ""});
   CHECK((all[0].subject.upgrade.flags.rolls_back && !all[1].subject.upgrade.flags.rolls_back));
   CHECK(all[1].subject.words.release_flags + all[1].subject.words.plan_flags ==
         Strings{"-n", "lab", "--release", "a", "--policy", "p"});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

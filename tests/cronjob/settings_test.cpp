@@ -1,15 +1,15 @@
 #include "cronjob/cron_job.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 using TextsByName = std::map<std::string, std::string>;
 
 /// The value of the setting, or else the error.
 std::string setting_in(const std::string& name, const Json& cron_job) {
-  ApiClient api({}, Deadline(std::chrono::minutes(1)), std::make_shared<FakeServer>());
-  const Task task = resolve_tasks(api, {.namespace_name = "lab"}, cron_job).at(0);
+  kube::ApiClient api({}, Deadline(std::chrono::minutes(1)), std::make_shared<FakeServer>());
+  const source::Task task = resolve_tasks(api, {.namespace_name = "lab"}, cron_job).at(0);
   if (task.problem) return task.problem->sentence();
   return task.subject.settings.contains(name) ? task.subject.settings.at(name).value : "";
 }
@@ -35,7 +35,7 @@ Json& container_in(Json& cron_job) {
 TEST_CASE("which versions the upgrader installs is shown, and an annotation overrides it") {
   const std::string differs = R"x([ "$(helm list)" = "$(helm search repo app)" ] && exit)x" + web_with("");
   check_setting("installs", {{web_with(""), "any"}, {differs, "different"}, {web_with("") + differs, "any"}});
-  const Task stated = tasks_in(nightly(differs, {{"installs", "same-or-newer"}})).at(0);
+  const source::Task stated = tasks_in(nightly(differs, {{"installs", "same-or-newer"}})).at(0);
   CHECK((stated.subject.upgrade.skips_older_version && !stated.subject.upgrade.skips_same_version));
   check_setting("installs", {{differs, "?none of any, different"}}, {{"installs", "never"}});
 }
@@ -77,8 +77,8 @@ TEST_CASE("a script that changes its kubeconfig before the line may upgrade anot
 }
 
 TEST_CASE("a values file may be one that the script spells out") {
-  const Task task = tasks_in(nightly("cat >/tmp/v.yaml <<E\na: 1\nE" + web_with("-f /tmp/v.yaml"))).at(0);
-  CHECK(task.secrets.values == std::vector<ValuesSource>{{"--values", "a: 1\n", "/tmp/v.yaml"}});
+  const source::Task task = tasks_in(nightly("cat >/tmp/v.yaml <<E\na: 1\nE" + web_with("-f /tmp/v.yaml"))).at(0);
+  CHECK(task.secrets.values == std::vector<helm::ValuesSource>{{"--values", "a: 1\n", "/tmp/v.yaml"}});
   check_setting("values",
                 {{"helm get values web >f" + web_with("-f f"), "?driftgate/upgrade-flags=--reset-then-reuse-values"},
                  {"curl http://r >f" + web_with("-f f"), "?driftgate/upgrade-flags=FLAGS"}});
@@ -117,8 +117,8 @@ TEST_CASE("only the tag of an image of Helm itself is a version of Helm") {
                                                   {"helm.example/python:3.12", ""}}) {
     CHECK(helm_version_of_image(image) == version);
   }
-  CHECK(contains(note_on_support(*helm_span("3.13")), "not supported"));
-  CHECK((note_on_support(*helm_span("3.14.0")) + note_on_support(*helm_span("3"))).empty());
+  CHECK(contains(helm::note_on_support(*helm::helm_span("3.13")), "not supported"));
+  CHECK((helm::note_on_support(*helm::helm_span("3.14.0")) + helm::note_on_support(*helm::helm_span("3"))).empty());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -3,7 +3,7 @@
 #include "cronjob/cron_job.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::cronjob {
 namespace {
 
 const std::string kAdd = "helm repo add r http://r\n";
@@ -22,25 +22,25 @@ Json running(const std::string& script) {
   return cron_job;
 }
 
-Task resolved(const Json& cron_job) {
+source::Task resolved(const Json& cron_job) {
   const auto server = std::make_shared<FakeServer>();
   server->put(object_of_kind("ConfigMap", "config", "data: {flags: --reset-values, version: 1.1.0, v.yaml: 'a: 1'}"));
   server->put(object_of_kind("ConfigMap", "site", "data: {v.yaml: 'a: 2'}"));
-  ApiClient api({}, Deadline(std::chrono::minutes(1)), server);
-  const std::vector<Task> all = resolve_tasks(api, {.namespace_name = "lab"}, cron_job);
+  kube::ApiClient api({}, Deadline(std::chrono::minutes(1)), server);
+  const std::vector<source::Task> all = resolve_tasks(api, {.namespace_name = "lab"}, cron_job);
   REQUIRE(all.size() == 1);
   return all[0];
 }
 
-Task understood(const Json& cron_job) {
-  Task task = resolved(cron_job);
+source::Task understood(const Json& cron_job) {
+  source::Task task = resolved(cron_job);
   REQUIRE((task.problem ? task.problem->sentence() : "") == "");
   return task;
 }
 
 /// The annotations that the error prints, once they are seen to settle it.
 std::string way_out(Json cron_job) {
-  const Task task = resolved(cron_job);
+  const source::Task task = resolved(cron_job);
   if (!task.problem) return "none is needed";
   const std::map<std::string, std::string> fillings = {
       {"FLAGS", "--reuse-values"}, {"RANGE", "*"}, {"URL", "http://r"}};
@@ -292,7 +292,8 @@ TEST_CASE("a mount covers what a shallower one has there, in whichever order the
          std::map<std::string, std::string>{{"{name: site, mountPath: /config/v.yaml, subPath: v.yaml}", "a: 2"},
                                             {"{name: site, mountPath: /config/v.yaml, subPathExpr: $(FILE)}", "a: 2"},
                                             {"{name: site, mountPath: /config/other.yaml, subPath: v.yaml}", "a: 1"}}) {
-      CHECK(understood(covered_by(mount)).secrets.values == ValuesSources{{"--values", content, "/config/v.yaml"}});
+      CHECK(understood(covered_by(mount)).secrets.values ==
+            helm::ValuesSources{{"--values", content, "/config/v.yaml"}});
     }
     CHECK(way_out(covered_by("{name: tmp, mountPath: /config/v.yaml, subPath: made}")) == "upgrade-flags=FLAGS");
   }
@@ -306,4 +307,4 @@ TEST_CASE("helm is seen behind any wrapper, whatever its name") {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::cronjob

@@ -2,7 +2,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 /// Only $NAME is set.
@@ -11,7 +11,7 @@ HelmLine last_helm_line(const std::string& script) {
     return name == "NAME" ? std::optional<std::string>("web") : std::nullopt;
   };
   const auto no_file = [](const std::string& /*path*/) { return std::optional<std::string>(); };
-  return parse_helm_line(find_helm_runs({"sh", "-c", script}, {variable, no_file}).back());
+  return parse_helm_line(shell::find_helm_runs({"sh", "-c", script}, {variable, no_file}).back());
 }
 
 struct FlagsWithValues : UpgradeFlags {
@@ -87,4 +87,4 @@ TEST_CASE("whether Helm refuses a flag is asked only of the releases that may ru
   CHECK(contains(error_of([&] { why("4", "--new"); }).cause(), "does not know the flag --new"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

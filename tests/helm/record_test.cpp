@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 Json holder_of(const std::string& kind, const std::string& content) {
@@ -72,4 +72,4 @@ metadata: {annotations: {helm.sh/hook: "pre-install, Post-Upgrade", helm.sh/hook
   CHECK_FALSE(manifest.hooks.at(0).replaces());
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

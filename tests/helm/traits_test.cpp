@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 namespace {
 
 /// A letter for each span: Y has the trait, n lacks it, and ? is open.
@@ -64,4 +64,4 @@ TEST_CASE("only a version of a supported major is a span") {
   for (const char* text : {"", "latest", "2.17.0", "5"}) CHECK_FALSE(helm_span(text));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 TEST_CASE("--set flags come to the assignments that Helm makes") {
   const std::vector<std::pair<ValuesSources, const char*>> cases = {
@@ -58,4 +58,4 @@ TEST_CASE("a suggested command repeats a --set, but for each value that may be s
         Strings{"--set-json", "replicas=3", "--set-string", "token=VALUE", "--set-string", "pin=VALUE"});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

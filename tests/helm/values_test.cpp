@@ -4,7 +4,7 @@
 #include "checks/values/render_effect.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::helm {
 
 TEST_CASE("a default is hidden where the record has another and no override settles it") {
   const auto [stored, overrides, defaults, expected] =
@@ -24,17 +24,18 @@ TEST_CASE("a default is hidden where the record has another and no override sett
 }
 
 TEST_CASE("an override is lost unless the upgrade sets it or the default equals it") {
-  CHECK(lost_overrides(yaml("{a: 1, b: 1, c: 1, d: null, e: null, f: {g: 1}}"), yaml("{b: 2, f: null}"),
-                       yaml("{c: 1, d: 1}")) == std::vector<ValueKey>{{"a"}, {"d"}});
+  CHECK(checks::values::lost_overrides(yaml("{a: 1, b: 1, c: 1, d: null, e: null, f: {g: 1}}"), yaml("{b: 2, f: null}"),
+                                       yaml("{c: 1, d: 1}")) == std::vector<ValueKey>{{"a"}, {"d"}});
 }
 
 TEST_CASE("an override is unknown only where nothing in the chart can read it") {
   const Json earlier = yaml("{replicas: 2, image: {tag: a}, old: {port: 8125}}");
   const Json defaults =
       yaml("{replicaCount: 2, image: {tag: a}, statsd: {at: 8125}, free: {}, env: {A: b}, ini: {a: 1}}");
-  const std::vector<ValuesReader> readers = {{{},
-                                              "{{ .Values.image.digest }}{{ toYaml .Values.ini }}{{ (.Values.x).y }}",
-                                              yaml("{properties: {declared: {}}}")}};
+  const std::vector<chart::ValuesReader> readers = {
+      {{},
+       "{{ .Values.image.digest }}{{ toYaml .Values.ini }}{{ (.Values.x).y }}",
+       yaml("{properties: {declared: {}}}")}};
   const auto [overrides, expected] = GENERATE(table<std::string, std::string>({
       {"{free: {a: 1}, env: {B: c}, ini: {b: 1}, image: {digest: a}, x: {'y': 1}, declared: 1, global: {a: 1}}", ""},
       {"{gone: null}", ""},
@@ -44,7 +45,7 @@ TEST_CASE("an override is unknown only where nothing in the chart can read it") 
       {"{podLabels: {a: 1, b: 2}}", "podLabels>"},
   }));
   Strings found;
-  for (const auto& unknown : unknown_overrides(yaml(overrides), defaults, earlier, readers)) {
+  for (const auto& unknown : checks::values::unknown_overrides(yaml(overrides), defaults, earlier, readers)) {
     found.push_back(unknown.key + ">" + unknown.likely);
   }
   CHECK(join(found, " ") == expected);
@@ -52,13 +53,14 @@ TEST_CASE("an override is unknown only where nothing in the chart can read it") 
 
 TEST_CASE("what varies between renders of the same values is no effect") {
   const auto render = [](const std::string& noise, const std::string& size) {
-    return Render{yaml("{kind: Job, metadata: {name: run-" + noise + "}}"),
-                  yaml("{kind: Pod, metadata: {name: a}, env: [{name: R, value: " + noise +
-                       "}, {name: S, value: " + size + "}]}")};
+    return checks::values::Render{yaml("{kind: Job, metadata: {name: run-" + noise + "}}"),
+                                  yaml("{kind: Pod, metadata: {name: a}, env: [{name: R, value: " + noise +
+                                       "}, {name: S, value: " + size + "}]}")};
   };
-  const auto effects = render_effects({render("a", "1"), render("b", "1")}, {render("c", "2"), render("d", "2")});
+  const auto effects =
+      checks::values::render_effects({render("a", "1"), render("b", "1")}, {render("c", "2"), render("d", "2")});
   REQUIRE(effects.size() == 1);
   CHECK(effects[0].fields == Strings{"env[name=S].value"});
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::helm

@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 namespace {
 
 constexpr std::string_view kTwoContexts = R"(
@@ -150,4 +150,4 @@ TEST_CASE("the kubeconfig made for helm has the same cluster and identity") {
   CHECK(again.impersonated_user == "upgrader");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

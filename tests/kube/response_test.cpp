@@ -3,11 +3,11 @@
 #include "support/catch.hpp"
 #include "support/server.hpp"
 
-namespace driftgate {
+namespace driftgate::kube {
 
 TEST_CASE("each answer of the server has one kind") {
   using enum ApiResponse::Kind;
-  std::vector<std::pair<HttpResponse, ApiResponse::Kind>> rows = {
+  std::vector<std::pair<net::HttpResponse, ApiResponse::Kind>> rows = {
       {refusal_of(201, ""), kOk},
       {refusal_of(404, "no", "NotFound"), kNotFound},
       {refusal_of(409, "no"), kConflict},
@@ -30,4 +30,4 @@ TEST_CASE("a denial names its verb") {
   CHECK(read_response(refusal_of(403, R"(User "ana" cannot patch resource "pods")"), false, "").denied_verb == "patch");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::kube

@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/schemas.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 Json applied_and_edited() {
@@ -52,4 +52,4 @@ TEST_CASE("the stored form has the schema's defaults, and quantities compare by 
   CHECK(amount_of("1G") < amount_of("1Gi"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

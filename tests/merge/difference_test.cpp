@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/schemas.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 std::string differing_paths(const char* from, const char* to) {
@@ -48,4 +48,4 @@ TEST_CASE("a server's field overlaps a path only at a whole step") {
   CHECK_FALSE(overlaps_server_field(field_path({"env"}), ".envFrom"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

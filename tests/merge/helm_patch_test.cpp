@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/schemas.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 TEST_CASE("a strategic merge patch is the one that Helm sends") {
   struct PatchRow {
@@ -46,4 +46,4 @@ TEST_CASE("a JSON merge patch turns one value into the other") {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -4,7 +4,7 @@
 #include "support/schemas.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 
 // tests/e2e/test_reading_only.py checks the table against the server. These are the cases that depend on a state.
 TEST_CASE("a field is immutable only under its condition, and only in a built-in kind") {
@@ -32,4 +32,4 @@ TEST_CASE("a field is immutable only under its condition, and only in a built-in
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

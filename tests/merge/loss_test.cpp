@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/schemas.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 struct Edit {
@@ -126,4 +126,4 @@ TEST_CASE("going back to the value before an edit always loses it") {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

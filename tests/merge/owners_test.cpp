@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/schemas.hpp"
 
-namespace driftgate {
+namespace driftgate::merge {
 namespace {
 
 Json edited_workload() {
@@ -60,4 +60,4 @@ TEST_CASE("a scale that nobody owns is taken out by restoring") {
         yaml("spec: {paused: true}"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::merge

@@ -6,9 +6,9 @@
 namespace driftgate {
 
 TEST_CASE("the time between reminders needs a unit") {
-  CHECK(parse_policy("remindAfter: 7d", "p.yaml", all_rules()).remind_after == std::chrono::days(7));
+  CHECK(parse_policy("remindAfter: 7d", "p.yaml", plan::all_rules()).remind_after == std::chrono::days(7));
   for (const char* text : {"remindAfter: 24", "remindAfter: 0h", "remindAfter: daily"}) {
-    CHECK(error_of([&] { parse_policy(text, "p.yaml", all_rules()); }).cause() ==
+    CHECK(error_of([&] { parse_policy(text, "p.yaml", plan::all_rules()); }).cause() ==
           "p.yaml:1: `remindAfter` is not a duration");
   }
 }
@@ -30,15 +30,15 @@ TEST_CASE("a mistake in a policy is refused with its file, its line and the like
       {"rules:\n- action: warn\n  match: {name: {a: b}}", "p.yaml:3: `name` must be a single value"},
   };
   for (const auto& row : cases)
-    CHECK(error_of([&] { parse_policy(row.first, "p.yaml", all_rules()); }).cause() == row.second);
+    CHECK(error_of([&] { parse_policy(row.first, "p.yaml", plan::all_rules()); }).cause() == row.second);
 }
 
 TEST_CASE("a policy rule matches where every property has a matching pattern") {
-  Draft finding = make_finding(kPatchReverted, ObjectRef{"apps/v1", "Deployment", "lab", "web-1"},
+  Draft finding = make_finding(checks::patches::kPatchReverted, ObjectRef{"apps/v1", "Deployment", "lab", "web-1"},
                                "spec.containers[name=web].image", "");
   finding.patch = PatchFacts{.manager = "kubectl-set"};
   const auto matches = [&](const std::string& match) {
-    return parse_policy("rules: [{action: warn, match: " + match + "}]", "p.yaml", all_rules())
+    return parse_policy("rules: [{action: warn, match: " + match + "}]", "p.yaml", plan::all_rules())
         .rules.front()
         .matches(finding);
   };
@@ -52,10 +52,10 @@ TEST_CASE("a policy rule matches where every property has a matching pattern") {
 
 TEST_CASE("a policy file's rules come before the built-in ones") {
   const Policy strict =
-      parse_policy(read_file(DRIFTGATE_SOURCE_DIR "/policies/strict.yaml"), "strict.yaml", all_rules());
+      parse_policy(read_file(DRIFTGATE_SOURCE_DIR "/policies/strict.yaml"), "strict.yaml", plan::all_rules());
   CHECK(strict.rules.size() > default_policy().rules.size());
   CHECK(strict.rules.front().action == Action::kHold);
-  CHECK(parse_policy("", "p.yaml", all_rules()).on_unknown == OnUnknown::kHold);
+  CHECK(parse_policy("", "p.yaml", plan::all_rules()).on_unknown == OnUnknown::kHold);
 }
 
 }  // namespace driftgate

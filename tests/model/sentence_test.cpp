@@ -10,7 +10,7 @@ namespace driftgate {
 static_assert(!std::is_constructible_v<Text, std::string>);
 
 TEST_CASE("each kind of piece is shown as its reader may see it") {
-  Redactor redactor;
+  redact::Redactor redactor;
   redactor.learn("hunter22");
   redactor.learn_overrides(yaml("{team: otters}"));
   const std::string words = "otters hunter22";
@@ -25,14 +25,14 @@ TEST_CASE("each kind of piece is shown as its reader may see it") {
       {json_quoted(as_free_text("a\"b", "c\"d")), R"("a\"b")", R"("c\"d")"},
       {counted(2, "key") + ": " + some_names({"a", "b", "c"}, 1), "2 keys: a and 2 more", "2 keys: a and 2 more"}};
   for (const auto& [text, for_person, for_log] : rows) {
-    CHECK(text.shown(redactor, Reader::kPerson) == for_person);
-    CHECK(text.shown(redactor, Reader::kAnyone) == for_log);
-    CHECK(shown_json({{"fact", text}}, redactor, Reader::kAnyone) == Json{{"fact", for_log}});
+    CHECK(text.shown(redactor, redact::Reader::kPerson) == for_person);
+    CHECK(text.shown(redactor, redact::Reader::kAnyone) == for_log);
+    CHECK(shown_json({{"fact", text}}, redactor, redact::Reader::kAnyone) == Json{{"fact", for_log}});
   }
 }
 
 TEST_CASE("a rule that says nothing about a string cannot leak it, in any part of a finding") {
-  Redactor redactor;
+  redact::Redactor redactor;
   redactor.learn("hunter22");
   redactor.learn_overrides(yaml("{team: otters, password: swordfish}"));
   const std::string value = "otters swordfish hunter22";
@@ -42,8 +42,8 @@ TEST_CASE("a rule that says nothing about a string cannot leak it, in any part o
                     .remedy = {{value, value, {}, value, value}},
                     .facts = {{"list", Json::array({value})}},
                     .cause = value};
-  for (const auto& [reader, shown] : {std::pair(Reader::kPerson, "otters (redacted) (redacted)"),
-                                      std::pair(Reader::kAnyone, "(redacted) (redacted) (redacted)")}) {
+  for (const auto& [reader, shown] : {std::pair(redact::Reader::kPerson, "otters (redacted) (redacted)"),
+                                      std::pair(redact::Reader::kAnyone, "(redacted) (redacted) (redacted)")}) {
     const Finding finding = redacted(draft, redactor, reader);
     const Remedy& remedy = finding.remedy.at(0);
     CHECK(Strings{finding.path, finding.summary, finding.detail, finding.cause, plain_text(finding.facts["list"][0]),

@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 
 TEST_CASE("a range holds the addresses under its prefix, of its own family only") {
   const Cidr range = parse_cidr("10.1.2.3/15").value();
@@ -65,4 +65,4 @@ TEST_CASE("a proxy variable in capitals wins over one in lower case") {
   CHECK(settings.https == "lower");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::net {
 
 TEST_CASE("a host is left alone once it has not answered twice in a row") {
   SilentServers silent(2);
@@ -34,4 +34,4 @@ TEST_CASE("a refusal is an answer") {
   for (int round = 0; round < 2; ++round) CHECK(error_of([&] { silent.ask("a", "a", refuse); }).cause() == "refused");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::net

@@ -23,8 +23,8 @@ std::string pod_with_port(const std::string& name, const std::string& labels, in
 }
 
 Network network_from(const std::string& text) {
-  NetworkObjects objects;
-  for (const Json& object : objects_in_file(text, "test")) objects.add(object, "lab");
+  kube::NetworkObjects objects;
+  for (const Json& object : kube::objects_in_file(text, "test")) objects.add(object, "lab");
   return {objects.policies, std::make_shared<Facts>(objects.facts)};
 }
 

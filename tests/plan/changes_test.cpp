@@ -3,10 +3,10 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
-std::string diff_text(const Case& upgrade, const Redactor& redactor = {}) {
+std::string diff_text(const Case& upgrade, const redact::Redactor& redactor = {}) {
   return join(changes_of(upgrade.scenario, redactor, true).value().at(0).diff_for_person, "\n");
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("the user's hosts, address ranges, arguments and protocols are in a pe
   const std::string spec =
       "{host: db.example.test, range: {cidr: 10.1.0.0/16}, args: [-port, --level=7b], tls: TLSv1.3, "
       "conf: 'proxy_pass http://webhook.lab/hooks', selector: {team: otters}}";
-  Redactor redactor;
+  redact::Redactor redactor;
   redactor.learn_overrides(yaml(replace_all(spec, "cidr", "allowed")));
   const Case upgrade = Case().adds(object_of_kind("Service", "s", "spec: " + spec));
   const Change change = changes_of(upgrade.scenario, redactor, true).value().at(0);
@@ -72,4 +72,4 @@ TEST_CASE("the user's hosts, address ranges, arguments and protocols are in a pe
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

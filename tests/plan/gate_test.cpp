@@ -2,7 +2,7 @@
 
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 
 TEST_CASE("the switch follows from the verdict and from how it stands") {
   using Gate = GateDecision::Case;
@@ -73,4 +73,4 @@ TEST_CASE("the gravest of an upgrader's releases decides its switch") {
   CHECK(decided(kUnknown, OnUnknown::kLeave, kUnknown) == std::tuple(Gate::kStaysPaused, "lab/db", ""));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -1,7 +1,7 @@
 #include "support/case.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 std::string first_id(Case upgrade) { return upgrade.plan().findings.at(0).id; }
@@ -75,4 +75,4 @@ TEST_CASE("the table in the manual has each rule, with its action, and no other"
   CHECK(rows_like("| [`") == std::ssize(all_rules()));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::plan {
 namespace {
 
 Time policy_day(int number) { return Time(std::chrono::days(20000 + number)); }
@@ -31,4 +31,4 @@ TEST_CASE("a policy too large to store is asked for, and never taken to be the d
   CHECK(contains(error_of([&] { pods_policy(state, policy_day(0)); }).cure(), "--policy"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::plan

@@ -3,7 +3,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 constexpr const char* kUpgraderUser = "system:serviceaccount:lab:upgrader";
@@ -80,4 +80,4 @@ TEST_CASE("a need is judged with the rights that the upgrade has left by then") 
   CHECK(traced_deletion("get", "list", kOpen, "") == "doubtful");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

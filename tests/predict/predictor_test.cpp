@@ -7,7 +7,7 @@
 #include "support/server.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
 Json widget_of_size(int size, const std::string& name = "w") {
@@ -32,12 +32,12 @@ struct WidgetRelease {
   Predictor predictor() { return {cluster, downloads, task, {}, nullptr, {}, redactor}; }
 
   std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
-  ApiClient api{{}, Deadline(std::chrono::minutes(1)), server};
-  Cluster cluster{api};
-  Downloads downloads;
-  Redactor redactor;
+  kube::ApiClient api{{}, Deadline(std::chrono::minutes(1)), server};
+  kube::Cluster cluster{api};
+  chart::Downloads downloads;
+  redact::Redactor redactor;
   // No repository is named, so that program is never run.
-  Task task{.subject = {"lab", "app", {.stated_helm = helm_span("3.16.4"), .helm_program = "true"}}};
+  source::Task task{.subject = {"lab", "app", {.stated_helm = helm::helm_span("3.16.4"), .helm_program = "true"}}};
 };
 
 }  // namespace
@@ -57,8 +57,8 @@ TEST_CASE("a Scenario finds its objects after some were added and all were put i
 TEST_CASE("each target gives a Scenario of its own, from one reading of the release") {
   WidgetRelease release;
   Predictor predictor = release.predictor();
-  const Manifest larger{{widget_of_size(2)}};
-  const Manifest renamed{{widget_of_size(1, "v")}};
+  const helm::Manifest larger{{widget_of_size(2)}};
+  const helm::Manifest renamed{{widget_of_size(1, "v")}};
   const Scenario grown = predictor.predict({&larger});
   const Scenario moved = predictor.predict({&renamed});
   const Scenario same = predictor.predict(predictor.next({}));
@@ -77,7 +77,7 @@ TEST_CASE("each target gives a Scenario of its own, from one reading of the rele
 TEST_CASE("a refused dry-run is part of the Scenario, and one that meets a fault is an error") {
   WidgetRelease release;
   Predictor predictor = release.predictor();
-  const Manifest larger{{widget_of_size(2)}};
+  const helm::Manifest larger{{widget_of_size(2)}};
   release.server->answers["PATCH"] = refusal_of(422, "size is immutable");
   const Scenario refused = predictor.predict({&larger});
   CHECK(refused.objects.at(0).upgrade->refusal.value().reason == "size is immutable");
@@ -99,4 +99,4 @@ TEST_CASE("an object that cannot be read leaves a Scenario with an error and no 
   CHECK(scenario.remarks.errors.at(0).kind() == Error::Kind::kNoRight);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -3,11 +3,11 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::predict {
 namespace {
 
-ApiResponse answer(long status, const std::string& message, const char* causes = "[]") {
-  return read_response(
+kube::ApiResponse answer(long status, const std::string& message, const char* causes = "[]") {
+  return kube::read_response(
       {.status = status, .body = to_text({{"message", message}, {"details", {{"causes", yaml(causes)}}}})}, false, "");
 }
 
@@ -21,7 +21,7 @@ TEST_CASE("a refusal keeps the field and the reason, and drops the quoted value"
 }
 
 TEST_CASE("a conflict names its field and its manager") {
-  const std::vector<Conflict> conflicts = read_conflicts(answer(
+  const std::vector<merge::Conflict> conflicts = read_conflicts(answer(
       409, "",
       R"([{reason: Other}, {reason: FieldManagerConflict, field: .a, message: 'conflict with "ana" using v1'}])"));
   REQUIRE(conflicts.size() == 1);
@@ -32,11 +32,11 @@ TEST_CASE("a conflict names its field and its manager") {
 TEST_CASE("a refusal is excused only by what the same upgrade creates earlier") {
   std::vector<ReleaseObject> objects = {{.ref = {"v1", "Namespace", "", "new"}, .target = Json::object()},
                                         {.ref = {"v1", "Service", "new", "web"}, .target = Json::object()}};
-  const ApiResponse missing = answer(404, R"(namespaces "new" not found)");
+  const kube::ApiResponse missing = answer(404, R"(namespaces "new" not found)");
   CHECK(unseen_prerequisite(objects, 1, missing).value().name == "new");
   CHECK_FALSE(unseen_prerequisite(objects, 1, answer(404, R"(namespaces "other" not found)")));
   std::swap(objects[0], objects[1]);
   CHECK_FALSE(unseen_prerequisite(objects, 0, missing));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::predict

@@ -14,9 +14,9 @@ Stage::Actor& History::launch(Call call, const Strings& words, const Strings& fi
       (call.only ? " --release " + world_.apps[*call.only].name : "") + (call.is_scheduled ? ", scheduled" : "") +
       (call.cache == Cache::kStale ? ", with a stale index" : "") +
       (call.cache == Cache::kDown ? ", with the repository down" : ""));
-  return stage_.launch(std::move(call), words, [findings](Options options) {
+  return stage_.launch(std::move(call), words, [findings](cli::Options options) {
     if (!findings.empty()) options.findings = findings;
-    return run_verb(options) == kExitOk;
+    return cli::run_verb(options) == cli::kExitOk;
   });
 }
 
@@ -74,8 +74,8 @@ void History::accept() {
   if (dangers.empty()) return;
   const Harm& danger = *std::next(dangers.begin(), static_cast<int>(dice_.below(dangers.size())));
   Strings ids;
-  stage_.advance(stage_.launch({.act = Act::kLook, .only = app_}, {"--plan"}, [&](const Options& options) {
-    Session session(options.scope, Deadline(options.scope.timeout));
+  stage_.advance(stage_.launch({.act = Act::kLook, .only = app_}, {"--plan"}, [&](const cli::Options& options) {
+    plan::Session session(options.scope, Deadline(options.scope.timeout));
     const Plan plan = session.pipeline_for(session.releases().front()).run().plan;
     for (const Finding& finding : plan.findings) {
       const bool is_other_version =

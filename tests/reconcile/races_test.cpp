@@ -12,7 +12,8 @@ struct Script {
   Stage::Actor& launch(const Call& call = {}, const Strings& words = {"reconcile"}) {
     world.now += std::chrono::seconds(1);
     for (Stage::Actor& actor : stage.actors) actor.call.is_disturbed = true;
-    return stage.launch(call, words, [](const Options& options) { return run_verb(options) == kExitOk; });
+    return stage.launch(call, words,
+                        [](const cli::Options& options) { return cli::run_verb(options) == cli::kExitOk; });
   }
   void run(const Call& call = {}, const Strings& words = {"reconcile"}) { stage.advance(launch(call, words)); }
   /// False where it has ended within that many requests.

@@ -3,7 +3,7 @@
 #include "reconcile/store.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::reconcile {
 namespace {
 
 using namespace std::chrono_literals;
@@ -17,7 +17,7 @@ struct Announcing {
   /// What is announced: "changed", "reminder" or nothing.
   std::string at(std::chrono::hours hour, Verdict verdict) {
     Plan plan{.subject = subject, .verdict = verdict};
-    plan.held = hold_so_far(plan, state, policy.on_unknown, Time(hour));
+    plan.held = plan::hold_so_far(plan, state, policy.on_unknown, Time(hour));
     const std::vector<Notification> news = remember(state, {.plan = plan, .policy = policy}, Time(hour));
     if (news.empty()) return "";
     return news.front().kind == Notification::Kind::kReminder ? "reminder" : "changed";
@@ -58,7 +58,7 @@ TEST_CASE("a new verdict after a fault is announced at once") {
 }
 
 TEST_CASE("the policy can turn reminders off") {
-  Announcing runs{.policy = parse_policy("remindAfter: never", "p.yaml", all_rules())};
+  Announcing runs{.policy = parse_policy("remindAfter: never", "p.yaml", plan::all_rules())};
   CHECK(runs.at(0h, Verdict::kHold) == "changed");
   CHECK(runs.at(999h, Verdict::kHold).empty());
 }
@@ -87,7 +87,7 @@ TEST_CASE("a hold keeps its age through an unknown, and withholds only what is n
 }
 
 TEST_CASE("an unknown that leaves the upgrader running is no hold") {
-  Announcing runs{.policy = parse_policy("onUnknown: leave", "p.yaml", all_rules())};
+  Announcing runs{.policy = parse_policy("onUnknown: leave", "p.yaml", plan::all_rules())};
   CHECK(runs.at(0h, Verdict::kUnknown) == "changed");
   CHECK_FALSE(runs.state.memory.held);
 }
@@ -108,4 +108,4 @@ TEST_CASE("the history keeps the last twenty changes") {
   CHECK(runs.state.memory.history.front().at == Time(30h));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::reconcile

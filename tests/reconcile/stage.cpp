@@ -30,7 +30,7 @@ Bench::~Bench() {
   dup2(real_err_.number(), STDERR_FILENO);
 }
 
-Options Bench::options(const Strings& words, size_t seat) {
+cli::Options Bench::options(const Strings& words, size_t seat) {
   const std::string login = "seat-" + std::to_string(seat);
   const Strings line = Strings{"driftgate"} + words + Strings{"-n",           "lab",
                                                               "--kubeconfig", folder_.path() / "kubeconfig",
@@ -38,7 +38,7 @@ Options Bench::options(const Strings& words, size_t seat) {
                                                               "--as",         login};
   if (!parsed_.contains(line)) {
     const std::vector<const char*> argv = mapped(line, [](const std::string& word) { return word.c_str(); });
-    parsed_[line] = std::get<Options>(parse_options(static_cast<int>(argv.size()), argv.data()));
+    parsed_[line] = std::get<cli::Options>(cli::parse_options(static_cast<int>(argv.size()), argv.data()));
   }
   return parsed_.at(line);
 }
@@ -57,7 +57,7 @@ Stage::Actor& Stage::launch(Call call, Strings words, const Work& work) {
   size_t seat = 0;
   while (std::ranges::count(actors, seat, &Actor::seat) > 0) ++seat;
   if (call.only) append(words, {"--release", world_.apps[*call.only].name});
-  Options options = bench_.options(words, seat);
+  cli::Options options = bench_.options(words, seat);
   options.scope.is_scheduled = call.is_scheduled;
 
   Actor& actor = actors.emplace_back();

@@ -19,7 +19,7 @@ class Bench {
 
   /// Commands that run at one time have different seats. The server knows each by its login.
   static constexpr size_t kSeats = 3;
-  Options options(const Strings& words, size_t seat);
+  cli::Options options(const Strings& words, size_t seat);
   /// All that was printed and logged since the last call.
   std::string take_output() const;
 
@@ -30,7 +30,7 @@ class Bench {
   Descriptor output_;
   Descriptor real_out_;
   Descriptor real_err_;
-  std::map<Strings, Options> parsed_;
+  std::map<Strings, cli::Options> parsed_;
 };
 
 /// How far a command may go before it has to wait.
@@ -50,7 +50,7 @@ class Stage {
     std::atomic<bool> has_ended = false;
     std::jthread thread;
   };
-  using Work = std::function<bool(const Options&)>;
+  using Work = std::function<bool(const cli::Options&)>;
 
   Stage(Bench& bench, World& world, Oracle& oracle) : bench_(bench), world_(world), oracle_(oracle) {}
   Stage(const Stage&) = delete;

@@ -85,7 +85,7 @@ World::World(size_t app_count, const std::string& repository) {
     install(app, 0);
     lines.push_back("helm upgrade " + name + " " + name + " --username SEAT --password anything --repo " + repository);
   }
-  Json cron_job = nightly(join(lines, "\n"));
+  Json cron_job = cronjob::nightly(join(lines, "\n"));
   cron_job["metadata"]["labels"]["app.kubernetes.io/component"] = "auto-upgrade";
   store.replace(kCronJobPath, cron_job, "kubectl-create");
 }

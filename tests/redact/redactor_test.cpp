@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 
 TEST_CASE("a learnt secret is removed in every form that repeats it") {
   const std::string secret = "hunter\"2 &co";
@@ -224,4 +224,4 @@ TEST_CASE("an ordinary word of the user's values stays in our own words, and goe
         "the chart depends on `ls (redacted)`");
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -4,7 +4,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 
 static_assert(!std::is_constructible_v<decltype(Plan::findings)::value_type, Finding>);
 static_assert(!std::is_constructible_v<decltype(Plan::errors)::value_type, Error>);
@@ -56,4 +56,4 @@ TEST_CASE("driftgate's own words are not searched for the looks of a secret") {
   CHECK(Screened<Error>(Error(words), {}).cause() == words);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -5,7 +5,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::redact {
 namespace {
 
 std::string briefly(std::string_view text, Reader reader) {
@@ -62,4 +62,4 @@ TEST_CASE("the state knows a repository by a digest, also one that an earlier re
   CHECK(digest_if_url("https://h.io/7f3a91c2e8 web") == digest_if_url("https://h.io/d05b64aa17 web"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::redact

@@ -3,7 +3,7 @@
 #include "report/forms.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate::doc {
+namespace driftgate::report::doc {
 
 TEST_CASE("a block is written only in its views, also within a card") {
   const Blocks body = {Block{kEssential, Paragraph{"vital"}}, Block{kDetail, Paragraph{"particular"}},
@@ -37,7 +37,7 @@ TEST_CASE("Markdown has the words under the headline before the cards, and those
 TEST_CASE("the short text has the first five errors, and names a shared cure once") {
   Plan plan{.subject = {.namespace_name = "lab", .name = "web"}};
   for (const char* cause : {"a", "b", "c", "d", "e", "f"})
-    plan.errors.emplace_back(Error(cause, *cause == 'a' ? "Wait." : "Retry."), Redactor());
+    plan.errors.emplace_back(Error(cause, *cause == 'a' ? "Wait." : "Retry."), redact::Redactor());
   CHECK(report_text({.releases = {plan}}, {}, "The end.") == R"(UNKNOWN  lab/web
 
 error     a
@@ -55,4 +55,4 @@ The end.
 )");
 }
 
-}  // namespace driftgate::doc
+}  // namespace driftgate::report::doc

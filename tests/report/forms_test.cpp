@@ -6,7 +6,7 @@
 #include "support/catch.hpp"
 #include "support/values.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 /// With `text` wherever text from the cluster can stand.
@@ -14,8 +14,8 @@ Report report_full_of(const std::string& text) {
   Plan plan{.subject = {.namespace_name = text, .name = text, .chart = text, .installed = text, .target = text},
             .verdict = Verdict::kHold,
             .notes = {text},
-            .skipped = {{{text, text}, Redactor()}},
-            .errors = {{Error(text, text), Redactor()}},
+            .skipped = {{{text, text}, redact::Redactor()}},
+            .errors = {{Error(text, text), redact::Redactor()}},
             .held = Held{.withheld = {text}},
             .history = {{.why = text}}};
   plan.subject.settings[text] = {text, text};
@@ -32,7 +32,7 @@ Report report_full_of(const std::string& text) {
                         .remedy = {{"Label", text, {{Strings{"kubectl", text}}}, text}},
                         .connections = {{.flow = flow}},
                         .facts = facts};
-  plan.findings.emplace_back(finding, Redactor());
+  plan.findings.emplace_back(finding, redact::Redactor());
   return {.releases = {plan}};
 }
 
@@ -117,4 +117,4 @@ TEST_CASE("side by side, only the lines that differ are marked") {
   CHECK(contains(html, "<pre><i>absent</i></pre>"));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

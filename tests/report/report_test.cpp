@@ -2,7 +2,7 @@
 #include "report/json.hpp"
 #include "support/catch.hpp"
 
-namespace driftgate {
+namespace driftgate::report {
 namespace {
 
 Report report_of_a_hold() {
@@ -20,7 +20,7 @@ Report report_of_a_hold() {
                               .remedy = {{.prose = "A way out"}},
                               .patch = PatchFacts{.shipped = 1, .live = 5}},
                              {.action = Action::kWarn, .id = "0badcafe", .summary = "Lesser"}};
-  for (const Finding& finding : findings) plan.findings.emplace_back(finding, Redactor());
+  for (const Finding& finding : findings) plan.findings.emplace_back(finding, redact::Redactor());
   return {.releases = {plan}};
 }
 
@@ -58,7 +58,7 @@ TEST_CASE("escape codes come from colour alone, never from the cluster's text") 
   Plan& plan = report.releases[0];
   plan.subject.name = plan.findings[0].summary = plan.findings[0].detail = "\x1b[2J";
   plan.findings[0].patch->live = "\x1b[2J";
-  plan.errors.emplace_back(Error("\x1b[2J", "\x1b[2J"), Redactor());
+  plan.errors.emplace_back(Error("\x1b[2J", "\x1b[2J"), redact::Redactor());
   CHECK_FALSE(contains(report_text(report, {.verbose = true}), "\x1b"));
 }
 
@@ -94,4 +94,4 @@ TEST_CASE("over several releases a hold outranks unknown, and none at all is unk
   CHECK(Report{}.verdict() == Verdict::kUnknown);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::report

@@ -42,7 +42,7 @@ add_subdirectory(src)
 driftgate_folder(base)
 driftgate_folder(model USES base)
 foreach(check patches values)
-  driftgate_folder(checks/${check} USES model)
+  driftgate_folder(checks/${check} USES base model)
 endforeach()
 driftgate_folder(plan USES checks/patches checks/values)
 """,
@@ -103,6 +103,7 @@ def test_an_include_upward_or_of_another_check_is_named_however_it_is_spelled(pr
     project.append("src/base/words.cpp", '#include "model/plan.hpp"\n#include <model/plan.hpp>\n')
     project.append("src/checks/values/check.hpp", '#include "checks/patches/check.hpp"\n')
     project.append("src/checks/patches/check.hpp", '#  include "../values/check.hpp"\n')
+    project.append("src/plan/plan.cpp", '#include "model/plan.hpp"\n')
     project.append("src/report/text.cpp", "")
 
     assert [line.split(";")[0] for line in project.faults("layers").splitlines() if line.startswith("src/")] == [
@@ -110,6 +111,7 @@ def test_an_include_upward_or_of_another_check_is_named_however_it_is_spelled(pr
         "src/base/words.cpp:2: base/ may not include model/plan.hpp",
         "src/checks/patches/check.hpp:4: checks/patches/ may not include ../values/check.hpp",
         "src/checks/values/check.hpp:4: checks/values/ may not include checks/patches/check.hpp",
+        "src/plan/plan.cpp:3: plan/ may not include model/plan.hpp",
         "src/report/text.cpp: src/CMakeLists.txt has no driftgate_folder(report)",
     ]
 

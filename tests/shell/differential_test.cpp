@@ -26,16 +26,16 @@ echo $((count + 1)) >throws
 )";
 constexpr std::string_view kHiddenFile = "A=h; export HELM_NAMESPACE=h; set -- h; hidden() { B=h; }\n";
 
-bool word_fits(const ShellWord& claimed, std::string_view real) {
+bool word_fits(const shell::ShellWord& claimed, std::string_view real) {
   if (claimed.is_known()) return real == claimed.text;
   return real.starts_with(claimed.text);
 }
 
-bool words_fit(std::span<const ShellWord> claimed, std::span<const std::string> real) {
+bool words_fit(std::span<const shell::ShellWord> claimed, std::span<const std::string> real) {
   // Which numbers of real words the claimed ones so far can stand for.
   std::vector<bool> fits(real.size() + 1);
   fits[0] = true;
-  for (const ShellWord& word : claimed) {
+  for (const shell::ShellWord& word : claimed) {
     std::vector<bool> next = word.may_split ? fits : std::vector<bool>(fits.size());
     bool is_open = false;
     for (size_t i = 0; i < real.size(); ++i) {
@@ -47,19 +47,19 @@ bool words_fit(std::span<const ShellWord> claimed, std::span<const std::string> 
   return fits.back();
 }
 
-bool variable_fits(const HelmRun& run, const std::string& name, const std::string& real) {
+bool variable_fits(const shell::HelmRun& run, const std::string& name, const std::string& real) {
   const auto claimed = run.environment.find(name);
   if (claimed == run.environment.end()) return real.empty();
   return real.empty() ? !claimed->second.is_known() : word_fits(claimed->second, real.substr(1));
 }
 
-bool run_fits(const HelmRun& run, const Strings& real) {
+bool run_fits(const shell::HelmRun& run, const Strings& real) {
   return variable_fits(run, "HELM_NAMESPACE", real.at(0)) && variable_fits(run, "HELM_DEBUG", real.at(1)) &&
          words_fit(run.words, std::span(real).subspan(2));
 }
 
-bool is_fully_known(const HelmRun& run) {
-  return std::ranges::all_of(run.words, &ShellWord::is_known) &&
+bool is_fully_known(const shell::HelmRun& run) {
+  return std::ranges::all_of(run.words, &shell::ShellWord::is_known) &&
          std::ranges::all_of(run.environment, [](const auto& entry) { return entry.second.is_known(); });
 }
 
@@ -72,13 +72,14 @@ class ShellBench {
     }
   }
 
-  std::vector<HelmRun> claimed_runs(const std::string& shell, const std::string& script, const std::string& library) {
+  std::vector<shell::HelmRun> claimed_runs(const std::string& shell, const std::string& script,
+                                           const std::string& library) {
     const auto variable = [&](const std::string& name) {
       return given_.contains(name) ? given_.at(name) : std::nullopt;
     };
     const auto file = [&](const std::string& path) { return path == "lib.sh" ? std::optional(library) : std::nullopt; };
-    return find_helm_runs({shell, "-c", script, "script", "p", "q r"},
-                          {variable, file, [] { return Strings{"HELM_DEBUG"}; }});
+    return shell::find_helm_runs({shell, "-c", script, "script", "p", "q r"},
+                                 {variable, file, [] { return Strings{"HELM_DEBUG"}; }});
   }
 
   std::vector<Strings> real_runs(const std::string& shell, const std::string& script, const std::string& library,
@@ -122,7 +123,7 @@ TEST_CASE("what the reader claims to know of a script is what real shells do") {
     const std::string library = writer.library();
     const std::string script = writer.script();
     for (const std::string& shell : for_bash ? Strings{"bash"} : Strings{"sh", "bash"}) {
-      std::vector<HelmRun> claimed;
+      std::vector<shell::HelmRun> claimed;
       if (error_of([&] { claimed = bench.claimed_runs(shell, script, library); }).cause() != "no error") {
         ++refused;
         continue;
@@ -130,9 +131,9 @@ TEST_CASE("what the reader claims to know of a script is what real shells do") {
       // Nothing is claimed of a script that is in doubt.
       if (!claimed.empty() && !claimed[0].doubt.empty()) continue;
       for (const Strings& real : bench.real_runs(shell, script, library, seed)) {
-        const auto fits = [&](const HelmRun& run) { return run_fits(run, real); };
+        const auto fits = [&](const shell::HelmRun& run) { return run_fits(run, real); };
         ++total;
-        if (std::ranges::any_of(claimed, [&](const HelmRun& run) { return is_fully_known(run) && fits(run); })) {
+        if (std::ranges::any_of(claimed, [&](const shell::HelmRun& run) { return is_fully_known(run) && fits(run); })) {
           ++fully_known;
         } else if (std::ranges::none_of(claimed, fits)) {
           FAIL_CHECK(fmt::format("seed {}, {}: no claim fits {}\n{}\nlib.sh:\n{}", seed, shell, join(real, "|"), script,

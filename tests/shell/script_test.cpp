@@ -11,13 +11,13 @@ namespace {
 
 using ScriptCases = std::vector<std::pair<std::string, std::string>>;
 
-VariableLookup lookup_in(std::map<std::string, std::string> entries) {
+shell::VariableLookup lookup_in(std::map<std::string, std::string> entries) {
   return [entries = std::move(entries)](const std::string& name) {
     return entries.contains(name) ? std::optional(entries.at(name)) : std::nullopt;
   };
 }
 
-ShellSurroundings script_surroundings() {
+shell::ShellSurroundings script_surroundings() {
   return {lookup_in({{"NAME", "web"}, {"FLAGS", "-a -b"}, {"EMPTY", ""}, {"HELM_DRIVER", "secret"}}),
           lookup_in({{"/m/site.env", "F=site\n"},
                      {"/m/values.yaml", "a: 1\n"},
@@ -28,22 +28,22 @@ ShellSurroundings script_surroundings() {
           {"POD"}};
 }
 
-std::vector<HelmRun> runs_in_script(const std::string& script, const std::string& shell = "sh") {
-  return find_helm_runs({shell, "-c", script}, script_surroundings());
+std::vector<shell::HelmRun> runs_in_script(const std::string& script, const std::string& shell = "sh") {
+  return shell::find_helm_runs({shell, "-c", script}, script_surroundings());
 }
 
 /// An unknown word ends in "?", or in "*" if it may split.
-std::string spelled_word(const ShellWord& word) {
+std::string spelled_word(const shell::ShellWord& word) {
   if (word.is_known()) return word.text;
   return word.text + (word.may_split ? "*" : "?");
 }
 
-std::string spelled_command(const ShellCommand& words) { return join(mapped(words, spelled_word), "|"); }
+std::string spelled_command(const shell::ShellCommand& words) { return join(mapped(words, spelled_word), "|"); }
 
 void check_scripts(const ScriptCases& cases, const std::string& shell = "sh") {
   for (const auto& [script, expected] : cases) {
     CAPTURE(script);
-    const auto spelled = [](const HelmRun& run) { return spelled_command(run.words); };
+    const auto spelled = [](const shell::HelmRun& run) { return spelled_command(run.words); };
     CHECK(join(mapped(runs_in_script(script, shell), spelled), "; ") == expected);
   }
 }
@@ -172,7 +172,7 @@ TEST_CASE("a run of helm that cannot be read is reported as unknown") {
 TEST_CASE("a run has the variables, the directory and the input that helm would get") {
   const auto variables = [](const std::string& script) {
     Strings all;
-    const HelmRun run = runs_in_script(script).at(0);
+    const shell::HelmRun run = runs_in_script(script).at(0);
     for (const auto& [name, value] : run.environment) all.push_back(name + "=" + spelled_word(value));
     return join(all, " ");
   };
@@ -181,11 +181,11 @@ TEST_CASE("a run has the variables, the directory and the input that helm would 
   CHECK(variables("set -a; HELM_A=1; unset HELM_DRIVER; helm") == "HELM_A=1");
   CHECK(variables("b && export HELM_A=1; helm") == "HELM_A=? HELM_DRIVER=secret");
   CHECK(runs_in_script("helm; . /etc/site").at(0).doubt == "/etc/site");
-  CHECK(runs_in_script("helm").at(0) == HelmRun{.environment = {{"HELM_DRIVER", {"secret"}}}});
-  CHECK(runs_in_script("cd /m/a; cd ..; helm").at(0).directory == ShellWord{"/m"});
+  CHECK(runs_in_script("helm").at(0) == shell::HelmRun{.environment = {{"HELM_DRIVER", {"secret"}}}});
+  CHECK(runs_in_script("cd /m/a; cd ..; helm").at(0).directory == shell::ShellWord{"/m"});
   CHECK_FALSE(runs_in_script("b && cd /m; helm").at(0).directory.is_known());
-  CHECK(runs_in_script("helm <<END\na: $NAME\nEND").at(0).input == ShellWord{"a: web\n"});
-  CHECK(runs_in_script("helm </m/values.yaml").at(0).input == ShellWord{"a: 1\n"});
+  CHECK(runs_in_script("helm <<END\na: $NAME\nEND").at(0).input == shell::ShellWord{"a: web\n"});
+  CHECK(runs_in_script("helm </m/values.yaml").at(0).input == shell::ShellWord{"a: 1\n"});
   CHECK_FALSE(runs_in_script("b | helm").at(0).input.value().is_known());
 }
 
@@ -234,7 +234,7 @@ TEST_CASE("a run skips a version only where a comparison of the installed with t
   for (const auto& [expected, scripts] : cases) {
     for (const std::string& script : scripts) {
       CAPTURE(script);
-      const HelmRun run =
+      const shell::HelmRun run =
           runs_in_script("A=$(helm list | cut -f9); B=$(helm search repo x | cut -f2)\n" + script).back();
       CHECK(trim(std::string(run.skips_same_version ? "same" : "") + (run.skips_older_version ? " older" : "")) ==
             expected);
@@ -266,7 +266,7 @@ TEST_CASE("a file that the script writes is known until anything else may have w
 }
 
 TEST_CASE("the example chart's script is read") {
-  const std::vector<HelmRun> runs = find_helm_runs(
+  const std::vector<shell::HelmRun> runs = shell::find_helm_runs(
       {"sh", "-c", read_file(DRIFTGATE_SOURCE_DIR "/examples/trainer/files/upgrade.sh")},
       {lookup_in({{"RELEASE_NAME", "r"}, {"RELEASE_NAMESPACE", "n"}, {"CHART_NAME", "c"}, {"REPO_URL", "u"}}),
        lookup_in({})});
@@ -275,13 +275,14 @@ TEST_CASE("the example chart's script is read") {
 }
 
 TEST_CASE("an annotation's words may span lines, and a quoted one reads back as itself") {
-  const VariableLookup variables = script_surroundings().variable;
-  CHECK(spelled_command(split_shell_words("a \\\n $FLAGS\r\n'b c' # d\n\"$OTHER\"", variables)) == "a|-a|-b|b c|?");
-  CHECK_THROWS_AS(split_shell_words("a; b", variables), Error);
+  const shell::VariableLookup variables = script_surroundings().variable;
+  CHECK(spelled_command(shell::split_shell_words("a \\\n $FLAGS\r\n'b c' # d\n\"$OTHER\"", variables)) ==
+        "a|-a|-b|b c|?");
+  CHECK_THROWS_AS(shell::split_shell_words("a; b", variables), Error);
   Dice dice(7);
   for (int i = 0; i < 300; ++i) {
     const std::string word = dice.text({"a", " ", "'", "\"", "$NAME", "\\", "\n", "#", ";", "`", ">", "*"}, 6);
-    REQUIRE(split_shell_words(shell_quote(word), variables) == ShellCommand{{word}});
+    REQUIRE(shell::split_shell_words(shell_quote(word), variables) == shell::ShellCommand{{word}});
   }
 }
 

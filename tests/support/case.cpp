@@ -12,7 +12,7 @@ Case::Case()
                    {.namespace_name = "lab", .name = "app", .chart = "app", .installed = "1.0.0", .target = "1.1.0"},
                .rendered = true,
                .is_predicted = true},
-      render([](const UpgradeFlags& /*flags*/, bool /*anew*/) { return std::make_shared<const Rendering>(); }) {
+      render([](const UpgradeFlags& /*flags*/, bool /*anew*/) { return std::make_shared<const helm::Rendering>(); }) {
   scenario.subject.upgrade.flags.values_mode = ValuesMode::kReuse;
   inputs.given = inputs.overrides = inputs.release.deployed.overrides = Json::object();
   inputs.release.deployed.revision = 1;
@@ -52,19 +52,19 @@ Case& Case::beside(const Json& object) {
 }
 
 Case& Case::defaults(const std::string& installed, const std::string& next) {
-  const Published published = chart_with("1.0.0", installed);
-  const Published target = chart_with("1.1.0", next);
+  const chart::Published published = chart_with("1.0.0", installed);
+  const chart::Published target = chart_with("1.1.0", next);
   const Json file = {{"name", "templates/a.yaml"},
                      {"data", base64_encode(published.files.by_path.at("templates/a.yaml"))}};
   inputs.release.deployed.chart = {
       {"metadata", published.files.metadata()}, {"values", yaml(installed)}, {"templates", Json::array({file})}};
-  inputs.charts = {TargetChart{"1.1.0", target.files, target.content, "", nullptr, true}, {published}};
-  inputs.defaults = defaults_of(target.files);
+  inputs.charts = {chart::TargetChart{"1.1.0", target.files, target.content, "", nullptr, true}, {published}};
+  inputs.defaults = chart::defaults_of(target.files);
   return *this;
 }
 
 Case& Case::under(const std::string& file) {
-  policy = parse_policy(file, "policy.yaml", all_rules());
+  policy = parse_policy(file, "policy.yaml", plan::all_rules());
   return *this;
 }
 
@@ -73,22 +73,22 @@ Case& Case::with(const std::function<void(Case&)>& change) {
   return *this;
 }
 
-Judgement Case::judgement() {
-  ApiClient api({.impersonated_user = "ana"}, Deadline(std::chrono::minutes(1)), server);
-  Cluster cluster(api);
-  Accounts accounts(api);
-  Lookups lookups{cluster, inputs, accounts, policy, state, redactor, render};
-  return judge({scenario, policy, state, redactor}, gather(scenario, lookups),
-               [&](const UpgradeFlags& flags, Remarks& remarks) -> const Future* {
-                 if (!future) return nullptr;
-                 future->scenario.subject.upgrade.flags = flags;
-                 const Outcome found =
-                     run_rules({future->scenario, policy, state, redactor}, gather(future->scenario, lookups));
-                 future->findings = found.findings;
-                 future->errors = found.remarks.errors;
-                 future->networks = lookups.networks(future->scenario, remarks);
-                 return &*future;
-               });
+plan::Judgement Case::judgement() {
+  kube::ApiClient api({.impersonated_user = "ana"}, Deadline(std::chrono::minutes(1)), server);
+  kube::Cluster cluster(api);
+  predict::Accounts accounts(api);
+  rules::Lookups lookups{cluster, inputs, accounts, policy, state, redactor, render};
+  return plan::judge({scenario, policy, state, redactor}, plan::gather(scenario, lookups),
+                     [&](const UpgradeFlags& flags, Remarks& remarks) -> const rules::Future* {
+                       if (!future) return nullptr;
+                       future->scenario.subject.upgrade.flags = flags;
+                       const rules::Outcome found = plan::run_rules({future->scenario, policy, state, redactor},
+                                                                    plan::gather(future->scenario, lookups));
+                       future->findings = found.findings;
+                       future->errors = found.remarks.errors;
+                       future->networks = lookups.networks(future->scenario, remarks);
+                       return &*future;
+                     });
 }
 
 std::string Case::outcome() {
@@ -123,11 +123,11 @@ Json workload_with(const std::string& pod, const std::string& container, const s
                             container + "}], " + pod + "}}}");
 }
 
-Published chart_with(const std::string& version, const std::string& values, const std::string& text) {
-  const ChartFiles files{{{"Chart.yaml", "{apiVersion: v2, name: app, version: " + version + "}"},
-                          {"values.yaml", values},
-                          {"templates/a.yaml", "{{ .Values.size }}" + text}}};
-  return {{version}, "", files, content_of(files)};
+chart::Published chart_with(const std::string& version, const std::string& values, const std::string& text) {
+  const chart::ChartFiles files{{{"Chart.yaml", "{apiVersion: v2, name: app, version: " + version + "}"},
+                                 {"values.yaml", values},
+                                 {"templates/a.yaml", "{{ .Values.size }}" + text}}};
+  return {{version}, "", files, chart::content_of(files)};
 }
 
 Case scaled(int live, int target, int after, const std::string& manager) {
@@ -143,10 +143,10 @@ Json network_policy(const std::string& spec) {
 
 Json letting_in(const std::string& ports) { return network_policy("ingress: [{ports: [" + ports + "]}]"); }
 
-std::function<void(Case&)> answering(const std::string& request, const HttpResponse& response) {
+std::function<void(Case&)> answering(const std::string& request, const net::HttpResponse& response) {
   return [=](Case& it) { it.server->answers[request] = response; };
 }
 
-HttpResponse no_right() { return refusal_of(403, R"(User "ana" cannot list that resource)"); }
+net::HttpResponse no_right() { return refusal_of(403, R"(User "ana" cannot list that resource)"); }
 
 }  // namespace driftgate

@@ -32,7 +32,7 @@ struct Case {
   /// For anything else.
   Case& with(const std::function<void(Case&)>& change);
 
-  Judgement judgement();
+  plan::Judgement judgement();
   Plan plan() { return judgement().plan; }
 
   /// The verdict and each finding: "hold patch-reverted:hold".
@@ -42,13 +42,13 @@ struct Case {
   std::string actions();
 
   Scenario scenario;
-  Inputs inputs;
+  predict::Inputs inputs;
   State state;
-  Redactor redactor;
+  redact::Redactor redactor;
   Policy policy = default_policy();
   std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
-  Lookups::RenderFunction render;
-  std::optional<Future> future;  ///< Of any proposal.
+  rules::Lookups::RenderFunction render;
+  std::optional<rules::Future> future;  ///< Of any proposal.
 };
 
 /// A row of a rule's table.
@@ -64,7 +64,7 @@ void check_rows(std::vector<Row> rows);
 Json workload_with(const std::string& pod, const std::string& container = "", const std::string& kind = "Deployment");
 
 /// A chart whose one template prints the value `size`, and then `text`.
-Published chart_with(const std::string& version, const std::string& values, const std::string& text = "");
+chart::Published chart_with(const std::string& version, const std::string& values, const std::string& text = "");
 
 /// A Deployment that was shipped with one replica, and was scaled by `manager`.
 Case scaled(int live, int target, int after, const std::string& manager = "kubectl");
@@ -74,8 +74,8 @@ Json network_policy(const std::string& spec);
 Json letting_in(const std::string& ports);
 
 /// The server gives `response` to each request whose "METHOD path" has `request` in it.
-std::function<void(Case&)> answering(const std::string& request, const HttpResponse& response);
+std::function<void(Case&)> answering(const std::string& request, const net::HttpResponse& response);
 
-HttpResponse no_right();
+net::HttpResponse no_right();
 
 }  // namespace driftgate

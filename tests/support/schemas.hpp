@@ -6,7 +6,7 @@
 namespace driftgate {
 
 /// A kind with one of each way of merging, in the terms of the server's OpenAPI document.
-inline Schema workload_schema() {
+inline merge::Schema workload_schema() {
   static const auto definitions = std::make_shared<const Json>(yaml(R"(
 io.k8s.api.apps.v1.Workload:
   x-kubernetes-group-version-kind: [{group: apps, version: v1, kind: Workload}]
@@ -21,7 +21,7 @@ io.k8s.api.apps.v1.Workload:
     selector: {allOf: [{$ref: "#/components/schemas/Selector"}]}
 Selector: {x-kubernetes-map-type: atomic}
 )"));
-  return Schema::of_kind(definitions, "apps", "v1", "Workload");
+  return merge::Schema::of_kind(definitions, "apps", "v1", "Workload");
 }
 
 }  // namespace driftgate

@@ -47,11 +47,11 @@ const ServedKind& served_kind(const std::string& kind) {
   return *found;
 }
 
-HttpResponse answer_of(const Json& body) { return {.status = 200, .body = to_text(body)}; }
+net::HttpResponse answer_of(const Json& body) { return {.status = 200, .body = to_text(body)}; }
 
 }  // namespace
 
-HttpResponse refusal_of(long status, const std::string& message, const std::string& reason) {
+net::HttpResponse refusal_of(long status, const std::string& message, const std::string& reason) {
   return {.status = status, .body = to_text({{"message", message}, {"reason", reason}})};
 }
 
@@ -66,13 +66,14 @@ Json object_of_kind(const std::string& kind, const std::string& name, const std:
 
 void FakeServer::put(const Json& object) {
   const ObjectRef ref = reference_to(object);
-  objects_[api_path(ref.api_version, served_kind(ref.kind).plural, ref.namespace_name, ref.name)] = object;
+  objects_[kube::api_path(ref.api_version, served_kind(ref.kind).plural, ref.namespace_name, ref.name)] = object;
 }
 
-std::vector<HttpResponse> FakeServer::exchange(const Connection& /*connection*/,
-                                               const std::vector<ApiRequest>& requests, const Deadline& /*deadline*/) {
-  std::vector<HttpResponse> responses;
-  for (const ApiRequest& request : requests) {
+std::vector<net::HttpResponse> FakeServer::exchange(const kube::Connection& /*connection*/,
+                                                    const std::vector<kube::ApiRequest>& requests,
+                                                    const Deadline& /*deadline*/) {
+  std::vector<net::HttpResponse> responses;
+  for (const kube::ApiRequest& request : requests) {
     asked.push_back(request.method + " " + request.path);
     const auto given =
         std::ranges::find_if(answers, [&](const auto& entry) { return contains(asked.back(), entry.first); });
@@ -81,7 +82,7 @@ std::vector<HttpResponse> FakeServer::exchange(const Connection& /*connection*/,
   return responses;
 }
 
-HttpResponse FakeServer::answer(const ApiRequest& request) const {
+net::HttpResponse FakeServer::answer(const kube::ApiRequest& request) const {
   const std::string path = split(request.path, '?').front();
   if (request.method == "POST") return answer_of(request.body);
   if (path == "/version") return answer_of({{"gitVersion", "v1.34.0"}});
@@ -93,7 +94,7 @@ HttpResponse FakeServer::answer(const ApiRequest& request) const {
   }
   Json resources;
   for (const auto& [api_version, kind, plural, namespaced] : kServedKinds) {
-    if (path == api_path(api_version, "", ""))
+    if (path == kube::api_path(api_version, "", ""))
       resources.push_back(
           {{"name", plural}, {"kind", kind}, {"namespaced", namespaced}, {"verbs", Strings{"list", "delete"}}});
     if (!path.ends_with(std::string("/") + plural)) continue;

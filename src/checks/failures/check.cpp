@@ -5,7 +5,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::failures {
 namespace {
 
 constexpr const char* kWaitForFix = "wait for a chart version that passes";
@@ -13,14 +13,15 @@ constexpr const char* kWaitForFix = "wait for a chart version that passes";
 void offer_ways_past(const Scenario& scenario, const Refusal& refusal, const Text& fix, Draft& finding) {
   if (refusal.is_about_ownership) {
     finding.remedy = {{"Give it to Helm", "",
-                       upgrade_command(scenario, [](UpgradeFlags& flags) { flags.take_ownership = true; }),
+                       rules::upgrade_command(scenario, [](UpgradeFlags& flags) { flags.take_ownership = true; }),
                        "(Helm 3.17 or later)"}};
   } else if (contains(refusal.reason, "namespaces \"" + scenario.subject.namespace_name + "\" not found")) {
-    finding.remedy = {way("Make the namespace", upgrade_command(scenario, nullptr, {"--create-namespace"}))};
+    finding.remedy = {
+        rules::way("Make the namespace", rules::upgrade_command(scenario, nullptr, {"--create-namespace"}))};
   } else {
-    offer_a_value(scenario, "Fix it", fix, finding);
+    rules::offer_a_value(scenario, "Fix it", fix, finding);
   }
-  finding.remedy.push_back(way("Try it anyway", accept_command(scenario, finding)));
+  finding.remedy.push_back(rules::way("Try it anyway", rules::accept_command(scenario, finding)));
 }
 
 /// Helm's errors name an object without its API version.
@@ -33,7 +34,7 @@ std::optional<ObjectRef> completed(const Scenario& scenario, std::optional<Objec
 
 Draft render_failure(const Scenario& scenario) {
   const Refusal& refusal = *scenario.render_refusal;
-  Draft finding = target_finding(scenario, kUpgradeFails, completed(scenario, refusal.object), "");
+  Draft finding = rules::target_finding(scenario, kUpgradeFails, completed(scenario, refusal.object), "");
   const Text reason = as_message(refusal.reason);
   if (refusal.object) {
     finding.summary = "The " + scenario.operation() + " would fail: " + scenario.named(*refusal.object) +
@@ -47,22 +48,23 @@ Draft render_failure(const Scenario& scenario) {
   return finding;
 }
 
-Draft object_failure(const Context& context, const ReleaseObject& object, const Refusal& refusal, const Text& when) {
+Draft object_failure(const rules::Context& context, const ReleaseObject& object, const Refusal& refusal,
+                     const Text& when) {
   const Scenario& scenario = context.scenario;
-  Draft finding = target_finding(scenario, kUpgradeFails, object.ref, as_name(refusal.path));
+  Draft finding = rules::target_finding(scenario, kUpgradeFails, object.ref, as_name(refusal.path));
   finding.summary =
       "The " + scenario.operation() + " would fail on " + scenario.named(object.ref) + ": " + when + refusal.reason;
   Texts patched;
-  for (const Patch& patch : find_patches(scenario, object)) {
+  for (const predict::Patch& patch : predict::find_patches(scenario, object)) {
     if (patch.is_deletion()) continue;
-    patched.push_back(path_text(context, object, patch.change.path) + (patch.author ? " " : "") +
-                      when_and_who(scenario, patch.author));
+    patched.push_back(rules::path_text(context, object, patch.change.path) + (patch.author ? " " : "") +
+                      rules::when_and_who(scenario, patch.author));
   }
   if (!patched.empty() && !refusal.is_about_ownership) {
     finding.detail = "A patch may be the cause; the object has: " + some_of(patched, 4) + ".";
   }
   if (const ReleaseObject* hook =
-          object.hook ? nullptr : hook_that_mentions(scenario, true, {"delete", object.ref.name})) {
+          object.hook ? nullptr : predict::hook_that_mentions(scenario, true, {"delete", object.ref.name})) {
     finding.detail += Text(finding.detail.empty() ? "" : " ") + "The pre-upgrade hook " + scenario.named(hook->ref) +
                       " may deal with it, by deleting it first. What a hook does is not predicted.";
   }
@@ -70,17 +72,17 @@ Draft object_failure(const Context& context, const ReleaseObject& object, const 
   return finding;
 }
 
-void judge_failures(const Context& context, const Quotas& quotas, Outcome& outcome) {
+void judge_failures(const rules::Context& context, const Quotas& quotas, rules::Outcome& outcome) {
   const Scenario& scenario = context.scenario;
   Drafts& findings = outcome.findings;
   if (!scenario.flags_refusal.empty()) {
-    Draft finding = target_finding(scenario, kUpgradeFails, std::nullopt, "", scenario.flags_refusal);
+    Draft finding = rules::target_finding(scenario, kUpgradeFails, std::nullopt, "", scenario.flags_refusal);
     finding.summary = "The " + scenario.operation() + " would fail: " + as_name(scenario.flags_refusal);
-    finding.remedy = {
-        way("Fix it", scenario.subject.upgrader ? "correct the flags of the upgrade; if it runs another Helm than the "
-                                                  "report says, annotate the CronJob with driftgate/helm-version"
-                                                : "correct the flags of the upgrade"),
-        way("Try it anyway", accept_command(scenario, finding))};
+    finding.remedy = {rules::way("Fix it", scenario.subject.upgrader
+                                               ? "correct the flags of the upgrade; if it runs another Helm than the "
+                                                 "report says, annotate the CronJob with driftgate/helm-version"
+                                               : "correct the flags of the upgrade"),
+                      rules::way("Try it anyway", rules::accept_command(scenario, finding))};
     findings.push_back(std::move(finding));
   }
   if (scenario.render_refusal) findings.push_back(render_failure(scenario));
@@ -96,6 +98,6 @@ void judge_failures(const Context& context, const Quotas& quotas, Outcome& outco
 
 }  // namespace
 
-Check failures_check() { return make_check(gather_quotas, judge_failures); }
+rules::Check failures_check() { return rules::make_check(gather_quotas, judge_failures); }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::failures

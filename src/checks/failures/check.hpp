@@ -2,13 +2,13 @@
 
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::failures {
 
 inline const Rule kUpgradeFails =
-    declare_rule({.name = "upgrade-fails", .action = Action::kHold, .fails_upgrade = true});
+    rules::declare_rule({.name = "upgrade-fails", .action = Action::kHold, .fails_upgrade = true});
 
 /// What Helm or the server would refuse.
-Check failures_check();
+rules::Check failures_check();
 
 /// By the name that a quota has for each resource.
 using Usage = std::map<std::string, double>;
@@ -22,9 +22,9 @@ struct Quota {
 };
 using Quotas = std::vector<Quota>;
 
-Quotas gather_quotas(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
+Quotas gather_quotas(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 
 /// What no single dry-run shows: the size of the record, a quota for several objects, and a node port asked for twice.
 void judge_sums(const Scenario& scenario, const Quotas& quotas, Drafts& findings);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::failures

@@ -8,7 +8,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::failures {
 namespace {
 
 constexpr size_t kLargestRecord = size_t{1} << 20U;
@@ -25,14 +25,14 @@ Usage usage_of(const Json& object, const std::string& plural) {
   } else if (ref.is("", "PersistentVolumeClaim")) {
     const std::string of_class = text_at(object, {"spec", "storageClassName"}) + ".storageclass.storage.k8s.io/";
     usage["requests.storage"] = usage[of_class + "requests.storage"] =
-        amount_of(at(object, {"spec", "resources", "requests", "storage"}));
+        merge::amount_of(at(object, {"spec", "resources", "requests", "storage"}));
     usage[of_class + plural] = 1;
   }
   return usage;
 }
 
 /// Helm deletes last, so what goes makes no room. An object that is refused by itself has its own finding.
-Usage growth_of(Cluster& cluster, const ReleaseObject& object) {
+Usage growth_of(kube::Cluster& cluster, const ReleaseObject& object) {
   if (object.hook || !object.upgrade || object.upgrade->refusal || object.target.is_null() ||
       object.ref.namespace_name.empty())
     return {};
@@ -45,7 +45,7 @@ Usage growth_of(Cluster& cluster, const ReleaseObject& object) {
 }
 
 /// The dry-run of each object has met the quotas, so only a sum can be missed. That matters for what is scarce.
-void add_unseen_quota(const Scenario& scenario, Cluster& cluster, const std::string& place, Remarks& remarks) {
+void add_unseen_quota(const Scenario& scenario, kube::Cluster& cluster, const std::string& place, Remarks& remarks) {
   std::map<std::string, Texts> takers;
   for (const ReleaseObject& object : scenario.objects) {
     if (object.ref.namespace_name != place) continue;
@@ -65,10 +65,10 @@ void add_unseen_quota(const Scenario& scenario, Cluster& cluster, const std::str
 
 Draft sum_failure(const Scenario& scenario, const std::optional<ObjectRef>& object, const Text& path, const Text& why,
                   const Text& fix) {
-  Draft finding = target_finding(scenario, kUpgradeFails, object, path, "together");
+  Draft finding = rules::target_finding(scenario, kUpgradeFails, object, path, "together");
   finding.summary = "The " + scenario.operation() + " would fail: " + why;
-  offer_a_value(scenario, "Fix it", fix, finding);
-  finding.remedy.push_back(way("Try it anyway", accept_command(scenario, finding)));
+  rules::offer_a_value(scenario, "Fix it", fix, finding);
+  finding.remedy.push_back(rules::way("Try it anyway", rules::accept_command(scenario, finding)));
   return finding;
 }
 
@@ -93,22 +93,23 @@ void judge_node_ports(const Scenario& scenario, Drafts& findings) {
 
 }  // namespace
 
-Quotas gather_quotas(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+Quotas gather_quotas(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
   std::map<std::string, Usage> growth;
   for (const ReleaseObject& object : scenario.objects) {
     for (const auto& [name, amount] : growth_of(lookups.cluster, object))
       growth[object.ref.namespace_name][name] += amount;
   }
   // Helm stores its new record first. From the tenth on, it usually makes room for that.
-  if (const ObjectRef record = next_record(scenario);
+  if (const ObjectRef record = predict::next_record(scenario);
       growth.contains(record.namespace_name) && scenario.last_revision < 10) {
     for (const auto& [name, amount] : usage_of(as_json(record), lowercase(record.kind) + "s"))
       growth[record.namespace_name][name] += amount;
   }
   Quotas quotas;
   for (const auto& [place, more] : growth) {
-    const auto found =
-        lookups.cluster.api().list_if_allowed({{api_path("v1", "resourcequotas", place), "ResourceQuotas"}}).front();
+    const auto found = lookups.cluster.api()
+                           .list_if_allowed({{kube::api_path("v1", "resourcequotas", place), "ResourceQuotas"}})
+                           .front();
     if (!found) add_unseen_quota(scenario, lookups.cluster, place, remarks);
     for (const Json& quota : found.value_or(std::vector<Json>())) {
       if (!list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null()) continue;
@@ -129,7 +130,8 @@ void judge_sums(const Scenario& scenario, const Quotas& quotas, Drafts& findings
   }
   for (const auto& [ref, hard, used, more] : quotas) {
     for (const auto& [name, amount] : more) {
-      if (!hard.contains(name) || !used.contains(name) || amount_of(used[name]) + amount <= amount_of(hard[name]))
+      if (!hard.contains(name) || !used.contains(name) ||
+          merge::amount_of(used[name]) + amount <= merge::amount_of(hard[name]))
         continue;
       const Text why = "together its objects need " + as_name(fmt::format("{:.0f}", amount)) + " more of " +
                        as_name(name) + ", and " + scenario.named(ref) + " has " + as_name(plain_text(used[name])) +
@@ -141,4 +143,4 @@ void judge_sums(const Scenario& scenario, const Quotas& quotas, Drafts& findings
   judge_node_ports(scenario, findings);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::failures

@@ -4,10 +4,10 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::losses {
 namespace {
 
-LossFacts gather_losses(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+LossFacts gather_losses(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
   LossFacts facts{.dropped = find_dropped_fields(scenario)};
   remarks.attempt([&] { facts.dependents = gather_dependents(scenario, lookups, remarks); });
   remarks.attempt([&] { facts.redrawn = gather_redrawn(scenario, lookups, remarks); });
@@ -35,7 +35,7 @@ void judge_capacity(const Scenario& scenario, Drafts& findings) {
     const Json& after = replicas(object.expected());
     const bool stops_stating = !replicas(object.shipped).is_null() && replicas(object.target).is_null();
     if (object.hook || !stops_stating || !now.is_number() || !after.is_number() || after >= now) continue;
-    Draft finding = target_finding(scenario, kCapacityLost, object.ref, "spec.replicas");
+    Draft finding = rules::target_finding(scenario, kCapacityLost, object.ref, "spec.replicas");
     finding.summary = scenario.named(object.ref) + " would fall from " + as_name(to_text(now)) + " replicas to " +
                       as_name(to_text(after));
     finding.detail = as_name(scenario.subject.target) +
@@ -43,14 +43,14 @@ void judge_capacity(const Scenario& scenario, Drafts& findings) {
                      "those pods are gone.";
     finding.facts = {{"replicas", now}, {"after", after}};
     if (scenario.subject.apply == ApplyMethod::kServerSide)
-      finding.remedy = {way("Keep them", hand_over_replicas(scenario, object))};
-    offer_a_value(scenario, "Fix it", "have the chart go on stating it", finding);
-    finding.remedy.push_back(way("Let it fall", accept_command(scenario, finding)));
+      finding.remedy = {rules::way("Keep them", hand_over_replicas(scenario, object))};
+    rules::offer_a_value(scenario, "Fix it", "have the chart go on stating it", finding);
+    finding.remedy.push_back(rules::way("Let it fall", rules::accept_command(scenario, finding)));
     findings.push_back(std::move(finding));
   }
 }
 
-void judge_losses(const Context& context, const LossFacts& facts, Outcome& outcome) {
+void judge_losses(const rules::Context& context, const LossFacts& facts, rules::Outcome& outcome) {
   judge_deletions(context.scenario, facts, outcome.findings);
   judge_redrawn(context.scenario, facts, outcome.findings);
   judge_dropped_fields(context, facts, outcome.findings);
@@ -60,18 +60,19 @@ void judge_losses(const Context& context, const LossFacts& facts, Outcome& outco
 
 }  // namespace
 
-Check losses_check() { return make_check(gather_losses, judge_losses, amend_deletions); }
+rules::Check losses_check() { return rules::make_check(gather_losses, judge_losses, amend_deletions); }
 
-std::vector<const Pod*> users_of(const ObjectRef& ref, const std::string& key, const std::vector<Pod>& pods) {
-  const auto names_it = [&](const Reference& reference) {
+std::vector<const kube::Pod*> users_of(const ObjectRef& ref, const std::string& key,
+                                       const std::vector<kube::Pod>& pods) {
+  const auto names_it = [&](const kube::Reference& reference) {
     return reference.to.identity() == ref.identity() && (key.empty() || reference.key.empty() || reference.key == key);
   };
-  std::vector<const Pod*> users;
-  for (const Pod& pod : pods) {
+  std::vector<const kube::Pod*> users;
+  for (const kube::Pod& pod : pods) {
     const Json alone = {{"kind", "Pod"}, {"metadata", {{"namespace", pod.object.namespace_name}}}, {"spec", pod.spec}};
-    if (!pod.is_copy && std::ranges::any_of(required_references(alone), names_it)) users.push_back(&pod);
+    if (!pod.is_copy && std::ranges::any_of(kube::required_references(alone), names_it)) users.push_back(&pod);
   }
   return users;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::losses

@@ -2,16 +2,16 @@
 
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::losses {
 
-inline const Rule kObjectDeleted = declare_rule({"object-deleted", Action::kHold});
-inline const Rule kSecretRegenerated = declare_rule({"secret-regenerated", Action::kHold});
-inline const Rule kFieldDropped = declare_rule({"field-dropped", Action::kHold});
-inline const Rule kCrdStale = declare_rule({"crd-stale", Action::kWarn});
-inline const Rule kCapacityLost = declare_rule({"capacity-lost", Action::kHold});
+inline const Rule kObjectDeleted = rules::declare_rule({"object-deleted", Action::kHold});
+inline const Rule kSecretRegenerated = rules::declare_rule({"secret-regenerated", Action::kHold});
+inline const Rule kFieldDropped = rules::declare_rule({"field-dropped", Action::kHold});
+inline const Rule kCrdStale = rules::declare_rule({"crd-stale", Action::kWarn});
+inline const Rule kCapacityLost = rules::declare_rule({"capacity-lost", Action::kHold});
 
 /// What exists now or is in the target, and would be gone after the upgrade.
-Check losses_check();
+rules::Check losses_check();
 
 /// What depends on an object that the upgrade deletes.
 struct Dependents {
@@ -30,7 +30,7 @@ struct Redrawn {
 /// A part of the target that after lacks, or one that after keeps in its place.
 struct DroppedField {
   const ReleaseObject* object = nullptr;
-  Path path;
+  merge::Path path;
   bool lingers = false;
 };
 
@@ -48,25 +48,28 @@ struct LossFacts {
   std::vector<StaleCrd> stale_crds;
 };
 
-std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Lookups& lookups,
+std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, rules::Lookups& lookups,
                                                              Remarks& remarks);
-std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
+std::vector<Redrawn> gather_redrawn(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 std::vector<DroppedField> find_dropped_fields(const Scenario& scenario);
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
-                                        Lookups& lookups, Remarks& remarks);
+                                        rules::Lookups& lookups, Remarks& remarks);
 
 void judge_deletions(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
 void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
-void judge_dropped_fields(const Context& context, const LossFacts& facts, Drafts& findings);
+void judge_dropped_fields(const rules::Context& context, const LossFacts& facts, Drafts& findings);
 void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
 
 /// Holds for each workload or Service that goes only because reused values hide a default.
-void amend_deletions(const Context& context, const LossFacts& facts, const Futures& futures, Outcome& outcome);
+void amend_deletions(const rules::Context& context, const LossFacts& facts, const rules::Futures& futures,
+                     rules::Outcome& outcome);
 
 /// The value of a Secret's key as a manifest has it; nothing where it has none.
-std::optional<std::string> rendered_value(const Manifest& manifest, const ObjectRef& secret, const std::string& key);
+std::optional<std::string> rendered_value(const helm::Manifest& manifest, const ObjectRef& secret,
+                                          const std::string& key);
 
 /// The workloads among `pods` that cannot start without the object, or without that key of it.
-std::vector<const Pod*> users_of(const ObjectRef& ref, const std::string& key, const std::vector<Pod>& pods);
+std::vector<const kube::Pod*> users_of(const ObjectRef& ref, const std::string& key,
+                                       const std::vector<kube::Pod>& pods);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::losses

@@ -3,7 +3,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::losses {
 namespace {
 
 using Files = std::map<std::string, std::string>;
@@ -16,21 +16,22 @@ bool defines_the_same(const Json& file, const Json& live) {
       versions[text_at(version, {"name"})] = {{"served", at(version, {"served"})}, {"schema", at(version, {"schema"})}};
     return versions;
   };
-  return std::ranges::all_of(differences(by_name(live), by_name(file), {}),
-                             [](const Difference& one) { return is_blank(one.from) && is_blank(one.to); });
+  return std::ranges::all_of(merge::differences(by_name(live), by_name(file), {}),
+                             [](const merge::Difference& one) { return is_blank(one.from) && is_blank(one.to); });
 }
 
 /// `helm show crds` runs files together unless each starts a document, so of several, only `paths` are unpacked.
-Commands apply_command(const Scenario& scenario, const TargetChart& chart, const Files& files, const Strings& paths) {
+Commands apply_command(const Scenario& scenario, const chart::TargetChart& chart, const Files& files,
+                       const Strings& paths) {
   const Subject& subject = scenario.subject;
   Strings apply = Strings{"kubectl", "apply", "--server-side", "--force-conflicts"} + subject.words.sign_in_flags;
   if (files.size() == 1)
-    return {{Strings{"helm", "show", "crds"} + chart_arguments(subject)}, {apply + Strings{"-f", "-"}, true}};
+    return {{Strings{"helm", "show", "crds"} + rules::chart_arguments(subject)}, {apply + Strings{"-f", "-"}, true}};
   const std::string name = text_at(chart.files.metadata(), {"name"});
   std::string folder = name + "-" + subject.target;
   Commands commands;
   if (chart.is_published) {
-    commands = {{Strings{"helm", "pull"} + chart_arguments(subject) + Strings{"--untar", "--untardir", folder}}};
+    commands = {{Strings{"helm", "pull"} + rules::chart_arguments(subject) + Strings{"--untar", "--untardir", folder}}};
   } else if (!std::filesystem::is_directory(subject.chart_argument())) {
     commands = {{Strings{"mkdir", "-p", folder}}, {Strings{"tar", "-xzf", subject.chart_argument(), "-C", folder}}};
   }
@@ -42,14 +43,14 @@ Commands apply_command(const Scenario& scenario, const TargetChart& chart, const
 }  // namespace
 
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
-                                        Lookups& lookups, Remarks& remarks) {
-  const Inputs& inputs = lookups.inputs;
+                                        rules::Lookups& lookups, Remarks& remarks) {
+  const predict::Inputs& inputs = lookups.inputs;
   if (!inputs.charts || !inputs.charts->target || !scenario.kinds_to_come.empty()) return {};
-  const TargetChart& chart = *inputs.charts->target;
-  const Files files = crd_files(chart.files);
+  const chart::TargetChart& chart = *inputs.charts->target;
+  const Files files = chart::crd_files(chart.files);
   if (files.empty()) return {};
-  Files installed = crd_files(read_recorded_chart(inputs.release.deployed.chart));
-  if (!inputs.charts->installed.empty()) installed.merge(crd_files(inputs.charts->installed.front().files));
+  Files installed = chart::crd_files(chart::read_recorded_chart(inputs.release.deployed.chart));
+  if (!inputs.charts->installed.empty()) installed.merge(chart::crd_files(inputs.charts->installed.front().files));
   const bool any_pruned =
       std::ranges::any_of(dropped, [](const DroppedField& field) { return !field.object->schema.is_built_in(); });
 
@@ -68,10 +69,10 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
       return !reference_to(crd).is("apiextensions.k8s.io", "CustomResourceDefinition");
     });
     const auto read = [](const Json& crd) {
-      return ApiRequest{
-          .path = api_path("apiextensions.k8s.io/v1", "customresourcedefinitions", "", reference_to(crd).name)};
+      return kube::ApiRequest{
+          .path = kube::api_path("apiextensions.k8s.io/v1", "customresourcedefinitions", "", reference_to(crd).name)};
     };
-    const std::vector<ApiResponse> answers = lookups.cluster.api().ask_all(mapped(crds, read));
+    const std::vector<kube::ApiResponse> answers = lookups.cluster.api().ask_all(mapped(crds, read));
     for (size_t i = 0; i < crds.size(); ++i) {
       const ObjectRef kind{text_at(crds[i], {"spec", "group"}) + "/", text_at(crds[i], {"spec", "names", "kind"})};
       const bool is_pruning = std::ranges::any_of(
@@ -98,13 +99,13 @@ void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Drafts& 
   }
   if (stale.empty()) return;
   const Strings names = mapped(stale, [](const StaleCrd& crd) { return crd.ref.name; });
-  Draft finding = target_finding(scenario, kCrdStale, stale.front().ref, "");
-  finding.summary = "Helm will not upgrade " + counted(names.size(), "CRD") + " that " + target_name(scenario) +
+  Draft finding = rules::target_finding(scenario, kCrdStale, stale.front().ref, "");
+  finding.summary = "Helm will not upgrade " + counted(names.size(), "CRD") + " that " + rules::target_name(scenario) +
                     " changes in crds/: " + some_names(names, 2);
   finding.detail = "Helm applies that folder only when it installs. The new version may expect the new definitions.";
   finding.facts = {{"definitions", as_names(names)}};
-  finding.remedy = {way("Upgrade them", stale.front().apply)};
+  finding.remedy = {rules::way("Upgrade them", stale.front().apply)};
   findings.push_back(std::move(finding));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::losses

@@ -4,7 +4,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::losses {
 namespace {
 
 constexpr size_t kMostDependents = 20;
@@ -22,7 +22,7 @@ bool is_made_by_cluster(const ObjectRef& ref, const Json& item) {
 }
 
 /// The kinds of object that go with a Namespace or a CRD.
-std::vector<ObjectRef> kinds_within(Cluster& cluster, const ReleaseObject& holder) {
+std::vector<ObjectRef> kinds_within(kube::Cluster& cluster, const ReleaseObject& holder) {
   if (!is_crd(holder.ref)) return cluster.kinds_in(holder.ref.name);
   for (const Json& version : list_at(holder.live, {"spec", "versions"})) {
     const ObjectRef kind{text_at(holder.live, {"spec", "group"}) + "/" + text_at(version, {"name"}),
@@ -33,7 +33,8 @@ std::vector<ObjectRef> kinds_within(Cluster& cluster, const ReleaseObject& holde
 }
 
 /// What the upgrade deletes in its own right does not count: that is judged by itself.
-Dependents contents_of(Cluster& cluster, const Scenario& scenario, const ReleaseObject& holder, Remarks& remarks) {
+Dependents contents_of(kube::Cluster& cluster, const Scenario& scenario, const ReleaseObject& holder,
+                       Remarks& remarks) {
   Dependents found;
   const auto list = [&](const ObjectRef& kind) {
     const auto take = [&, kind](const Json& item) {
@@ -44,7 +45,7 @@ Dependents contents_of(Cluster& cluster, const Scenario& scenario, const Release
       if (counts && found.names.size() < kMostDependents) found.names.push_back(ref.describe(kind.namespace_name));
       return false;
     };
-    return ListRequest{cluster.collection_of(kind), kind.kind + " objects", true, take};
+    return kube::ListRequest{cluster.collection_of(kind), kind.kind + " objects", true, take};
   };
   try {
     std::vector<ObjectRef> kinds = kinds_within(cluster, holder);
@@ -85,7 +86,7 @@ std::optional<Consequence> consequence_of(const Scenario& scenario, const Releas
   }
   if (!object.target.is_null()) {
     return Consequence{"though the chart still has it",
-                       is_also_a_hook(object)
+                       predict::is_also_a_hook(object)
                            ? "The chart also renders it as a hook, which Helm deletes once it has run."
                            : "Its apiVersion changes, and this Helm takes the old one for an object "
                              "that the chart has dropped. Helm 4.1.1 does not."};
@@ -98,7 +99,7 @@ std::optional<Consequence> consequence_of(const Scenario& scenario, const Releas
     return Consequence{as_name(size) + (phase.empty() ? "" : ", " + as_name(phase)),
                        "Its data may be deleted with it."};
   }
-  if (const auto pod = pod_of(live); pod && pod->has_storage && ref.is("apps", "StatefulSet")) {
+  if (const auto pod = kube::pod_of(live); pod && pod->has_storage && ref.is("apps", "StatefulSet")) {
     return Consequence{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims."};
   }
   if (ref.is("", "Service") && text_at(live, {"spec", "type"}) == "LoadBalancer") {
@@ -128,17 +129,17 @@ std::string successor_of(const Scenario& scenario, const ObjectRef& gone) {
 }
 
 bool is_certificate(const Json& object) {
-  const Strings keys = data_keys(object);
+  const Strings keys = kube::data_keys(object);
   const auto is_pem = [](const std::string& key) { return key.ends_with(".crt") || key.ends_with(".pem"); };
   return text_at(object, {"type"}) == "kubernetes.io/tls" ||
          (std::ranges::any_of(keys, is_pem) &&
           std::ranges::all_of(keys, [&](const std::string& key) { return is_pem(key) || key.ends_with(".key"); }));
 }
 
-bool has_same_content(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone,
+bool has_same_content(const Scenario& scenario, rules::Lookups& lookups, const ReleaseObject& gone,
                       const ReleaseObject& heir) {
-  const Strings keys = data_keys(gone.live);
-  if (keys.empty() || keys != data_keys(heir.expected())) return false;
+  const Strings keys = kube::data_keys(gone.live);
+  if (keys.empty() || keys != kube::data_keys(heir.expected())) return false;
   // A chart often edits the configuration that it renames. The keys of Secrets are too much alike to go by.
   if (gone.ref.kind != "Secret") return true;
   // The tokens of two Secrets cannot be compared.
@@ -151,7 +152,7 @@ bool has_same_content(const Scenario& scenario, Lookups& lookups, const ReleaseO
 }
 
 /// Whether a new object does its job: one with the same content, or one that pods name where they named this.
-bool is_replaced(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone) {
+bool is_replaced(const Scenario& scenario, rules::Lookups& lookups, const ReleaseObject& gone) {
   const auto is_heir = [&](const ReleaseObject* other) {
     return other != nullptr && other->live.is_null() && !other->target.is_null() && other->ref.kind == gone.ref.kind &&
            other->ref.namespace_name == gone.ref.namespace_name;
@@ -160,10 +161,10 @@ bool is_replaced(const Scenario& scenario, Lookups& lookups, const ReleaseObject
   std::set<std::string> heirs_at;
   for (const ReleaseObject& object : scenario.objects) {
     if (is_heir(&object) && has_same_content(scenario, lookups, gone, object)) return true;
-    for (const Reference& reference : required_references(object.live)) {
+    for (const kube::Reference& reference : kube::required_references(object.live)) {
       if (reference.to.identity() == gone.ref.identity()) named_at.insert(reference.path);
     }
-    for (const Reference& reference : required_references(object.expected())) {
+    for (const kube::Reference& reference : kube::required_references(object.expected())) {
       if (is_heir(scenario.find(reference.to))) heirs_at.insert(reference.path);
     }
   }
@@ -171,28 +172,29 @@ bool is_replaced(const Scenario& scenario, Lookups& lookups, const ReleaseObject
 }
 
 /// Charts drop hooks, certificates and renamed objects all the time, and those are seldom used from outside.
-bool others_may_need(const Scenario& scenario, Lookups& lookups, const ReleaseObject& gone) {
+bool others_may_need(const Scenario& scenario, rules::Lookups& lookups, const ReleaseObject& gone) {
   return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, lookups, gone);
 }
 
 Draft deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Consequence& consequence) {
-  Draft finding = target_finding(scenario, kObjectDeleted, object.ref, "");
+  Draft finding = rules::target_finding(scenario, kObjectDeleted, object.ref, "");
   const std::string successor = successor_of(scenario, object.ref);
   finding.summary =
       "The " + scenario.operation() + " would delete " + scenario.named(object.ref) + " (" + consequence.in_short +
       ")" + (successor.empty() ? "" : "; " + as_name(scenario.subject.target) + " calls it " + as_name(successor));
   finding.detail = consequence.detail +
                    (successor.empty() ? "" : " Keeping it does not make " + as_name(successor) + " take it over.");
-  finding.remedy = {
-      way("Keep it", kubectl_on(scenario, "annotate", object.ref, {"helm.sh/resource-policy=keep", "--overwrite"})),
-      way("Let it go", accept_command(scenario, finding))};
-  if (is_also_a_hook(object)) finding.remedy.front() = way("Fix it", "have the chart give the hook a name of its own");
+  finding.remedy = {rules::way("Keep it", rules::kubectl_on(scenario, "annotate", object.ref,
+                                                            {"helm.sh/resource-policy=keep", "--overwrite"})),
+                    rules::way("Let it go", rules::accept_command(scenario, finding))};
+  if (predict::is_also_a_hook(object))
+    finding.remedy.front() = rules::way("Fix it", "have the chart give the hook a name of its own");
   return finding;
 }
 
 }  // namespace
 
-std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, Lookups& lookups,
+std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, rules::Lookups& lookups,
                                                              Remarks& remarks) {
   std::map<const ReleaseObject*, Dependents> found;
   for (const ReleaseObject& object : scenario.objects) {
@@ -202,9 +204,9 @@ std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& sce
       found[&object] = contents_of(lookups.cluster, scenario, object, remarks);
     } else if (ref.group().empty() && is_one_of(ref.kind, {"ConfigMap", "Secret", "ServiceAccount"})) {
       // The release's own workloads are dangling-reference's business.
-      const OutsidePods& outside = lookups.outside_pods(scenario, ref.namespace_name);
+      const kube::OutsidePods& outside = lookups.outside_pods(scenario, ref.namespace_name);
       found[&object].names =
-          mapped(users_of(ref, "", outside.pods), [&](const Pod* pod) { return scenario.name_of(pod->object); });
+          mapped(users_of(ref, "", outside.pods), [&](const kube::Pod* pod) { return scenario.name_of(pod->object); });
       if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, lookups, object)) {
         remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.named(ref),
                                        "who else uses it", outside.missing});
@@ -225,11 +227,12 @@ void judge_deletions(const Scenario& scenario, const LossFacts& facts, Drafts& f
   }
 }
 
-void amend_deletions(const Context& context, const LossFacts& /*facts*/, const Futures& futures, Outcome& outcome) {
+void amend_deletions(const rules::Context& context, const LossFacts& /*facts*/, const rules::Futures& futures,
+                     rules::Outcome& outcome) {
   const Scenario& scenario = context.scenario;
   UpgradeFlags fresh = scenario.subject.upgrade.flags;
-  with_new_defaults(fresh);
-  for (const Future* future : futures) {
+  rules::with_new_defaults(fresh);
+  for (const rules::Future* future : futures) {
     if (future->scenario.subject.upgrade.flags != fresh) continue;
     for (const ReleaseObject& object : scenario.objects) {
       const bool serves =
@@ -240,10 +243,11 @@ void amend_deletions(const Context& context, const LossFacts& /*facts*/, const F
       Draft finding = deletion_finding(scenario, object,
                                        {"only because --reuse-values hides a default", "The chart still has it."});
       if (std::ranges::count(outcome.findings, finding.id, &Draft::id) > 0) continue;
-      finding.remedy.front() = way("Use new defaults", upgrade_command(scenario, with_new_defaults));
+      finding.remedy.front() =
+          rules::way("Use new defaults", rules::upgrade_command(scenario, rules::with_new_defaults));
       outcome.findings.push_back(std::move(finding));
     }
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::losses

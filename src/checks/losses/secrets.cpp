@@ -5,7 +5,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::losses {
 namespace {
 
 /// Without what differs on each render and means the same: the salt of a password's hash, and the time.
@@ -37,17 +37,18 @@ std::string without_pem_blocks(std::string value) {
 }
 
 /// A pod that could start without a Secret reads it all the same.
-Pod with_all_required(Pod pod) {
+kube::Pod with_all_required(kube::Pod pod) {
   pod.spec = parse_json_or_null(replace_all(to_text(pod.spec), R"("optional":true)", R"("optional":false)"));
   return pod;
 }
 
 /// Whether a workload reads a key of one of the release's Secrets now, and no longer will.
-bool gives_up_a_key(const Scenario& scenario, const Pod& now, const Pod& after) {
+bool gives_up_a_key(const Scenario& scenario, const kube::Pod& now, const kube::Pod& after) {
   for (const ReleaseObject& secret : scenario.objects) {
     if (!secret.ref.is("", "Secret")) continue;
-    for (const std::string& key : data_keys(secret.live)) {
-      const bool stays = is_listed(key, data_keys(secret.expected())) && !users_of(secret.ref, key, {after}).empty();
+    for (const std::string& key : kube::data_keys(secret.live)) {
+      const bool stays =
+          is_listed(key, kube::data_keys(secret.expected())) && !users_of(secret.ref, key, {after}).empty();
       if (!stays && !users_of(secret.ref, key, {now}).empty()) return true;
     }
   }
@@ -56,17 +57,17 @@ bool gives_up_a_key(const Scenario& scenario, const Pod& now, const Pod& after) 
 
 /// The pods that run now and will run after the upgrade. Only storage that they have now can hold data.
 struct LastingPods {
-  std::vector<Pod> all;
-  std::vector<Pod> switching;  ///< Those with storage that give up a key: a new key may be the old one, renamed.
+  std::vector<kube::Pod> all;
+  std::vector<kube::Pod> switching;  ///< Those with storage that give up a key: a new key may be the old one, renamed.
 };
 
 LastingPods lasting_pods(const Scenario& scenario) {
   LastingPods pods;
   for (const ReleaseObject& object : scenario.objects) {
-    const auto now = object.hook ? std::nullopt : pod_of(object.live);
-    const auto after = now ? pod_of(object.expected()) : std::nullopt;
+    const auto now = object.hook ? std::nullopt : kube::pod_of(object.live);
+    const auto after = now ? kube::pod_of(object.expected()) : std::nullopt;
     if (!after) continue;
-    Pod& pod = pods.all.emplace_back(with_all_required(*after));
+    kube::Pod& pod = pods.all.emplace_back(with_all_required(*after));
     pod.has_storage &= now->has_storage;
     if (pod.has_storage && gives_up_a_key(scenario, with_all_required(*now), pod)) pods.switching.push_back(pod);
   }
@@ -74,8 +75,8 @@ LastingPods lasting_pods(const Scenario& scenario) {
 }
 
 /// Whether the last upgrade drew it anew with the same values, so that the release is known to live with that.
-bool was_redrawn_before(const std::optional<Record>& replaced, const Record& deployed, const ObjectRef& secret,
-                        const std::string& key) {
+bool was_redrawn_before(const std::optional<helm::Record>& replaced, const helm::Record& deployed,
+                        const ObjectRef& secret, const std::string& key) {
   if (!replaced || deployed.is_rollback || replaced->overrides != deployed.overrides) return false;
   const auto earlier = rendered_value(replaced->manifest, secret, key);
   return earlier && earlier != rendered_value(deployed.manifest, secret, key);
@@ -94,7 +95,8 @@ Strings changed_keys(const ReleaseObject& object, const LastingPods& pods) {
 
 }  // namespace
 
-std::optional<std::string> rendered_value(const Manifest& manifest, const ObjectRef& secret, const std::string& key) {
+std::optional<std::string> rendered_value(const helm::Manifest& manifest, const ObjectRef& secret,
+                                          const std::string& key) {
   for (const Json& object : manifest.objects) {
     const ObjectRef ref = reference_to(object);
     if (!ref.is("", "Secret") || ref.name != secret.name || !is_one_of(ref.namespace_name, {"", secret.namespace_name}))
@@ -105,22 +107,23 @@ std::optional<std::string> rendered_value(const Manifest& manifest, const Object
   return std::nullopt;
 }
 
-std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
-  const Inputs& inputs = lookups.inputs;
+std::vector<Redrawn> gather_redrawn(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
+  const predict::Inputs& inputs = lookups.inputs;
   std::vector<Redrawn> all;
   if (!scenario.rendered || !inputs.charts) return all;
   const LastingPods lasting = lasting_pods(scenario);
   const auto changes = [&](const ReleaseObject& object) { return !changed_keys(object, lasting).empty(); };
-  if (std::ranges::none_of(scenario.objects, changes) || !may_generate_values(inputs.charts->target->files)) return all;
+  if (std::ranges::none_of(scenario.objects, changes) || !chart::may_generate_values(inputs.charts->target->files))
+    return all;
   const auto first = lookups.render(scenario.subject.upgrade.flags, false);
   const auto second = lookups.render(scenario.subject.upgrade.flags, true);
   if (second->refusal)
     throw Error("the chart does not render a second time: " + second->refusal->reason, "Run it again.");
-  const Record& deployed = inputs.release.deployed;
+  const helm::Record& deployed = inputs.release.deployed;
   const auto mean_the_same = [&](const std::string& one, const std::string& other) {
     return without_salt_and_time(one, scenario.taken_at) == without_salt_and_time(other, scenario.taken_at);
   };
-  std::optional<std::optional<Record>> replaced;
+  std::optional<std::optional<helm::Record>> replaced;
   for (const ReleaseObject& secret : scenario.objects) {
     Redrawn redrawn{&secret};
     std::set<std::string> users;
@@ -132,13 +135,14 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, Lookups& lookups, 
       if (mean_the_same(value, again)) continue;
       redrawn.keys.push_back(key);
       if (!replaced)
-        replaced = deployed.revision == 1 ? std::nullopt : read_replaced_record(lookups.cluster.api(), inputs.release);
+        replaced =
+            deployed.revision == 1 ? std::nullopt : helm::read_replaced_record(lookups.cluster.api(), inputs.release);
       const bool is_harmless = mean_the_same(without_pem_blocks(value), without_pem_blocks(again)) ||
                                was_redrawn_before(*replaced, deployed, secret.ref, key);
       may_harm |= !is_harmless;
-      const std::vector<Pod> pods =
+      const std::vector<kube::Pod> pods =
           lasting.all + mapped(lookups.outside_pods(scenario, secret.ref.namespace_name).pods, with_all_required);
-      for (const Pod* pod : users_of(secret.ref, key, pods)) {
+      for (const kube::Pod* pod : users_of(secret.ref, key, pods)) {
         users.insert(scenario.name_of(pod->object));
         if (pod->has_storage && !is_harmless) with_storage.insert(scenario.name_of(pod->object));
       }
@@ -160,25 +164,26 @@ void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Drafts& fin
   const auto harmless =
       std::ranges::count_if(facts.redrawn, [](const Redrawn& one) { return one.with_storage.empty(); });
   for (const auto& [secret, keys, users, with_storage] : facts.redrawn) {
-    Draft finding = target_finding(scenario, kSecretRegenerated, secret->ref, "data");
+    Draft finding = rules::target_finding(scenario, kSecretRegenerated, secret->ref, "data");
     finding.summary = "The " + scenario.operation() + " would draw " + some_names(keys, 3) + " of " +
                       scenario.named(secret->ref) + " anew, at random";
     finding.facts = {{"keys", as_names(keys)}, {"usedBy", as_names(users)}};
     if (with_storage.empty()) {
       finding.action = Action::kWarn;
       finding.detail = "No stored data is known to depend on the old value. Pods that do not restart keep it.";
-      finding.remedy = {way("Keep it", "if the chart has a value for it, set that to what the Secret has now")};
+      finding.remedy = {rules::way("Keep it", "if the chart has a value for it, set that to what the Secret has now")};
       if (harmless > 1)
         finding.cause = "The " + scenario.operation() +
                         " would draw Secrets anew at random, on which no stored data is known to depend";
     } else {
       finding.summary += ", and the data of " + some_names(with_storage, 2) + " may want the old value";
       finding.detail = "The chart makes up a new value on each upgrade, unless it is given one.";
-      offer_a_value(scenario, "Keep it", "give the chart what the Secret has now", finding);
-      append(finding.remedy, {policy_remedy(finding), way("Let it change", accept_command(scenario, finding))});
+      rules::offer_a_value(scenario, "Keep it", "give the chart what the Secret has now", finding);
+      append(finding.remedy,
+             {rules::policy_remedy(finding), rules::way("Let it change", rules::accept_command(scenario, finding))});
     }
     findings.push_back(std::move(finding));
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::losses

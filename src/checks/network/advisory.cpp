@@ -1,7 +1,7 @@
 #include "base/yaml.hpp"
 #include "embedded/advisories.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 
 Strings isolation_advisories(const std::string& server_version, const std::string& direction) {
   const Json known = parse_yaml(embedded::advisories, "the built-in advisories");
@@ -16,4 +16,4 @@ Strings isolation_advisories(const std::string& server_version, const std::strin
   return texts;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

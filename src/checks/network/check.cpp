@@ -6,11 +6,11 @@
 #include "traffic/label_changes.hpp"
 #include "traffic/other_policies.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 struct NetworkFacts {
-  std::shared_ptr<const Networks> networks;
+  std::shared_ptr<const traffic::Networks> networks;
   std::vector<Unbacked> unbacked;
 };
 
@@ -25,7 +25,7 @@ std::set<std::string> namespaces_at_ends(const RequiredFlow& flow, const Scenari
 
 /// A policy of another API may allow or refuse any connection of its namespace, or of all if it has none.
 void add_unread_policies(const Scenario& scenario, const Policy& policy, Remarks& remarks) {
-  for (const ObjectRef& changed : changed_other_policies(scenario)) {
+  for (const ObjectRef& changed : traffic::changed_other_policies(scenario)) {
     const auto is_at_stake = [&](const RequiredFlow& flow) {
       return changed.namespace_name.empty() || namespaces_at_ends(flow, scenario).contains(changed.namespace_name);
     };
@@ -37,7 +37,7 @@ void add_unread_policies(const Scenario& scenario, const Policy& policy, Remarks
 }
 
 /// Only moved ports and required flows hold because of a policy that is not the release's own.
-void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks& remarks) {
+void add_unseen_policies(const traffic::Networks& networks, const Policy& policy, Remarks& remarks) {
   const Scenario& scenario = networks.scenario;
   const auto add = [&](BlindSpot spot, const std::set<std::string>& places) {
     for (const std::string& place : places) {
@@ -61,13 +61,13 @@ void add_unseen_policies(const Networks& networks, const Policy& policy, Remarks
       BlindSpot spot{std::string(kFlowRequired.name), object.ref, "changes " + scenario.named(object.ref),
                      "whether the flows of the policy file still hold"};
       // A policy has a say at its own end. Labels count at both.
-      if (policy_changes(object)) add(spot, {place});
-      if (!label_changes(object).empty()) add(spot, ends);
+      if (traffic::policy_changes(object)) add(spot, {place});
+      if (!traffic::label_changes(object).empty()) add(spot, ends);
     }
   }
 }
 
-NetworkFacts gather_network(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+NetworkFacts gather_network(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
   const bool always = fixes_are_at_stake(scenario, lookups.state.memory.fixes) || !moved_ports(scenario).empty();
   NetworkFacts facts{lookups.networks(scenario, remarks, scenario.is_predicted && always)};
   if (facts.networks) add_unseen_policies(*facts.networks, lookups.policy, remarks);
@@ -79,7 +79,7 @@ NetworkFacts gather_network(const Scenario& scenario, Lookups& lookups, Remarks&
 /// New policies that come together are one decision of the chart's author.
 void blame_new_policies(const Scenario& scenario, std::span<Draft> findings) {
   const auto is_new = [](const ReleaseObject* object) {
-    return object != nullptr && object->live.is_null() && is_network_policy(object->target);
+    return object != nullptr && object->live.is_null() && kube::is_network_policy(object->target);
   };
   Strings names;
   for (const ReleaseObject& object : scenario.objects) {
@@ -93,16 +93,16 @@ void blame_new_policies(const Scenario& scenario, std::span<Draft> findings) {
   }
 }
 
-void judge_network(const Context& context, const NetworkFacts& facts, Outcome& outcome) {
+void judge_network(const rules::Context& context, const NetworkFacts& facts, rules::Outcome& outcome) {
   Drafts& findings = outcome.findings;
   judge_unbacked(context.scenario, facts.unbacked, findings);
   if (!facts.networks) return;
-  compare_connections(outcome.remarks, [&] {
+  traffic::compare_connections(outcome.remarks, [&] {
     judge_required_flows(*facts.networks, context.policy, findings);
     judge_moved_ports(*facts.networks, findings);
     const auto steady = without_common_relabelling(*facts.networks);
     const auto networks =
-        steady ? std::make_shared<const Networks>(*steady, facts.networks->surroundings) : facts.networks;
+        steady ? std::make_shared<const traffic::Networks>(*steady, facts.networks->surroundings) : facts.networks;
     const std::list<FixedConnection> fixes = follow_fixes(context, *networks, outcome);
     const netpol::Intents held = judge_fixes(*networks, fixes, findings);
     const size_t earlier = findings.size();
@@ -114,6 +114,6 @@ void judge_network(const Context& context, const NetworkFacts& facts, Outcome& o
 
 }  // namespace
 
-Check network_check() { return make_check(gather_network, judge_network); }
+rules::Check network_check() { return rules::make_check(gather_network, judge_network); }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

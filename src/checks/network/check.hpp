@@ -2,22 +2,22 @@
 
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 
-inline const Rule kFlowRequired = declare_rule({"flow-required", Action::kHold});
-inline const Rule kServiceUnbacked = declare_rule({"service-unbacked", Action::kHold});
-inline const Rule kPortBlocked = declare_rule({"port-blocked", Action::kHold});
-inline const Rule kPodsIsolated = declare_rule({"pods-isolated", Action::kWarn});
-inline const Rule kFlowCut = declare_rule({"flow-cut", Action::kWarn});
-inline const Rule kFlowOpened = declare_rule({"flow-opened", Action::kWarn});
+inline const Rule kFlowRequired = rules::declare_rule({"flow-required", Action::kHold});
+inline const Rule kServiceUnbacked = rules::declare_rule({"service-unbacked", Action::kHold});
+inline const Rule kPortBlocked = rules::declare_rule({"port-blocked", Action::kHold});
+inline const Rule kPodsIsolated = rules::declare_rule({"pods-isolated", Action::kWarn});
+inline const Rule kFlowCut = rules::declare_rule({"flow-cut", Action::kWarn});
+inline const Rule kFlowOpened = rules::declare_rule({"flow-opened", Action::kWarn});
 
 /// What the chart's own changes do to connections.
-Check network_check();
+rules::Check network_check();
 
-void judge_required_flows(const Networks& networks, const Policy& policy, Drafts& findings);
-void judge_isolation(const Networks& networks, Drafts& findings);
+void judge_required_flows(const traffic::Networks& networks, const Policy& policy, Drafts& findings);
+void judge_isolation(const traffic::Networks& networks, Drafts& findings);
 /// Passes over the connections that have a finding `already`.
-void judge_flows(const Networks& networks, const netpol::Intents& already, Drafts& findings);
+void judge_flows(const traffic::Networks& networks, const netpol::Intents& already, Drafts& findings);
 
 /// What policies/advisories.yaml says about isolating pods in this direction on a server of this version.
 Strings isolation_advisories(const std::string& server_version, const std::string& direction);
@@ -30,7 +30,7 @@ struct Unbacked {
   std::string port;      ///< The name that would no longer resolve; empty where no pod would be selected.
 };
 
-std::vector<Unbacked> gather_unbacked(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
+std::vector<Unbacked> gather_unbacked(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Drafts& findings);
 
 /// A port of a workload that gets another number.
@@ -41,10 +41,10 @@ struct MovedPort {
 };
 
 std::vector<MovedPort> moved_ports(const Scenario& scenario);
-void judge_moved_ports(const Networks& networks, Drafts& findings);
+void judge_moved_ports(const traffic::Networks& networks, Drafts& findings);
 
 /// Where the policies and the pods change a label's value together, as one with the chart's version, this is the same
 /// Scenario with the old value throughout. Null where they do not.
-std::shared_ptr<const Scenario> without_common_relabelling(const Networks& networks);
+std::shared_ptr<const Scenario> without_common_relabelling(const traffic::Networks& networks);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

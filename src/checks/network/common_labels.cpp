@@ -1,6 +1,6 @@
 #include "traffic/networks.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 /// Of one label: its value now, and after the upgrade.
@@ -29,9 +29,9 @@ void for_pod_labels(Json& value, bool in_selector, const std::function<void(Json
 }
 
 /// Only a label that no other policy asks about, and whose old value no pod or policy of the release keeps.
-Renamings common_renamings(const Networks& networks) {
+Renamings common_renamings(const traffic::Networks& networks) {
   Renamings renamings;
-  for (const Relabelling& workload : relabellings(networks)) {
+  for (const traffic::Relabelling& workload : traffic::relabellings(networks)) {
     for (const auto& [key, values] : workload.changed.keys) {
       if (workload.before.contains(key) && workload.after.contains(key))
         renamings[key] = {workload.before.at(key), workload.after.at(key)};
@@ -42,13 +42,13 @@ Renamings common_renamings(const Networks& networks) {
     bool is_mixed = std::ranges::any_of(networks.surroundings.objects.policies,
                                         [&](const netpol::Policy& policy) { return mentions_label(policy, key); });
     for (const ReleaseObject& object : networks.scenario.objects) {
-      if (!is_network_policy(object.live) && pod_template(object.live).is_null()) continue;
-      for (const auto& [version, stranger] :
-           {std::pair(&*object.live, renaming.second.second), {&after_version(object), renaming.second.first}}) {
+      if (!kube::is_network_policy(object.live) && pod_template(object.live).is_null()) continue;
+      for (const auto& [version, stranger] : {std::pair(&*object.live, renaming.second.second),
+                                              {&traffic::after_version(object), renaming.second.first}}) {
         Json spec = at(*version, {"spec"});
         for_pod_labels(spec, false,
                        [&, &value = stranger](const Json& labels) { is_mixed |= text_at(labels, {key}) == value; });
-        is_mixed |= is_network_policy(*version) && contains(to_text(spec), R"("key":)" + to_text(key));
+        is_mixed |= kube::is_network_policy(*version) && contains(to_text(spec), R"("key":)" + to_text(key));
       }
     }
     return is_mixed;
@@ -58,7 +58,7 @@ Renamings common_renamings(const Networks& networks) {
 
 }  // namespace
 
-std::shared_ptr<const Scenario> without_common_relabelling(const Networks& networks) {
+std::shared_ptr<const Scenario> without_common_relabelling(const traffic::Networks& networks) {
   const Renamings renamings = common_renamings(networks);
   if (renamings.empty()) return nullptr;
   const auto steady = std::make_shared<Scenario>(networks.scenario);
@@ -73,4 +73,4 @@ std::shared_ptr<const Scenario> without_common_relabelling(const Networks& netwo
   return steady;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

@@ -4,11 +4,11 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 /// The ports of the connection that its destination gives up for others.
-std::vector<MovedPort> moved_ports_of(const Networks& networks, const FixedConnection& connection) {
+std::vector<MovedPort> moved_ports_of(const traffic::Networks& networks, const FixedConnection& connection) {
   const auto destinations = connection.workloads_at(networks.after.facts(), netpol::End::kTo);
   std::vector<MovedPort> moved = moved_ports(networks.scenario);
   std::erase_if(moved, [&](const MovedPort& port) {
@@ -25,8 +25,8 @@ std::vector<MovedPort> moved_ports_of(const Networks& networks, const FixedConne
 }
 
 /// Where the destination moves to another port, the connection has to be open there, and no longer at the old one.
-void follow_moved_ports(const Networks& networks, const FixedConnection& connection, const netpol::Regions& ruled_out,
-                        netpol::Flows& cut) {
+void follow_moved_ports(const traffic::Networks& networks, const FixedConnection& connection,
+                        const netpol::Regions& ruled_out, netpol::Flows& cut) {
   for (const MovedPort& port : moved_ports_of(networks, connection)) {
     std::erase_if(cut, [&](const netpol::Flow& flow) {
       return netpol::on_ports(port.before).contains(flow.box.on(netpol::Axis::port()));
@@ -40,19 +40,19 @@ void follow_moved_ports(const Networks& networks, const FixedConnection& connect
 }
 
 Draft cut_already(const Scenario& scenario, const Fix& fix) {
-  Draft finding = make_finding(kFlowCut, policy_ref(fix.policy), "spec", "");
+  Draft finding = make_finding(kFlowCut, rules::policy_ref(fix.policy), "spec", "");
   finding.id = fix.id;
   finding.summary = "A connection that a patch once restored is cut again:  " + as_name(fix.text());
   finding.detail =
       "It was " + fix.story_text() + ". It was found cut at " + as_name(format_time(fix.cut_at.value_or(Time()))) + ".";
-  finding.remedy = {way("Restore it", "allow it in " + scenario.named(*finding.object) + " again"),
-                    way("Forget it", accept_command(scenario, finding))};
+  finding.remedy = {rules::way("Restore it", "allow it in " + scenario.named(*finding.object) + " again"),
+                    rules::way("Forget it", rules::accept_command(scenario, finding))};
   return finding;
 }
 
-Draft cut_of(const Networks& networks, const FixedConnection& connection) {
+Draft cut_of(const traffic::Networks& networks, const FixedConnection& connection) {
   const Scenario& scenario = networks.scenario;
-  const std::vector<netpol::Region> unlikely = unlikely_pods(connection.intents, networks.after);
+  const std::vector<netpol::Region> unlikely = traffic::unlikely_pods(connection.intents, networks.after);
   netpol::Regions ruled_out = mapped(unlikely, [](const netpol::Region& region) { return &region; });
   // What a patch has opened again is that patch's finding.
   for (const auto& [object, patch] : networks.patches) {
@@ -65,27 +65,28 @@ Draft cut_of(const Networks& networks, const FixedConnection& connection) {
   std::erase_if(cut,
                 [&](const netpol::Flow& flow) { return connection.has_lost_an_end(networks.after.facts(), flow.box); });
 
-  const ObjectRef policy = policy_ref(cut.empty() ? connection.fix.policy : cut.front().refused_by);
+  const ObjectRef policy = rules::policy_ref(cut.empty() ? connection.fix.policy : cut.front().refused_by);
   Draft finding = make_finding(kFlowCut, policy, "spec", "");
   finding.keep =
       netpol::keep_flows(cut, networks.live, networks.after, policy.name, scenario.subject.namespace_name, ruled_out);
-  for (const Relabelling& workload : relabellings(networks)) {
+  for (const traffic::Relabelling& workload : traffic::relabellings(networks)) {
     for (const netpol::Intent& intent : connection.intents) {
       for (const netpol::End end : netpol::kEnds) {
-        const netpol::Flows lost = relabelled_flows(networks, workload, end, true, intent.region->shown);
+        const netpol::Flows lost = traffic::relabelled_flows(networks, workload, end, true, intent.region->shown);
         if (lost.empty() || intent.by_isolation) continue;
         append(cut, lost);
         finding.keep = {};
       }
     }
   }
-  finding.connections = connection_changes(ConnectionChange::Kind::kCut, cut, networks.after, scenario);
+  finding.connections = traffic::connection_changes(ConnectionChange::Kind::kCut, cut, networks.after, scenario);
   return finding;
 }
 
 }  // namespace
 
-netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConnection>& fixes, Drafts& findings) {
+netpol::Intents judge_fixes(const traffic::Networks& networks, const std::list<FixedConnection>& fixes,
+                            Drafts& findings) {
   const Scenario& scenario = networks.scenario;
   netpol::Intents told;
   for (const FixedConnection& connection : fixes) {
@@ -98,15 +99,16 @@ netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConne
     finding.id = connection.fix.id;
     finding.action = Action::kHold;
     finding.summary =
-        "The chart would cut again  " + list_connections(finding.connections, ConnectionChange::Kind::kCut);
-    finding.detail = "That connection was " + connection.fix.story_text() + "; " + target_name(scenario) + " drops it.";
-    finding.remedy = {finding.keep.is_complete() ? way("Keep it for good", keep_command(scenario))
-                                                 : way("Keep it", "have the chart allow it again"),
-                      way("Forget it", accept_command(scenario, finding))};
+        "The chart would cut again  " + traffic::list_connections(finding.connections, ConnectionChange::Kind::kCut);
+    finding.detail =
+        "That connection was " + connection.fix.story_text() + "; " + rules::target_name(scenario) + " drops it.";
+    finding.remedy = {finding.keep.is_complete() ? rules::way("Keep it for good", rules::keep_command(scenario))
+                                                 : rules::way("Keep it", "have the chart allow it again"),
+                      rules::way("Forget it", rules::accept_command(scenario, finding))};
     findings.push_back(std::move(finding));
     append(told, connection.intents);
   }
   return told;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

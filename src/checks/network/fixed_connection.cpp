@@ -2,9 +2,9 @@
 #include "netpol/describe.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 
-FixedConnection::FixedConnection(Fix remembered, const Networks& networks)
+FixedConnection::FixedConnection(Fix remembered, const traffic::Networks& networks)
     : fix(std::move(remembered)),
       networks_(networks),
       allowing_(policies_for(fix.flow), networks.live.shared_facts()),
@@ -17,7 +17,7 @@ FixedConnection::FixedConnection(Fix remembered, const Networks& networks)
 }
 
 std::vector<netpol::Policy> FixedConnection::policies_for(const Json& flow) const {
-  const ObjectRef policy = policy_ref(fix.policy);
+  const ObjectRef policy = rules::policy_ref(fix.policy);
   return netpol::policies_allowing(flow, fix.end, policy.namespace_name, policy.name);
 }
 
@@ -28,7 +28,7 @@ netpol::Network FixedConnection::exceptions() const {
 }
 
 void FixedConnection::note_inhabitants() {
-  const netpol::Facts now = networks_.workloads_of(live_version);
+  const netpol::Facts now = networks_.workloads_of(traffic::live_version);
   for (const netpol::End end : netpol::kEnds) {
     const auto lasts = [](const netpol::Workload* workload) { return !is_one_of(workload->kind, {"Job", "Pod"}); };
     if (std::ranges::none_of(workloads_at(now, end), lasts)) continue;
@@ -65,4 +65,4 @@ bool FixedConnection::has_lost_an_end(const netpol::Facts& facts, const netpol::
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

@@ -6,7 +6,7 @@
 #include "predict/patches.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 constexpr size_t kMostFixes = 50;
@@ -15,12 +15,12 @@ constexpr std::chrono::days kLongestWarningOfCut{7};
 
 /// The uid of the patched policy, which is in no report. Empty where that is gone.
 std::string key_of(const Fix& fix, const Scenario& scenario) {
-  const ReleaseObject* policy = scenario.find(policy_ref(fix.policy));
+  const ReleaseObject* policy = scenario.find(rules::policy_ref(fix.policy));
   return policy == nullptr ? "" : text_at(policy->live, {"metadata", "uid"});
 }
 
 /// Without the example and the workloads' names, which change while the connection does not.
-Json bare_flow(const netpol::Flow& flow, const Networks& networks) {
+Json bare_flow(const netpol::Flow& flow, const traffic::Networks& networks) {
   Json json = netpol::flow_json(flow, netpol::Facts(), networks.scenario.subject.namespace_name);
   for (const char* key : {"example", "unresolvedPorts"}) json.erase(key);
   for (const netpol::End end : netpol::kEnds) json[end_name(end)] = {{"peers", json[end_name(end)]["peers"]}};
@@ -31,7 +31,7 @@ Fix fix_by_patch(const Scenario& scenario, const ReleaseObject& object) {
   Fix fix{.policy = object.ref.namespace_name + "/" + object.ref.name,
           .since = scenario.taken_at,
           .revision = scenario.subject.revision};
-  for (const Patch& patch : find_patches(scenario, object)) {
+  for (const predict::Patch& patch : predict::find_patches(scenario, object)) {
     if (!patch.is_in_spec() || !patch.author) continue;
     fix.manager = patch.author->manager;
     fix.since = patch.author->time.value_or(fix.since);
@@ -40,7 +40,7 @@ Fix fix_by_patch(const Scenario& scenario, const ReleaseObject& object) {
 }
 
 /// The connections that are open only because of a patch.
-std::vector<Fix> opened_by_patches(const Networks& networks) {
+std::vector<Fix> opened_by_patches(const traffic::Networks& networks) {
   std::vector<Fix> opened;
   for (const auto& [object, patch] : networks.patches) {
     Fix fix = fix_by_patch(networks.scenario, *object);
@@ -61,7 +61,7 @@ std::vector<Fix> opened_by_patches(const Networks& networks) {
 }
 
 /// A Secret often holds the very port that a patch opened. False where the Fix cannot be stored safely.
-bool hide_secrets(const Context& context, Fix& fix) {
+bool hide_secrets(const rules::Context& context, Fix& fix) {
   Json shown = context.redactor.without_secrets_in(fix.flow, true);
   if (shown == fix.flow && fix.encrypted.empty()) return true;
   const std::string key = key_of(fix, context.scenario);
@@ -72,7 +72,7 @@ bool hide_secrets(const Context& context, Fix& fix) {
 }
 
 /// Those that still are patches go first, since `patch-reverted` guards them, and then the oldest.
-std::vector<Fix> fixes_to_store(const Context& context, std::vector<Fix> all, size_t& dropped) {
+std::vector<Fix> fixes_to_store(const rules::Context& context, std::vector<Fix> all, size_t& dropped) {
   std::ranges::stable_sort(all, std::greater(),
                            [](const Fix& fix) { return std::pair(!fix.adopted_by.empty(), fix.since); });
   std::vector<Fix> kept;
@@ -87,7 +87,7 @@ std::vector<Fix> fixes_to_store(const Context& context, std::vector<Fix> all, si
 
 /// A patch that went with no new revision was taken back, and one whose connection went with it is lost. Where a person
 /// let it go, a part that the chart happens to allow is no fix.
-bool was_taken_up(const Context& context, const FixedConnection& connection) {
+bool was_taken_up(const rules::Context& context, const FixedConnection& connection) {
   const int64_t revision = connection.fix.revision;
   if (revision == context.scenario.subject.revision || !connection.is_open()) return false;
   return std::ranges::count(context.state.acceptances, revision, &Acceptance::revision) == 0 ||
@@ -95,7 +95,7 @@ bool was_taken_up(const Context& context, const FixedConnection& connection) {
 }
 
 /// Brings a Fix that no patch has now up to date. False where it is to be forgotten.
-bool follow(const Context& context, const Networks& networks, FixedConnection& connection) {
+bool follow(const rules::Context& context, const traffic::Networks& networks, FixedConnection& connection) {
   const Scenario& scenario = context.scenario;
   Fix& fix = connection.fix;
   if (fix.adopted_by.empty()) {
@@ -109,7 +109,7 @@ bool follow(const Context& context, const Networks& networks, FixedConnection& c
   }
   if (!fix.cut_at) fix.cut_at = scenario.taken_at;
   return fix.cut_at > scenario.taken_at - kLongestWarningOfCut &&
-         !connection.has_lost_an_end(networks.workloads_of(live_version));
+         !connection.has_lost_an_end(networks.workloads_of(traffic::live_version));
 }
 
 }  // namespace
@@ -121,7 +121,8 @@ bool fixes_are_at_stake(const Scenario& scenario, const std::vector<Fix>& fixes)
   });
 }
 
-std::list<FixedConnection> follow_fixes(const Context& context, const Networks& networks, Outcome& outcome) {
+std::list<FixedConnection> follow_fixes(const rules::Context& context, const traffic::Networks& networks,
+                                        rules::Outcome& outcome) {
   std::vector<Fix> remembered = opened_by_patches(networks);
   std::list<FixedConnection> adopted;
   size_t dropped = 0;
@@ -155,4 +156,4 @@ std::list<FixedConnection> follow_fixes(const Context& context, const Networks& 
   return adopted;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

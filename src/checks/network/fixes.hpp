@@ -4,12 +4,12 @@
 
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 
 /// A remembered connection, in the terms of a Scenario's networks.
 class FixedConnection {
  public:
-  FixedConnection(Fix remembered, const Networks& networks);
+  FixedConnection(Fix remembered, const traffic::Networks& networks);
   FixedConnection(const FixedConnection&) = delete;
 
   /// Whether live allows any of it.
@@ -33,7 +33,7 @@ class FixedConnection {
   /// Notes in the Fix at which ends there are workloads that last.
   void note_inhabitants();
 
-  const Networks& networks_;
+  const traffic::Networks& networks_;
   netpol::Network allowing_;
   netpol::Network excepted_;
 };
@@ -42,9 +42,11 @@ class FixedConnection {
 bool fixes_are_at_stake(const Scenario& scenario, const std::vector<Fix>& fixes);
 
 /// Decides what the next run is to remember. Returns the connections that were patches, and need none now.
-std::list<FixedConnection> follow_fixes(const Context& context, const Networks& networks, Outcome& outcome);
+std::list<FixedConnection> follow_fixes(const rules::Context& context, const traffic::Networks& networks,
+                                        rules::Outcome& outcome);
 
 /// Holds for each that the upgrade would cut, and returns what those are about. Warns of each that is cut already.
-netpol::Intents judge_fixes(const Networks& networks, const std::list<FixedConnection>& fixes, Drafts& findings);
+netpol::Intents judge_fixes(const traffic::Networks& networks, const std::list<FixedConnection>& fixes,
+                            Drafts& findings);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

@@ -4,7 +4,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 /// The pods that come under isolation through one policy.
@@ -17,11 +17,11 @@ struct NewlyIsolated {
 
 class IsolationJudge {
  public:
-  IsolationJudge(const Networks& networks, netpol::End end)
+  IsolationJudge(const traffic::Networks& networks, netpol::End end)
       : scenario_(networks.scenario),
         networks_(networks),
         end_(end),
-        before_(networks.workloads_of(live_version)),
+        before_(networks.workloads_of(traffic::live_version)),
         search_(networks.live.size() + networks.after.size()) {
     for (const netpol::Workload& workload : before_.workloads()) labels_before_[key_of(workload)] = &workload.labels;
   }
@@ -80,7 +80,8 @@ class IsolationJudge {
 
   Draft finding_for(const netpol::Region& region, const NewlyIsolated& pods) const {
     const std::string direction = netpol::direction_name(end_);
-    Draft finding = target_finding(scenario_, kPodsIsolated, policy_ref(region.policy), "spec." + as_own(direction));
+    Draft finding =
+        rules::target_finding(scenario_, kPodsIsolated, rules::policy_ref(region.policy), "spec." + as_own(direction));
     finding.summary = "The " + scenario_.operation() + " would isolate " +
                       as_name(netpol::describe_end(region.shown, end_, scenario_.subject.namespace_name)) + " for " +
                       as_own(direction) + (pods.without_dns.empty() ? "" : ", without DNS");
@@ -101,17 +102,18 @@ class IsolationJudge {
     finding.detail = join_texts(sentences, " ");
 
     if (pods.without_dns.empty()) {
-      finding.remedy = {way("", "Check that the rules allow all that these pods need; flow-cut lists what they lose.")};
+      finding.remedy = {
+          rules::way("", "Check that the rules allow all that these pods need; flow-cut lists what they lose.")};
       return finding;
     }
     finding.action = Action::kHold;
-    offer_a_value(scenario_, "Give them DNS", "wait for a chart version that does", finding);
-    finding.remedy.push_back(way("They need none", accept_command(scenario_, finding)));
+    rules::offer_a_value(scenario_, "Give them DNS", "wait for a chart version that does", finding);
+    finding.remedy.push_back(rules::way("They need none", rules::accept_command(scenario_, finding)));
     return finding;
   }
 
   const Scenario& scenario_;
-  const Networks& networks_;
+  const traffic::Networks& networks_;
   netpol::End end_;
   netpol::Facts before_;
   std::map<std::string, const netpol::Labels*> labels_before_;
@@ -122,8 +124,8 @@ class IsolationJudge {
 
 }  // namespace
 
-void judge_isolation(const Networks& networks, Drafts& findings) {
+void judge_isolation(const traffic::Networks& networks, Drafts& findings) {
   for (const netpol::End end : netpol::kEnds) IsolationJudge(networks, end).judge(findings);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

@@ -4,7 +4,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 using PortsByName = std::map<netpol::PortRange, std::string>;
@@ -36,9 +36,9 @@ netpol::Box arriving(const Json& workload, const netpol::PortRange& port) {
 
 /// The rules that let peers in at the old port, where the same peers are refused at the new one. A policy that follows
 /// the port and narrows its peers is flow-cut's business.
-netpol::Regions rules_left_behind(const Networks& networks, const MovedPort& moved) {
+netpol::Regions rules_left_behind(const traffic::Networks& networks, const MovedPort& moved) {
   const netpol::End to = netpol::End::kTo;
-  const Json& after = after_version(*moved.workload);
+  const Json& after = traffic::after_version(*moved.workload);
   const netpol::Box old_port = arriving(after, moved.before);
   const netpol::Box new_port = arriving(after, moved.after);
   netpol::Search search(networks.live.size() + networks.after.size());
@@ -63,7 +63,7 @@ netpol::Regions rules_left_behind(const Networks& networks, const MovedPort& mov
 Json policy_for_new_port(const MovedPort& moved, const netpol::Regions& left) {
   const ObjectRef& ref = moved.workload->ref;
   netpol::Labels labels = template_labels(moved.workload->live);
-  const netpol::Labels after = template_labels(after_version(*moved.workload));
+  const netpol::Labels after = template_labels(traffic::after_version(*moved.workload));
   std::erase_if(
       labels, [&](const auto& label) { return !after.contains(label.first) || after.at(label.first) != label.second; });
   std::set<Json> rules;
@@ -89,10 +89,10 @@ Json policy_for_new_port(const MovedPort& moved, const netpol::Regions& left) {
 std::vector<MovedPort> moved_ports(const Scenario& scenario) {
   std::vector<MovedPort> moved;
   for (const ReleaseObject& object : scenario.objects) {
-    if (object.hook || flag_at(pod_template(after_version(object)), {"spec", "hostNetwork"})) continue;
+    if (object.hook || flag_at(pod_template(traffic::after_version(object)), {"spec", "hostNetwork"})) continue;
     const PortsByName before = ports_of(object.live);
     PortsByName gone = before;
-    PortsByName come = ports_of(after_version(object));
+    PortsByName come = ports_of(traffic::after_version(object));
     std::erase_if(gone, [&](const auto& port) { return come.contains(port.first); });
     std::erase_if(come, [&](const auto& port) { return before.contains(port.first); });
     for (const auto& [port, name] : gone) {
@@ -106,13 +106,14 @@ std::vector<MovedPort> moved_ports(const Scenario& scenario) {
   return moved;
 }
 
-void judge_moved_ports(const Networks& networks, Drafts& findings) {
+void judge_moved_ports(const traffic::Networks& networks, Drafts& findings) {
   const Scenario& scenario = networks.scenario;
   for (const MovedPort& moved : moved_ports(scenario)) {
     const netpol::Regions left = rules_left_behind(networks, moved);
     if (left.empty()) continue;
-    const Text policy = scenario.named(policy_ref(left.front()->policy));
-    Draft finding = target_finding(scenario, kPortBlocked, moved.workload->ref, as_name(to_string(moved.before)));
+    const Text policy = scenario.named(rules::policy_ref(left.front()->policy));
+    Draft finding =
+        rules::target_finding(scenario, kPortBlocked, moved.workload->ref, as_name(to_string(moved.before)));
     finding.summary = scenario.named(moved.workload->ref) + " would move from " + as_name(to_string(moved.before)) +
                       " to " + as_name(to_string(moved.after)) + ", which " + policy + " does not let in";
     const auto peer = [&](const netpol::Region* rule) {
@@ -123,13 +124,13 @@ void judge_moved_ports(const Networks& networks, Drafts& findings) {
         {"port", finding.path}, {"after", as_name(to_string(moved.after))}, {"policy", as_name(left.front()->policy)}};
     if (Json keeping = policy_for_new_port(moved, left); !keeping.is_null()) {
       finding.keep.policies.push_back(std::move(keeping));
-      finding.remedy = {way("Let it in", keep_command(scenario))};
+      finding.remedy = {rules::way("Let it in", rules::keep_command(scenario))};
     } else {
-      finding.remedy = {way("Let it in", "add the new port to " + policy)};
+      finding.remedy = {rules::way("Let it in", "add the new port to " + policy)};
     }
-    finding.remedy.push_back(way("Let it go", accept_command(scenario, finding)));
+    finding.remedy.push_back(rules::way("Let it go", rules::accept_command(scenario, finding)));
     findings.push_back(std::move(finding));
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

@@ -3,7 +3,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::network {
 namespace {
 
 using netpol::End;
@@ -67,8 +67,8 @@ bool breaks_a_pair(const FlowState& before, const FlowState& after) {
   });
 }
 
-void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Drafts& findings) {
-  const FlowState before = state_of(flow, networks.live, networks.workloads_of(live_version), {});
+void judge_required_flow(const traffic::Networks& networks, const RequiredFlow& flow, Drafts& findings) {
+  const FlowState before = state_of(flow, networks.live, networks.workloads_of(traffic::live_version), {});
   const FlowState after = state_of(flow, networks.after, networks.after.facts(), before);
   if (!after.any_broken) return;
   const Strings& assumptions = after.assumptions;
@@ -83,22 +83,22 @@ void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Dra
   const bool is_range = flow.from.addresses || flow.to.addresses || flow.ports.first != flow.ports.last;
   const bool breaks = breaks_a_pair(before, after) || (is_range && !changed.empty());
 
-  Draft finding = target_finding(networks.scenario, kFlowRequired, std::nullopt, as_name(flow.name), line);
+  Draft finding = rules::target_finding(networks.scenario, kFlowRequired, std::nullopt, as_name(flow.name), line);
   finding.detail = "The policy file " + Text(flow.allowed ? "requires" : "forbids") + " this connection" +
                    (flow.name.empty() ? "." : ": " + as_name(flow.name) + ".") +
                    (assumptions.empty() ? "" : " Note that " + some_names(assumptions, 2) + ".");
   if (!breaks) {
     finding.action = Action::kWarn;
     finding.summary = as_name(line) + (flow.allowed ? " is refused" : " is allowed") + " already, and stays so";
-    finding.remedy = {way("", "Correct the NetworkPolicies, or the flow in the policy file.")};
+    finding.remedy = {rules::way("", "Correct the NetworkPolicies, or the flow in the policy file.")};
     findings.push_back(std::move(finding));
     return;
   }
   finding.summary =
       "The " + networks.scenario.operation() + " would " + (flow.allowed ? "cut" : "open") + "  " + as_name(line);
   finding.connections =
-      connection_changes(flow.allowed ? ConnectionChange::Kind::kCut : ConnectionChange::Kind::kOpened, changed,
-                         networks.after, networks.scenario);
+      traffic::connection_changes(flow.allowed ? ConnectionChange::Kind::kCut : ConnectionChange::Kind::kOpened,
+                                  changed, networks.after, networks.scenario);
   if (flow.allowed)
     finding.keep = netpol::keep_flows(changed, networks.live, networks.after, networks.scenario.subject.name, home);
   if (finding.keep.policies.empty() && finding.keep.obstacles.empty()) {
@@ -107,15 +107,15 @@ void judge_required_flow(const Networks& networks, const RequiredFlow& flow, Dra
                                           : ": policies only add up, so no added one can keep a connection closed")};
   }
   finding.remedy = {finding.keep.is_complete()
-                        ? way("Keep it for good", keep_command(networks.scenario))
-                        : way("Keep it as it is", "wait for a chart version that does not change it"),
-                    way("Let it change", accept_command(networks.scenario, finding))};
+                        ? rules::way("Keep it for good", rules::keep_command(networks.scenario))
+                        : rules::way("Keep it as it is", "wait for a chart version that does not change it"),
+                    rules::way("Let it change", rules::accept_command(networks.scenario, finding))};
   findings.push_back(std::move(finding));
 }
 
 }  // namespace
 
-void judge_required_flows(const Networks& networks, const Policy& policy, Drafts& findings) {
+void judge_required_flows(const traffic::Networks& networks, const Policy& policy, Drafts& findings) {
   for (RequiredFlow flow : policy.flows) {
     for (Endpoint* end : {&flow.from, &flow.to}) {
       if (end->namespace_name.empty()) end->namespace_name = networks.scenario.subject.namespace_name;
@@ -124,4 +124,4 @@ void judge_required_flows(const Networks& networks, const Policy& policy, Drafts
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::network

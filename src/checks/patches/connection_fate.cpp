@@ -1,22 +1,22 @@
 #include "checks/patches/fate.hpp"
 #include "traffic/other_policies.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 namespace {
 
 using Effect = ConnectionChange::Kind;
 
-bool note_loss(const Networks& networks, const ReleaseObject& object, const netpol::Network& later,
+bool note_loss(const traffic::Networks& networks, const ReleaseObject& object, const netpol::Network& later,
                ConnectionFate& fate) {
-  const PolicyPatch& patch = networks.patches.at(&object);
-  const std::vector<netpol::Region> unlikely = unlikely_pods(patch.opened + patch.closed, later);
+  const traffic::PolicyPatch& patch = networks.patches.at(&object);
+  const std::vector<netpol::Region> unlikely = traffic::unlikely_pods(patch.opened + patch.closed, later);
   netpol::Regions ruled_out;
   for (const netpol::Region& region : unlikely) ruled_out.push_back(&region);
   const netpol::Flows cut = netpol::lost_of(patch.opened, networks.live, later, false, ruled_out);
   const netpol::Flows reopened = netpol::lost_of(patch.closed, later, networks.live, true, ruled_out);
 
-  fate.lost = connection_changes(Effect::kCut, cut, later, networks.scenario);
-  append(fate.lost, connection_changes(Effect::kOpened, reopened, later, networks.scenario));
+  fate.lost = traffic::connection_changes(Effect::kCut, cut, later, networks.scenario);
+  append(fate.lost, traffic::connection_changes(Effect::kOpened, reopened, later, networks.scenario));
   for (const netpol::Flows* flows : {&cut, &reopened}) {
     for (const netpol::Flow& flow : *flows)
       fate.unresolved_ports.insert(flow.unresolved_ports.begin(), flow.unresolved_ports.end());
@@ -27,27 +27,27 @@ bool note_loss(const Networks& networks, const ReleaseObject& object, const netp
   fate.keep = netpol::keep_flows(cut, networks.live, later, object.ref.name, networks.scenario.subject.namespace_name,
                                  ruled_out);
   if (!reopened.empty()) {
-    fate.keep.obstacles.push_back(list_connections(fate.lost, Effect::kOpened).raw() +
+    fate.keep.obstacles.push_back(traffic::list_connections(fate.lost, Effect::kOpened).raw() +
                                   ": policies only add up, so no added one can keep a connection closed");
   }
   return !fate.lost.empty();
 }
 
 /// The policies may keep the patch while the pods that it was for get other labels.
-bool note_relabelled_loss(const Networks& networks, const PolicyPatch& patch, ConnectionFate& fate) {
-  for (const Relabelling& workload : relabellings(networks)) {
+bool note_relabelled_loss(const traffic::Networks& networks, const traffic::PolicyPatch& patch, ConnectionFate& fate) {
+  for (const traffic::Relabelling& workload : traffic::relabellings(networks)) {
     for (const netpol::Intent& intent : patch.opened) {
       for (const netpol::End end : netpol::kEnds) {
         if (intent.by_isolation || intent.is_void()) continue;
-        const netpol::Flows cut = relabelled_flows(networks, workload, end, true, intent.region->shown);
+        const netpol::Flows cut = traffic::relabelled_flows(networks, workload, end, true, intent.region->shown);
         if (cut.empty()) continue;
-        append(fate.lost, connection_changes(Effect::kCut, cut, networks.after, networks.scenario));
+        append(fate.lost, traffic::connection_changes(Effect::kCut, cut, networks.after, networks.scenario));
         fate.undone_by = "the new labels of " + networks.scenario.named(workload.object->ref);
       }
     }
   }
   if (!fate.lost.empty()) {
-    fate.keep.obstacles = {list_connections(fate.lost, Effect::kCut).raw() +
+    fate.keep.obstacles = {traffic::list_connections(fate.lost, Effect::kCut).raw() +
                            ": the pods get other labels, which a rule written now would allow too early"};
   }
   return !fate.lost.empty();
@@ -55,24 +55,25 @@ bool note_relabelled_loss(const Networks& networks, const PolicyPatch& patch, Co
 
 }  // namespace
 
-bool is_judged_by_connections(const Networks& networks, const ReleaseObject& object) {
+bool is_judged_by_connections(const traffic::Networks& networks, const ReleaseObject& object) {
   return networks.patches.contains(&object) && networks.surroundings.readable.contains(object.ref.namespace_name);
 }
 
-std::optional<ConnectionFate> connection_fate(const Networks& networks, const ReleaseObject& object) {
+std::optional<ConnectionFate> connection_fate(const traffic::Networks& networks, const ReleaseObject& object) {
   ConnectionFate fate;
   if (note_loss(networks, object, networks.after, fate) ||
       note_relabelled_loss(networks, networks.patches.at(&object), fate))
     return fate;
   fate.by_rollback = networks.scenario.status == ReleaseStatus::kStuck &&
-                     note_loss(networks, object, networks.network_of(rolled_back_version), fate);
+                     note_loss(networks, object, networks.network_of(traffic::rolled_back_version), fate);
   if (fate.by_rollback) return fate;
-  if (!changed_other_policies(networks.scenario).empty()) return std::nullopt;
-  fate.is_beside_other_policies = !networks.surroundings.objects.other_policies.empty() ||
-                                  std::ranges::any_of(networks.scenario.objects, is_other_policy, &ReleaseObject::ref);
+  if (!traffic::changed_other_policies(networks.scenario).empty()) return std::nullopt;
+  fate.is_beside_other_policies =
+      !networks.surroundings.objects.other_policies.empty() ||
+      std::ranges::any_of(networks.scenario.objects, kube::is_other_policy, &ReleaseObject::ref);
 
   // What a rollback to the shipped manifest would lose is what the patch is good for.
-  const bool has_effect = note_loss(networks, object, networks.network_of(unpatched_version), fate);
+  const bool has_effect = note_loss(networks, object, networks.network_of(traffic::unpatched_version), fate);
   fate.lost_on_failure = has_effect && networks.scenario.subject.upgrade.flags.rolls_back;
   if (!fate.lost_on_failure) fate.keep = {};
   fate.unresolved_ports.clear();
@@ -82,4 +83,4 @@ std::optional<ConnectionFate> connection_fate(const Networks& networks, const Re
   return fate;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

@@ -4,22 +4,22 @@
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 namespace {
 
 constexpr size_t kLongestShownValue = 4000;
 
 /// The key or variable that holds the value at `path`.
-std::string holder_name(const Path& path) {
+std::string holder_name(const merge::Path& path) {
   if (path.empty()) return "";
   std::string holder;
-  for (const Step& step : std::span(path).first(path.size() - 1)) {
-    if (!step.is_element()) holder = holder_within(holder, step.field);
+  for (const merge::Step& step : std::span(path).first(path.size() - 1)) {
+    if (!step.is_element()) holder = redact::holder_within(holder, step.field);
   }
   if (path.back().is_element()) return holder;
   const bool is_variable = path.back().field == "value" && path.size() > 1 && path[path.size() - 2].is_element();
-  if (is_variable && !names_a_secret(holder)) return text_at(path[path.size() - 2].key, {"name"});
-  return path.size() <= 2 && path.back().field == "key" ? "key" : holder_within(holder, path.back().field);
+  if (is_variable && !redact::names_a_secret(holder)) return text_at(path[path.size() - 2].key, {"name"});
+  return path.size() <= 2 && path.back().field == "key" ? "key" : redact::holder_within(holder, path.back().field);
 }
 
 /// Of a long text, only the lines that are not in every version.
@@ -76,11 +76,12 @@ std::string image_repository(const std::string& image) {
 
 }  // namespace
 
-PatchFacts patch_facts(const Context& context, const ReleaseObject& object, const Patch& patch, const Json& after) {
+PatchFacts patch_facts(const rules::Context& context, const ReleaseObject& object, const predict::Patch& patch,
+                       const Json& after) {
   PatchFacts facts{.shipped = patch.change.from,
                    .live = patch.change.to,
                    .after = after,
-                   .position = position_at(object.ref, patch.change.path)};
+                   .position = rules::position_at(object.ref, patch.change.path)};
   if (patch.author) {
     facts.manager = patch.author->manager;
     facts.time = patch.author->time;
@@ -89,7 +90,8 @@ PatchFacts patch_facts(const Context& context, const ReleaseObject& object, cons
   for (Json* version : versions) {
     // Even a Secret's labels and annotations may repeat its data.
     const bool hidden = object.ref.kind == "Secret" && !version->is_null();
-    *version = hidden ? Json(kRedacted) : context.redactor.scrub_value(*version, holder_name(patch.change.path));
+    *version =
+        hidden ? Json(redact::kRedacted) : context.redactor.scrub_value(*version, holder_name(patch.change.path));
   }
   keep_differing_lines(versions);
   for (Json* version : versions) {
@@ -98,7 +100,7 @@ PatchFacts patch_facts(const Context& context, const ReleaseObject& object, cons
   return facts;
 }
 
-bool is_image_refresh(const Scenario& scenario, const Patch& patch) {
+bool is_image_refresh(const Scenario& scenario, const predict::Patch& patch) {
   if (patch.is_deletion() || patch.change.path.back().field != "image") return false;
   const std::string pinned = text_at(patch.change.to, {});
   return contains(pinned, "@sha256:") && image_repository(pinned) == image_repository(text_at(patch.change.from, {})) &&
@@ -107,4 +109,4 @@ bool is_image_refresh(const Scenario& scenario, const Patch& patch) {
          });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

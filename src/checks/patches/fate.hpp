@@ -4,7 +4,7 @@
 #include "predict/patches.hpp"
 #include "traffic/networks.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 
 /// What an upgrade does to the connections that a patch opened or closed.
 struct ConnectionFate {
@@ -19,17 +19,17 @@ struct ConnectionFate {
 };
 
 /// Whether the object is a patched policy in a namespace whose other policies are known. Else its text must decide.
-bool is_judged_by_connections(const Networks& networks, const ReleaseObject& object);
+bool is_judged_by_connections(const traffic::Networks& networks, const ReleaseObject& object);
 
 /// Nothing where no connection is seen to be lost, but a policy of another API changes too. The text must then decide.
-std::optional<ConnectionFate> connection_fate(const Networks& networks, const ReleaseObject& object);
+std::optional<ConnectionFate> connection_fate(const traffic::Networks& networks, const ReleaseObject& object);
 
 /// What an upgrade, or the rollback before it, would do to a patch.
 struct Fate {
   enum class Kind : uint8_t { kSurvives, kAdopted, kReverted };
   Kind kind = Kind::kSurvives;
-  std::vector<Loss> lost;  ///< Where it conflicts, what forcing would lose.
-  std::vector<Conflict> conflicts;
+  std::vector<merge::Loss> lost;  ///< Where it conflicts, what forcing would lose.
+  std::vector<merge::Conflict> conflicts;
   Json after;
   bool deletes_object = false;
   bool by_rollback = false;
@@ -37,9 +37,9 @@ struct Fate {
 };
 
 /// The object must have a prediction of the upgrade.
-Fate fate_of(const ReleaseObject& object, const Patch& patch);
+Fate fate_of(const ReleaseObject& object, const predict::Patch& patch);
 
 /// Lets connections decide in place of the text. A conflict stays a conflict.
 void overrule(Fate& fate, ConnectionFate connections);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

@@ -1,7 +1,7 @@
 #include "checks/patches/check.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 namespace {
 
 constexpr size_t kMostPatchBytes = size_t{200} << 10U;
@@ -13,22 +13,22 @@ void give_up_values(KnownPatch& patch) {
 
 }  // namespace
 
-Json read_free_texts(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+Json read_free_texts(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
   const auto may_be_lost = [&](const KnownPatch& patch) {
     return patch.in_secret && (patch.lost_at || patch.revision != scenario.last_revision);
   };
   if (std::ranges::none_of(lookups.state.memory.patches, may_be_lost)) return {};
   const std::string name = own_secret_name(scenario.subject.name);
-  const ApiResponse response =
-      lookups.cluster.api().send({.path = api_path("v1", "secrets", scenario.subject.namespace_name, name)});
+  const kube::ApiResponse response =
+      lookups.cluster.api().send({.path = kube::api_path("v1", "secrets", scenario.subject.namespace_name, name)});
   if (response.ok()) return free_texts_in(response.body);
   if (!response.not_found())
     remarks.skipped.push_back({"the values of lost patches", response.error("read Secret " + name).cause()});
   return {};
 }
 
-KnownPatch fit_for_state(const Context& context, KnownPatch patch) {
-  const Redactor& redactor = context.redactor;
+KnownPatch fit_for_state(const rules::Context& context, KnownPatch patch) {
+  const redact::Redactor& redactor = context.redactor;
   const std::string path = to_string(patch.path);
   const auto is_clean = [&](const Json& value) { return redactor.without_secrets_in(value) == value; };
   if (!is_clean(path) || !is_clean(patch.to) || !is_clean(patch.from)) give_up_values(patch);
@@ -38,10 +38,10 @@ KnownPatch fit_for_state(const Context& context, KnownPatch patch) {
   // Where a run cannot see the object, the path of a patch without values stays as the last run judged it.
   const Json none;
   const Json& chart = object == nullptr ? none : object->intended();
-  Path shown = object == nullptr && !patch.whole && is_clean(path)
-                   ? patch.path
-                   : public_path(redactor, patch.object, chart, patch.path);
-  const FieldPosition position = position_at(patch.object, patch.path);
+  merge::Path shown = object == nullptr && !patch.whole && is_clean(path)
+                          ? patch.path
+                          : rules::public_path(redactor, patch.object, chart, patch.path);
+  const redact::FieldPosition position = rules::position_at(patch.object, patch.path);
   const auto is_typed = [&](const Json& value) { return position.typed_part_of(value) == value; };
   const bool is_public = to_string(shown) == path && is_typed(patch.to);
   // Only of a list or a map does the command need the old value.
@@ -66,4 +66,4 @@ std::vector<KnownPatch> patches_that_fit(std::vector<KnownPatch> patches) {
   return kept;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

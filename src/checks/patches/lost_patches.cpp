@@ -1,21 +1,22 @@
 #include "checks/patches/check.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 namespace {
 
 constexpr std::chrono::days kLongestWarningOfLoss{7};
 constexpr size_t kLongestKeptValue = 4000;
 
 /// Salted as the id of every patch is, so it tells no more about the value than the report does.
-std::string lost_patch_id(const ReleaseObject& object, const Path& path, const Json& value) {
+std::string lost_patch_id(const ReleaseObject& object, const merge::Path& path, const Json& value) {
   const std::string content = text_at(object.live, {"metadata", "uid"}) + to_text(value);
   return make_finding(kPatchLost, object.ref, as_name(to_string(path)), content).id;
 }
 
-bool survives_redaction(const Context& context, const ReleaseObject& object, const Path& path, const Json& value) {
+bool survives_redaction(const rules::Context& context, const ReleaseObject& object, const merge::Path& path,
+                        const Json& value) {
   return plain_text(value).size() <= kLongestKeptValue &&
-         patch_facts(context, object, Patch{{path, nullptr, value}}, nullptr).live == value;
+         patch_facts(context, object, predict::Patch{{path, nullptr, value}}, nullptr).live == value;
 }
 
 bool is_still_there(const Scenario& scenario, const KnownPatch& patch) {
@@ -23,24 +24,25 @@ bool is_still_there(const Scenario& scenario, const KnownPatch& patch) {
   const bool exists = object != nullptr && !object->live.is_null();
   if (patch.path.empty()) return !exists;
   if (!exists) return patch.whole && patch.to.is_null();
-  if (contains(to_string(patch.path), kRedacted)) {
-    return std::ranges::any_of(find_patches(scenario, *object), [&](const Patch& present) {
+  if (contains(to_string(patch.path), redact::kRedacted)) {
+    return std::ranges::any_of(predict::find_patches(scenario, *object), [&](const predict::Patch& present) {
       return patch.id == lost_patch_id(*object, present.change.path, present.change.to);
     });
   }
-  const Json& now = value_at(object->live, patch.path);
+  const Json& now = merge::value_at(object->live, patch.path);
   if (patch.id == lost_patch_id(*object, patch.path, now)) return true;
   // Both are null for the removal of a value that was not kept.
   const bool comparable = patch.whole && patch.from != patch.to;
-  if (comparable && losses(patch.from, patch.to, now, schema_at(object->schema, patch.path)).empty()) return true;
+  if (comparable && merge::losses(patch.from, patch.to, now, merge::schema_at(object->schema, patch.path)).empty())
+    return true;
   // Whoever set the field anew knows better than an old value does. In a list, the rest may still be missed.
   if (patch.whole && now.is_array()) return false;
-  return std::ranges::any_of(find_patches(scenario, *object), [&](const Patch& newer) {
-    return !newer.is_deletion() && is_within(to_string(newer.change.path), to_string(patch.path));
+  return std::ranges::any_of(predict::find_patches(scenario, *object), [&](const predict::Patch& newer) {
+    return !newer.is_deletion() && merge::is_within(to_string(newer.change.path), to_string(patch.path));
   });
 }
 
-bool was_let_go(const Context& context, const KnownPatch& patch) {
+bool was_let_go(const rules::Context& context, const KnownPatch& patch) {
   return std::ranges::any_of(context.state.acceptances, [&](const Acceptance& acceptance) {
     if (patch.lost_at) return acceptance.finding == patch.id && acceptance.signature.at >= *patch.lost_at;
     return acceptance.finding == patch.finding &&
@@ -48,7 +50,7 @@ bool was_let_go(const Context& context, const KnownPatch& patch) {
   });
 }
 
-bool comes_back_by_itself(const Context& context, const Patch& patch) {
+bool comes_back_by_itself(const rules::Context& context, const predict::Patch& patch) {
   const Draft reverted{.rule = kPatchReverted,
                        .patch = PatchFacts{.manager = patch.author ? patch.author->manager : ""}};
   return is_image_refresh(context.scenario, patch) ||
@@ -56,7 +58,8 @@ bool comes_back_by_itself(const Context& context, const Patch& patch) {
                              [&](const PolicyRule& rule) { return rule.built_in && rule.matches(reverted); });
 }
 
-const Draft* finding_about(const ReleaseObject& object, const Patch& patch, const std::vector<Draft>& findings) {
+const Draft* finding_about(const ReleaseObject& object, const predict::Patch& patch,
+                           const std::vector<Draft>& findings) {
   const std::string path = to_string(patch.change.path);
   const auto found = std::ranges::find_if(findings, [&](const Draft& finding) {
     return finding.patch && finding.rule != kPatchLost && finding.object && finding.object->name == object.ref.name &&
@@ -66,7 +69,7 @@ const Draft* finding_about(const ReleaseObject& object, const Patch& patch, cons
   return found == findings.end() ? nullptr : &*found;
 }
 
-Strings secret_keys_in(const Difference& change) {
+Strings secret_keys_in(const merge::Difference& change) {
   if (change.path.empty() || change.path.front().field != "data") return {};
   if (change.path.size() > 1) return {change.path[1].field};
   Strings keys;
@@ -74,7 +77,8 @@ Strings secret_keys_in(const Difference& change) {
   return keys;
 }
 
-KnownPatch known_patch(const Context& context, const ReleaseObject& object, const Patch& patch, const Draft* finding) {
+KnownPatch known_patch(const rules::Context& context, const ReleaseObject& object, const predict::Patch& patch,
+                       const Draft* finding) {
   const auto& [path, from, to] = patch.change;
   // A pending revision may be an upgrade by hand that has yet to reach this object.
   const bool pending = context.scenario.status == ReleaseStatus::kStuck;
@@ -108,7 +112,7 @@ KnownPatch made_whole(const KnownPatch& patch, const Json& free_texts) {
 }
 
 /// The remembered patches that went with a new revision, and have been neither restored nor accepted.
-std::vector<KnownPatch> lost_patches(const Context& context, const Json& free_texts) {
+std::vector<KnownPatch> lost_patches(const rules::Context& context, const Json& free_texts) {
   // What could not be read is not gone.
   const bool sees_all = context.scenario.remarks.errors.empty();
   std::vector<KnownPatch> lost;
@@ -130,7 +134,8 @@ std::vector<KnownPatch> lost_patches(const Context& context, const Json& free_te
   }
   // The server refuses a mount without its volume, so the commands must come in this order.
   std::ranges::stable_partition(lost, [&](const KnownPatch& patch) {
-    return !made_whole(patch, free_texts).to.is_null() && std::ranges::count(patch.path, "volumes", &Step::field) > 0;
+    return !made_whole(patch, free_texts).to.is_null() &&
+           std::ranges::count(patch.path, "volumes", &merge::Step::field) > 0;
   });
   return lost;
 }
@@ -148,15 +153,15 @@ Draft lost_patch_finding(const Scenario& scenario, const KnownPatch& patch, cons
                    as_name(format_time(patch.lost_at.value_or(scenario.taken_at))) + ".";
   finding.patch = PatchFacts{.manager = patch.manager};
   finding.remedy = {how_to_restore(scenario, scenario.find(patch.object), made_whole(patch, free_texts)),
-                    way("Let it go", accept_command(scenario, finding))};
+                    rules::way("Let it go", rules::accept_command(scenario, finding))};
   return finding;
 }
 
 /// The patches that a later run should miss. Not those that a controller will make again.
-std::vector<KnownPatch> present_patches(const Context& context, const std::vector<Draft>& findings) {
+std::vector<KnownPatch> present_patches(const rules::Context& context, const std::vector<Draft>& findings) {
   std::vector<KnownPatch> present;
   for (const ReleaseObject& object : context.scenario.objects) {
-    for (const Patch& patch : find_patches(context.scenario, object)) {
+    for (const predict::Patch& patch : predict::find_patches(context.scenario, object)) {
       if (comes_back_by_itself(context, patch)) continue;
       present.push_back(known_patch(context, object, patch, finding_about(object, patch, findings)));
     }
@@ -183,7 +188,7 @@ std::vector<Notification> remember_patches(Memory& memory, Strings told,
 
 }  // namespace
 
-void follow_patches(const Context& context, const Json& free_texts, Outcome& outcome) {
+void follow_patches(const rules::Context& context, const Json& free_texts, rules::Outcome& outcome) {
   std::vector<KnownPatch> known;
   Strings told;
   for (KnownPatch& lost : lost_patches(context, free_texts)) {
@@ -209,4 +214,4 @@ void follow_patches(const Context& context, const Json& free_texts, Outcome& out
       [told, kept, read](State& state) { return remember_patches(state.memory, told, kept, read); });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

@@ -2,7 +2,7 @@
 #include "model/known_patch.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 namespace {
 
 Json patch_operation(const char* operation, const std::string& pointer, const Json& value = nullptr) {
@@ -12,7 +12,7 @@ Json patch_operation(const char* operation, const std::string& pointer, const Js
 }
 
 /// What must stand at step `depth` of the path for `value` to be at its end.
-Json wrapped_from(const Path& path, size_t depth, Json value) {
+Json wrapped_from(const merge::Path& path, size_t depth, Json value) {
   for (size_t i = path.size() - 1; i > depth; --i) {
     value = path[i].is_element() ? Json::array({value}) : Json::object({{path[i].field, value}});
     if (path[i - 1].is_element()) value.update(path[i - 1].key);
@@ -21,23 +21,24 @@ Json wrapped_from(const Path& path, size_t depth, Json value) {
 }
 
 /// Redoes an edit of a list element by element, which keeps what the new revision brought. Empty where it cannot.
-Json list_operations(const std::string& pointer, const KnownPatch& patch, const Json& now, const Schema& schema) {
+Json list_operations(const std::string& pointer, const KnownPatch& patch, const Json& now,
+                     const merge::Schema& schema) {
   Json::array_t elements = list_at(now, {});
   const Json::array_t& wanted = list_at(patch.to, {});
   const auto pointer_to = [&](Json::array_t::const_iterator place) {
     return pointer + "/" + (place == elements.cend() ? "-" : std::to_string(place - elements.cbegin()));
   };
   Json operations = Json::array();
-  for (const Loss& loss : losses(patch.from, patch.to, now, schema)) {
+  for (const merge::Loss& loss : merge::losses(patch.from, patch.to, now, schema)) {
     const auto place = std::ranges::find(elements, loss.part);
     const auto in_patch = std::ranges::find(wanted, loss.part);
     const bool was_shipped = std::ranges::count(list_at(patch.from, {}), loss.part) > 0;
-    if (loss.kind == Loss::Kind::kBack && was_shipped && place != elements.end()) {
+    if (loss.kind == merge::Loss::Kind::kBack && was_shipped && place != elements.end()) {
       // Typed twice, the command must not take out the next element too.
       operations.push_back(patch_operation("test", pointer_to(place), loss.part));
       operations.push_back(patch_operation("remove", pointer_to(place)));
       elements.erase(place);
-    } else if (loss.kind == Loss::Kind::kGone && in_patch != wanted.end()) {
+    } else if (loss.kind == merge::Loss::Kind::kGone && in_patch != wanted.end()) {
       // Order matters in a command, and in any list where the first match wins.
       const auto follower = std::find_first_of(elements.begin(), elements.end(), in_patch + 1, wanted.end());
       operations.push_back(patch_operation("add", pointer_to(follower), loss.part));
@@ -51,10 +52,10 @@ Json list_operations(const std::string& pointer, const KnownPatch& patch, const 
 
 /// Whether a map or list that is to hold the value is missing. A JSON patch can only set that whole, which would
 /// undo the command for another lost patch within it.
-bool lacks_holder(const Json& live, const Path& path) {
+bool lacks_holder(const Json& live, const merge::Path& path) {
   const Json* here = &live;
   for (size_t depth = 0; depth + 1 < path.size(); ++depth) {
-    here = &value_at(*here, path[depth]);
+    here = &merge::value_at(*here, path[depth]);
     if (here->is_null()) return !path[depth].is_element();
   }
   return false;
@@ -62,7 +63,7 @@ bool lacks_holder(const Json& live, const Path& path) {
 
 /// The kind of patch that merges along this path; empty where there is none.
 std::string merging_patch_type(const KnownPatch& patch) {
-  if (std::ranges::none_of(patch.path, &Step::is_element)) return "merge";
+  if (std::ranges::none_of(patch.path, &merge::Step::is_element)) return "merge";
   return is_one_of(patch.object.group(), {"", "apps", "batch"}) ? "strategic" : "";
 }
 
@@ -78,8 +79,8 @@ Json restoring_operations(const ReleaseObject& object, const KnownPatch& patch) 
   const Json* here = &*object.live;
   std::string pointer;
   for (size_t depth = 0; depth < patch.path.size(); ++depth) {
-    const Step& step = patch.path[depth];
-    const Json& next = value_at(*here, step);
+    const merge::Step& step = patch.path[depth];
+    const Json& next = merge::value_at(*here, step);
     if (!step.is_element()) {
       pointer += "/" + replace_all(replace_all(step.field, "~", "~0"), "/", "~1");
     } else {
@@ -94,7 +95,7 @@ Json restoring_operations(const ReleaseObject& object, const KnownPatch& patch) 
     here = &next;
   }
   if (patch.to.is_array() && here->is_array()) {
-    const Json by_element = list_operations(pointer, patch, *here, schema_at(object.schema, patch.path));
+    const Json by_element = list_operations(pointer, patch, *here, merge::schema_at(object.schema, patch.path));
     operations.insert(operations.end(), by_element.begin(), by_element.end());
     if (!by_element.empty()) return operations;
   }
@@ -106,31 +107,34 @@ Json restoring_operations(const ReleaseObject& object, const KnownPatch& patch) 
 
 Way how_to_restore(const Scenario& scenario, const ReleaseObject* object, const KnownPatch& patch) {
   const Text label = "Restore it";
-  if (!scenario.remarks.errors.empty()) return way(label, "the command is shown once the release can be checked again");
-  if (patch.path.empty()) return way(label, kubectl_on(scenario, "delete", patch.object));
+  if (!scenario.remarks.errors.empty())
+    return rules::way(label, "the command is shown once the release can be checked again");
+  if (patch.path.empty()) return rules::way(label, rules::kubectl_on(scenario, "delete", patch.object));
   if (object == nullptr || object->live.is_null())
-    return way(label, "the object is gone too, so there is nothing to patch");
+    return rules::way(label, "the object is gone too, so there is nothing to patch");
   if (!patch.whole) {
     const Text what = patch.secret_keys.empty() ? "the field" : "the key " + some_names(patch.secret_keys, 20);
     const Text why = patch.in_secret ? "its value is not at hand, as only the Secret " +
                                            as_name(own_secret_name(scenario.subject.name)) + " may keep it"
                                      : "its value was not kept, as it is long or may be secret";
-    return way(label, why + "; set " + what + " again with:", kubectl_on(scenario, "edit", patch.object));
+    return rules::way(label, why + "; set " + what + " again with:", rules::kubectl_on(scenario, "edit", patch.object));
   }
   const auto command = [&](const std::string& type, const Json& body) {
     // In ASCII, so that no character in it has to be made printable, which would change the value.
-    Commands commands = kubectl_on(scenario, "patch", patch.object,
-                                   {"--type=" + type, "-p", body.dump(-1, ' ', true, Json::error_handler_t::replace)});
+    Commands commands =
+        rules::kubectl_on(scenario, "patch", patch.object,
+                          {"--type=" + type, "-p", body.dump(-1, ' ', true, Json::error_handler_t::replace)});
     commands.front().has_free_text = patch.in_secret;
     return commands;
   };
   if (const std::string type = merging_patch_type(patch); !type.empty() && lacks_holder(object->live, patch.path)) {
-    return way(label, command(type, Json::object({{patch.path.front().field, wrapped_from(patch.path, 0, patch.to)}})));
+    return rules::way(label,
+                      command(type, Json::object({{patch.path.front().field, wrapped_from(patch.path, 0, patch.to)}})));
   }
   const Json operations = restoring_operations(*object, patch);
-  const bool drops = drops_newer_content(operations, patch, value_at(object->live, patch.path));
-  return way(label, drops ? "the new revision changed this value too, and that change is undone by:" : "",
-             command("json", operations));
+  const bool drops = drops_newer_content(operations, patch, merge::value_at(object->live, patch.path));
+  return rules::way(label, drops ? "the new revision changed this value too, and that change is undone by:" : "",
+                    command("json", operations));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

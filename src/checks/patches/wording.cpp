@@ -4,12 +4,12 @@
 #include "predict/hooks.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::patches {
 namespace {
 
 class PatchDescriber {
  public:
-  PatchDescriber(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
+  PatchDescriber(const Scenario& scenario, const ReleaseObject& object, const predict::Patch& patch, const Fate& fate,
                  Draft& finding)
       : scenario_(scenario),
         object_(object),
@@ -21,7 +21,7 @@ class PatchDescriber {
         actor_(fate.by_rollback ? "The rollback" : "The " + scenario.operation()) {}
 
   void describe() {
-    finding_.detail = name_ + (patch_.author ? " was patched " + when_and_who(scenario_, patch_.author)
+    finding_.detail = name_ + (patch_.author ? " was patched " + rules::when_and_who(scenario_, patch_.author)
                                              : Text(patch_.is_deletion() ? " was deleted" : " was patched") +
                                                    " (the server does not record when or by whom)");
     if (const auto& connections = fate_.connections) {
@@ -49,7 +49,7 @@ class PatchDescriber {
   Text two_lists(const char* first, Effect one, const char* second, Effect two) const {
     Texts parts;
     for (const auto& [verb, kind] : {std::pair(first, one), std::pair(second, two)}) {
-      const Text listed = list_connections(finding_.connections, kind);
+      const Text listed = traffic::list_connections(finding_.connections, kind);
       if (!listed.empty()) parts.push_back(Text(verb) + "  " + listed);
     }
     return join_texts(parts, "  and ");
@@ -58,7 +58,7 @@ class PatchDescriber {
   /// A summary goes into the state, Events and notices, so it has no text from a field that can hold anything.
   bool is_fit_for_summary(const Json& value) const {
     return !value.is_structured() && finding_.patch->position.is_typed(value) &&
-           !contains_any(plain_text(value), {kRedacted, "@sha256:"}) && !plain_text(value).empty();
+           !contains_any(plain_text(value), {redact::kRedacted, "@sha256:"}) && !plain_text(value).empty();
   }
 
   Text harm() const {
@@ -80,38 +80,39 @@ class PatchDescriber {
   bool stays_without_effect() const { return fate_.connections && fate_.lost.empty(); }
 
   void offer_to_keep() {
-    if (finding_.keep.is_complete()) return finding_.remedy.push_back(way("Keep it for good", keep_command(scenario_)));
+    if (finding_.keep.is_complete())
+      return finding_.remedy.push_back(rules::way("Keep it for good", rules::keep_command(scenario_)));
     if (fate_.by_rollback) return;
     if (scenario_.subject.upgrade.is_rollback() || stays_without_effect())
-      return offer_a_value(scenario_, "Keep it for good", "have the chart keep its effect", finding_);
-    finding_.remedy.push_back(way("Keep it for good", adopt_command(scenario_)));
+      return rules::offer_a_value(scenario_, "Keep it for good", "have the chart keep its effect", finding_);
+    finding_.remedy.push_back(rules::way("Keep it for good", rules::adopt_command(scenario_)));
   }
 
   Text why_lost() const {
     if (fate_.by_rollback) return "the release is stuck, and its recovery first rolls back to a revision without that.";
-    if (patch_.is_deletion()) return target_name(scenario_) + " still has it.";
+    if (patch_.is_deletion()) return rules::target_name(scenario_) + " still has it.";
     if (stays_without_effect()) {
       const Text& cause = fate_.connections->undone_by;
       return "the patch stays, but its effect goes with " +
              (cause.empty() ? "a change to other policies or to port names" : cause) + ".";
     }
-    return target_name(scenario_) + " does not have that.";
+    return rules::target_name(scenario_) + " does not have that.";
   }
 
   const ReleaseObject* hook_that_fills_it() const {
-    const Path& path = patch_.change.path;
+    const merge::Path& path = patch_.change.path;
     if (path.empty() || path.back().field != "caBundle" || fate_.deletes_object ||
-        !is_blank(value_at(object_.target, path)))
+        !is_blank(merge::value_at(object_.target, path)))
       return nullptr;
-    const ReleaseObject* hook = hook_that_mentions(scenario_, false, {object_.ref.name});
-    return hook != nullptr ? hook : hook_that_mentions(scenario_, false, {"caBundle"});
+    const ReleaseObject* hook = predict::hook_that_mentions(scenario_, false, {object_.ref.name});
+    return hook != nullptr ? hook : predict::hook_that_mentions(scenario_, false, {"caBundle"});
   }
 
   void describe_reversal() {
     finding_.summary = actor_ + " would " + harm();
     finding_.detail += "; " + why_lost();
     offer_to_keep();
-    finding_.remedy.push_back(way("Let it go", accept_command(scenario_, finding_)));
+    finding_.remedy.push_back(rules::way("Let it go", rules::accept_command(scenario_, finding_)));
     if (is_image_refresh(scenario_, patch_)) {
       finding_.action = Action::kWarn;
       finding_.detail += " It only pins the image to a digest, as this release's image refresher does.";
@@ -126,19 +127,20 @@ class PatchDescriber {
     finding_.summary = actor_ + " would fail: " + place_ + " belongs to " + as_name(fate_.conflicts.front().manager);
     if (loses && fate_.connections) finding_.summary += "; forced, it would " + harm();
     finding_.detail += "; server-side apply refuses to change the field, and leaves the release half applied.";
-    const Commands forced = fate_.by_rollback
-                                ? rollback_command(scenario_, {"--force-conflicts"})
-                                : upgrade_command(scenario_, [](UpgradeFlags& flags) { flags.force_conflicts = true; });
+    const Commands forced =
+        fate_.by_rollback
+            ? rules::rollback_command(scenario_, {"--force-conflicts"})
+            : rules::upgrade_command(scenario_, [](UpgradeFlags& flags) { flags.force_conflicts = true; });
     if (loses) {
       offer_to_keep();
-      finding_.remedy.push_back(way(finding_.keep.is_complete() ? "Then, or to drop it" : "Let it go", forced));
+      finding_.remedy.push_back(rules::way(finding_.keep.is_complete() ? "Then, or to drop it" : "Let it go", forced));
     } else {
       finding_.remedy = {
           {.label = "Force it", .commands = forced, .promise = "Forcing is safe: that upgrade is a permit."}};
     }
     if (fate_.by_rollback)
       finding_.remedy.push_back(
-          way("", "That forces every conflict in this report, and undoes what it says would be undone."));
+          rules::way("", "That forces every conflict in this report, and undoes what it says would be undone."));
   }
 
   void describe_kept() {
@@ -155,7 +157,7 @@ class PatchDescriber {
       }
     }
     finding_.detail += ".";
-    finding_.remedy = {way("", kNothingToDo)};
+    finding_.remedy = {rules::way("", rules::kNothingToDo)};
     const bool at_risk =
         fate_.connections ? fate_.connections->lost_on_failure : scenario_.subject.upgrade.flags.rolls_back;
     if (!adopted || !at_risk) return;
@@ -163,13 +165,13 @@ class PatchDescriber {
     finding_.summary += ", unless it fails and rolls back";
     finding_.detail += " A failed upgrade rolls back (as under --atomic) to a manifest without the patch.";
     finding_.remedy = {finding_.keep.is_complete()
-                           ? way("Be safe from that", keep_command(scenario_))
-                           : way("", "Watch this upgrade, and patch again if it is rolled back.")};
+                           ? rules::way("Be safe from that", rules::keep_command(scenario_))
+                           : rules::way("", "Watch this upgrade, and patch again if it is rolled back.")};
   }
 
   const Scenario& scenario_;
   const ReleaseObject& object_;
-  const Patch& patch_;
+  const predict::Patch& patch_;
   const Fate& fate_;
   Draft& finding_;
   Text name_;
@@ -179,9 +181,9 @@ class PatchDescriber {
 
 }  // namespace
 
-void describe_patch(const Scenario& scenario, const ReleaseObject& object, const Patch& patch, const Fate& fate,
-                    Draft& finding) {
+void describe_patch(const Scenario& scenario, const ReleaseObject& object, const predict::Patch& patch,
+                    const Fate& fate, Draft& finding) {
   PatchDescriber(scenario, object, patch, fate, finding).describe();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::patches

@@ -3,7 +3,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::rights {
 namespace {
 
 constexpr size_t kMostRightsInFacts = 50;
@@ -49,7 +49,7 @@ Commands grant_command(const Scenario& scenario, const Denial& denial, const std
 
 Draft denial_finding(const Scenario& scenario, const Denial& denial) {
   const ObjectRef& account = scenario.upgrader_account;
-  Draft finding = target_finding(scenario, kUpgraderForbidden, denial.object, "");
+  Draft finding = rules::target_finding(scenario, kUpgraderForbidden, denial.object, "");
   if (!denial.fails_upgrade || !denial.proven) finding.action = Action::kWarn;
   finding.summary = "The upgrader may not " + as_own(denial.verb) + " " + scenario.named(denial.object) + ", so the " +
                     scenario.operation() + " would " + (denial.fails_upgrade ? "fail" : "leave it behind");
@@ -62,15 +62,15 @@ Draft denial_finding(const Scenario& scenario, const Denial& denial) {
   if (!denial.proven) finding.detail += " An authorizer other than RBAC may still allow it.";
   finding.facts = rights_as_facts(account, denial.missing);
   if (!denial.escalates && !denial.missing.empty())
-    finding.remedy.push_back(way("Grant it", grant_command(scenario, denial, finding.id)));
-  finding.remedy.push_back(way("Upgrade by hand", upgrade_command(scenario)));
+    finding.remedy.push_back(rules::way("Grant it", grant_command(scenario, denial, finding.id)));
+  finding.remedy.push_back(rules::way("Upgrade by hand", rules::upgrade_command(scenario)));
   if (finding.action == Action::kHold)
-    finding.remedy.push_back(way("Try it anyway", accept_command(scenario, finding)));
+    finding.remedy.push_back(rules::way("Try it anyway", rules::accept_command(scenario, finding)));
   return finding;
 }
 
 Draft own_loss_finding(const Scenario& scenario, const OwnAccessLoss& loss) {
-  Draft finding = target_finding(scenario, kOwnAccessLost, loss.account, "");
+  Draft finding = rules::target_finding(scenario, kOwnAccessLost, loss.account, "");
   finding.summary = "The " + scenario.operation() + " would " +
                     (loss.deletes_account ? "delete " : "take rights from ") + scenario.named(loss.account) +
                     ", which driftgate runs on";
@@ -80,13 +80,13 @@ Draft own_loss_finding(const Scenario& scenario, const OwnAccessLoss& loss) {
   }
   finding.detail += "After that driftgate may be unable to check this release, or to pause and resume its upgrader.";
   finding.facts = rights_as_facts(loss.account, loss.rights);
-  finding.remedy = {way("Fix it", loss.deletes_account
-                                      ? "after the upgrade, move driftgate to the upgrader's new account"
-                                      : "grant those rights in a Role that the chart does not own")};
+  finding.remedy = {rules::way("Fix it", loss.deletes_account
+                                             ? "after the upgrade, move driftgate to the upgrader's new account"
+                                             : "grant those rights in a Role that the chart does not own")};
   return finding;
 }
 
-void judge_rights(const Context& context, const std::optional<OwnAccessLoss>& loss, Outcome& outcome) {
+void judge_rights(const rules::Context& context, const std::optional<OwnAccessLoss>& loss, rules::Outcome& outcome) {
   for (const Denial& denial : context.scenario.denials)
     outcome.findings.push_back(denial_finding(context.scenario, denial));
   if (loss) outcome.findings.push_back(own_loss_finding(context.scenario, *loss));
@@ -94,6 +94,6 @@ void judge_rights(const Context& context, const std::optional<OwnAccessLoss>& lo
 
 }  // namespace
 
-Check rights_check() { return make_check(gather_own_loss, judge_rights); }
+rules::Check rights_check() { return rules::make_check(gather_own_loss, judge_rights); }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::rights

@@ -2,13 +2,13 @@
 
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::rights {
 
-inline const Rule kUpgraderForbidden = declare_rule({"upgrader-forbidden", Action::kHold});
-inline const Rule kOwnAccessLost = declare_rule({"own-access-lost", Action::kWarn});
+inline const Rule kUpgraderForbidden = rules::declare_rule({"upgrader-forbidden", Action::kHold});
+inline const Rule kOwnAccessLost = rules::declare_rule({"own-access-lost", Action::kWarn});
 
 /// What the upgrader may not do, and what the upgrade takes from driftgate.
-Check rights_check();
+rules::Check rights_check();
 
 /// What the upgrade takes from the account that driftgate runs on.
 struct OwnAccessLoss {
@@ -18,6 +18,6 @@ struct OwnAccessLoss {
   bool proven = true;  ///< Else a binding that could not be seen may grant them still.
 };
 
-std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
+std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::rights

@@ -1,15 +1,15 @@
 #include "checks/values/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
-void judge_values(const Context& context, const ValuesFacts& values, Outcome& outcome) {
+void judge_values(const rules::Context& context, const ValuesFacts& values, rules::Outcome& outcome) {
   judge_stale_values(context, values, outcome);
   judge_overrides(context.scenario, values, outcome.findings);
 }
 
 }  // namespace
 
-Check values_check() { return make_check(gather_values, judge_values, amend_by_new_defaults); }
+rules::Check values_check() { return rules::make_check(gather_values, judge_values, amend_by_new_defaults); }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

@@ -5,18 +5,18 @@
 #include "checks/values/render_effect.hpp"
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 
-inline const Rule kValuesStale = declare_rule({"values-stale", Action::kWarn, Rule::Topic::kValues});
-inline const Rule kValuesLost = declare_rule({"values-lost", Action::kHold, Rule::Topic::kValues});
-inline const Rule kValuesReplaced = declare_rule({"values-replaced", Action::kWarn, Rule::Topic::kValues});
-inline const Rule kValuesUnknown = declare_rule({"values-unknown", Action::kWarn, Rule::Topic::kValues});
-inline const Rule kValuesPinned = declare_rule({"values-pinned", Action::kWarn, Rule::Topic::kValues});
-inline const Rule kValuesNeedless = declare_rule({"values-needless", Action::kWarn, Rule::Topic::kValues});
-inline const Rule kValuesDiffer = declare_rule({"values-differ", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesStale = rules::declare_rule({"values-stale", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesLost = rules::declare_rule({"values-lost", Action::kHold, Rule::Topic::kValues});
+inline const Rule kValuesReplaced = rules::declare_rule({"values-replaced", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesUnknown = rules::declare_rule({"values-unknown", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesPinned = rules::declare_rule({"values-pinned", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesNeedless = rules::declare_rule({"values-needless", Action::kWarn, Rule::Topic::kValues});
+inline const Rule kValuesDiffer = rules::declare_rule({"values-differ", Action::kWarn, Rule::Topic::kValues});
 
 /// What the upgrade's values mode hides or drops, and overrides that the chart does not read.
-Check values_check();
+rules::Check values_check();
 
 /// A default that --reuse-values hides. A value is there only if it is a published chart's own default.
 struct StaleDefault {
@@ -34,7 +34,7 @@ struct ValuesFacts {
   std::optional<std::vector<RenderEffect>> effects;  ///< Unset unless both values modes were rendered.
   std::string fresh_refusal;          ///< Why --reset-then-reuse-values does not render. Not yet redacted.
   std::optional<UpgradeFlags> fresh;  ///< The same upgrade under --reset-then-reuse-values, where that differs.
-  std::shared_ptr<const Networks> networks;
+  std::shared_ptr<const traffic::Networks> networks;
   Strings lost;
   Strings replaced;  ///< Overrides to which the upgrader gives another value.
   std::vector<UnknownOverride> unknown;
@@ -42,14 +42,15 @@ struct ValuesFacts {
   std::map<std::string, std::string> departures;  ///< From --intended-values.
 };
 
-ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
+ValuesFacts gather_values(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 
-void judge_stale_values(const Context& context, const ValuesFacts& values, Outcome& outcome);
+void judge_stale_values(const rules::Context& context, const ValuesFacts& values, rules::Outcome& outcome);
 void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Drafts& findings);
 
 /// Reused values can be the reason for another rule's finding. Tells each hold whether new defaults would lift it.
-void amend_by_new_defaults(const Context& context, const ValuesFacts& values, const Futures& futures, Outcome& outcome);
+void amend_by_new_defaults(const rules::Context& context, const ValuesFacts& values, const rules::Futures& futures,
+                           rules::Outcome& outcome);
 
 inline constexpr const char* kFreshFlag = "--reset-then-reuse-values";
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

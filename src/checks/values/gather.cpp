@@ -1,49 +1,49 @@
 #include "checks/values/check.hpp"
 #include "helm/values_arguments.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
 /// `published` is the defaults of the installed version, as the repository has them.
-StaleDefault stale_default(const HiddenDefault& hidden, const std::optional<Defaults>& published, bool fresh_is_public,
-                           const Redactor& redactor) {
+StaleDefault stale_default(const helm::HiddenDefault& hidden, const std::optional<helm::Defaults>& published,
+                           bool fresh_is_public, const redact::Redactor& redactor) {
   using Kind = StaleDefault::Kind;
-  StaleDefault stale{key_text(hidden.key)};
+  StaleDefault stale{helm::key_text(hidden.key)};
   if (hidden.kept.is_null()) stale.kind = Kind::kNew;
   if (hidden.fresh.is_null()) stale.kind = Kind::kRemoved;
   const auto shown = [&](const Json& value) {
-    return std::ranges::any_of(hidden.key, names_a_secret) && !value.is_boolean()
+    return std::ranges::any_of(hidden.key, redact::names_a_secret) && !value.is_boolean()
                ? Json()
                : redactor.scrub_value(value, hidden.key.back());
   };
   // The record mixes old defaults with the operator's values, so only the repository can vouch for one.
-  const bool kept_is_public = published && value_under(published->all, hidden.key) == hidden.kept;
+  const bool kept_is_public = published && helm::value_under(published->all, hidden.key) == hidden.kept;
   if (kept_is_public) stale.kept = shown(hidden.kept);
   if (fresh_is_public) stale.fresh = shown(hidden.fresh);
   stale.frozen_earlier = published && !kept_is_public;
   return stale;
 }
 
-Render objects_of(const Manifest& manifest) {
+Render objects_of(const helm::Manifest& manifest) {
   Render objects = manifest.objects;
-  for (const Hook& hook : manifest.hooks) {
+  for (const helm::Hook& hook : manifest.hooks) {
     if (hook.runs_on_upgrade()) objects.emplace_back(hook.object);
   }
   return objects;
 }
 
 /// Renders with the new defaults too. The renderer has started on that, where memory allows.
-void compare_values_modes(const Scenario& scenario, Lookups& lookups, ValuesFacts& facts) {
-  const Manifest& shipped = lookups.inputs.release.deployed.manifest;
+void compare_values_modes(const Scenario& scenario, rules::Lookups& lookups, ValuesFacts& facts) {
+  const helm::Manifest& shipped = lookups.inputs.release.deployed.manifest;
   const UpgradeFlags& reusing = scenario.subject.upgrade.flags;
   UpgradeFlags resetting = reusing;
   resetting.values_mode = ValuesMode::kResetThenReuse;
-  std::shared_ptr<const Rendering> rendering;
+  std::shared_ptr<const helm::Rendering> rendering;
   try {
     rendering = lookups.render(resetting, false);
   } catch (const Error& error) {
     // This render can hold only for the release's NetworkPolicies, and the real upgrade needs none of its rights.
-    if (std::ranges::any_of(shipped.objects, is_network_policy) && error.kind() != Error::Kind::kNoRight) {
+    if (std::ranges::any_of(shipped.objects, kube::is_network_policy) && error.kind() != Error::Kind::kNoRight) {
       throw error.within("cannot compare with --reset-then-reuse-values");
     }
     facts.fresh_refusal = error.cause();
@@ -60,7 +60,7 @@ void compare_values_modes(const Scenario& scenario, Lookups& lookups, ValuesFact
   facts.effects = render_effects(reused, fresh);
 
   // What is rendered as it was shipped is not made up anew each time.
-  if (may_generate_values(lookups.inputs.charts->target->files) &&
+  if (chart::may_generate_values(lookups.inputs.charts->target->files) &&
       render_effects({reused.front(), objects_of(shipped)}, fresh) != facts.effects) {
     const auto render_again = [&](const UpgradeFlags& flags, std::vector<Render>& renders) {
       if (const auto again = lookups.render(flags, true); !again->refusal)
@@ -76,15 +76,15 @@ void compare_values_modes(const Scenario& scenario, Lookups& lookups, ValuesFact
   if (facts.effects->empty()) facts.fresh.reset();
 }
 
-void gather_stale(const Scenario& scenario, const Defaults& next, Lookups& lookups, Remarks& remarks,
+void gather_stale(const Scenario& scenario, const helm::Defaults& next, rules::Lookups& lookups, Remarks& remarks,
                   ValuesFacts& facts) {
-  const Inputs& inputs = lookups.inputs;
+  const predict::Inputs& inputs = lookups.inputs;
   const auto& chart = inputs.charts->target;
-  const InstalledChart& installed = lookups.installed(remarks);
+  const predict::InstalledChart& installed = lookups.installed(remarks);
   // With no newer version, values that are not the published ones because the chart ships dark are not stale.
   if (!chart && installed.dark && is_listed("values.yaml", installed.dark->change.working)) return;
-  for (const HiddenDefault& hidden :
-       hidden_defaults(at(inputs.release.deployed.chart, {"values"}), inputs.overrides, next)) {
+  for (const helm::HiddenDefault& hidden :
+       helm::hidden_defaults(at(inputs.release.deployed.chart, {"values"}), inputs.overrides, next)) {
     facts.stale.push_back(stale_default(hidden, installed.defaults, !chart || chart->is_published, lookups.redactor));
   }
   if (!chart || facts.stale.empty()) return;
@@ -97,10 +97,10 @@ void gather_stale(const Scenario& scenario, const Defaults& next, Lookups& looku
 
 }  // namespace
 
-ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
-  const Inputs& inputs = lookups.inputs;
+ValuesFacts gather_values(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
+  const predict::Inputs& inputs = lookups.inputs;
   if (!inputs.charts) return {};
-  const Record& record = inputs.release.deployed;
+  const helm::Record& record = inputs.release.deployed;
   const Json& given = inputs.given;
   const Json stored = map_at(record.chart, {"values"});
   const auto& published = lookups.installed(remarks).defaults;
@@ -112,17 +112,19 @@ ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& r
   ValuesFacts facts;
   if (mode == ValuesMode::kReuse && next) gather_stale(scenario, *next, lookups, remarks, facts);
   if (discards_overrides(mode, given)) {
-    for (const ValueKey& key : lost_overrides(record.overrides, given, next ? next->all : earlier))
-      facts.lost.push_back(key_text(key));
+    for (const helm::ValueKey& key : lost_overrides(record.overrides, given, next ? next->all : earlier))
+      facts.lost.push_back(helm::key_text(key));
   }
-  for (const ValueKey& key : replaced_overrides(record.overrides, values_of(inputs.upgraders_values))) {
-    if (value_under(given, key) != value_under(record.overrides, key)) facts.replaced.push_back(key_text(key));
+  for (const helm::ValueKey& key : replaced_overrides(record.overrides, helm::values_of(inputs.upgraders_values))) {
+    if (helm::value_under(given, key) != helm::value_under(record.overrides, key))
+      facts.replaced.push_back(helm::key_text(key));
   }
   if (const auto& chart = inputs.charts->target)
-    facts.unknown = unknown_overrides(inputs.overrides, next->all, earlier, values_readers_of(chart->files));
+    facts.unknown = unknown_overrides(inputs.overrides, next->all, earlier, chart::values_readers_of(chart->files));
   if (inputs.defaults) {
     // The record has no subcharts, and after --reuse-values it has the operator's values among the defaults.
-    Defaults installed = published.value_or(Defaults{overlaid(inputs.defaults->of_subcharts, stored)});
+    helm::Defaults installed =
+        published.value_or(helm::Defaults{helm::overlaid(inputs.defaults->of_subcharts, stored)});
     const Json& app_version = at(record.chart, {"metadata", "appVersion"});
     if (!app_version.is_null()) installed.app_versions[{}] = plain_text(app_version);
     facts.pins = pins_among(inputs.overrides, installed, *inputs.defaults);
@@ -132,4 +134,4 @@ ValuesFacts gather_values(const Scenario& scenario, Lookups& lookups, Remarks& r
   return facts;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

@@ -2,15 +2,15 @@
 
 #include "chart/defaults.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 
 // What each values mode hides or drops, and which overrides a chart reads.
 
 /// The overrides to which `given` gives another value.
-std::vector<ValueKey> replaced_overrides(const Json& overrides, const Json& given);
+std::vector<helm::ValueKey> replaced_overrides(const Json& overrides, const Json& given);
 
 /// The overrides that neither `given` nor the defaults make up for, once they are discarded.
-std::vector<ValueKey> lost_overrides(const Json& overrides, const Json& given, const Json& defaults);
+std::vector<helm::ValueKey> lost_overrides(const Json& overrides, const Json& given, const Json& defaults);
 
 /// Each key at which the release is not as intended, with "differs", "missing" or "extra".
 std::map<std::string, std::string> departures_from(const Json& intended, const Json& stored, const Json& overrides,
@@ -24,6 +24,6 @@ struct UnknownOverride {
 /// The overrides that are not among the defaults, nor in a schema, a template or a free-form map.
 /// `earlier` is the installed chart's defaults, which help to tell what is new.
 std::vector<UnknownOverride> unknown_overrides(const Json& overrides, const Json& defaults, const Json& earlier,
-                                               const std::vector<ValuesReader>& readers);
+                                               const std::vector<chart::ValuesReader>& readers);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

@@ -1,17 +1,17 @@
 #include "checks/values/check.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
 /// Adds the connections in which reused and new defaults differ. It holds for those on which live and new
 /// defaults agree.
-void add_stale_connections(const Networks& networks, const netpol::Network& fresh, Draft& finding) {
+void add_stale_connections(const traffic::Networks& networks, const netpol::Network& fresh, Draft& finding) {
   using Kind = ConnectionChange::Kind;
   const auto add = [&](Kind kind, const netpol::Flows& flows, const Text& lead) {
-    const auto changes = connection_changes(kind, flows, networks.after, networks.scenario);
+    const auto changes = traffic::connection_changes(kind, flows, networks.after, networks.scenario);
     append(finding.connections, changes);
-    return changes.empty() ? "" : lead + list_connections(changes, kind);
+    return changes.empty() ? "" : lead + traffic::list_connections(changes, kind);
   };
   const netpol::Network& live = networks.live;
   const netpol::Network& after = networks.after;
@@ -21,7 +21,7 @@ void add_stale_connections(const Networks& networks, const netpol::Network& fres
   if (!harm.empty()) {
     finding.action = Action::kHold;
     finding.summary = "Old defaults under --reuse-values would " + join_texts(harm, " and ");
-    finding.remedy.push_back(way("Let it go", accept_command(networks.scenario, finding)));
+    finding.remedy.push_back(rules::way("Let it go", rules::accept_command(networks.scenario, finding)));
   }
   for (const Text& sentence :
        {add(Kind::kKeptClosed, netpol::lost_between(fresh, after, netpol::intents_between(live, after)),
@@ -36,10 +36,10 @@ void add_stale_connections(const Networks& networks, const netpol::Network& fres
 void point_to_frozen_defaults(const Scenario& scenario, Drafts& findings) {
   for (Draft& finding : findings) {
     if (finding.action != Action::kHold || !finding.patch) continue;
-    finding.remedy.push_back(way("Look for a fix", "--reuse-values hides defaults of " +
-                                                       as_name(scenario.subject.installed) +
-                                                       "; this shows whether they have it:"));
-    finding.remedy.push_back(way("", plan_command(scenario, {"--to", scenario.subject.installed})));
+    finding.remedy.push_back(rules::way("Look for a fix", "--reuse-values hides defaults of " +
+                                                              as_name(scenario.subject.installed) +
+                                                              "; this shows whether they have it:"));
+    finding.remedy.push_back(rules::way("", rules::plan_command(scenario, {"--to", scenario.subject.installed})));
   }
 }
 
@@ -77,9 +77,9 @@ Text defaults_at_fault(const ValuesFacts& values, const std::string& reason) {
   return some_names(missing.empty() ? all : missing, 6);
 }
 
-void offer_new_defaults(const Context& context, const ValuesFacts& values, Draft& finding) {
+void offer_new_defaults(const rules::Context& context, const ValuesFacts& values, Draft& finding) {
   const Scenario& scenario = context.scenario;
-  const Commands upgrade = upgrade_command(scenario, with_new_defaults);
+  const Commands upgrade = rules::upgrade_command(scenario, rules::with_new_defaults);
   if (finding.rule.fails_upgrade && !finding.object && scenario.render_refusal) {
     const std::string& reason = scenario.render_refusal->reason;
     if (!contains(reason, "specifications of the schema")) {
@@ -92,22 +92,22 @@ void offer_new_defaults(const Context& context, const ValuesFacts& values, Draft
     finding.detail = "Helm says: " + as_message(reason);
     finding.remedy = {{"Use new defaults", "", upgrade, "(this renders)"}, finding.remedy.back()};
   } else {
-    finding.remedy.insert(
-        finding.remedy.begin(),
-        {way("Use new defaults", as_name(scenario.subject.target) + " has the fix, but --reuse-values hides it:"),
-         way("", upgrade)});
+    finding.remedy.insert(finding.remedy.begin(),
+                          {rules::way("Use new defaults",
+                                      as_name(scenario.subject.target) + " has the fix, but --reuse-values hides it:"),
+                           rules::way("", upgrade)});
   }
 }
 
 }  // namespace
 
-void amend_by_new_defaults(const Context& context, const ValuesFacts& values, const Futures& futures,
-                           Outcome& outcome) {
+void amend_by_new_defaults(const rules::Context& context, const ValuesFacts& values, const rules::Futures& futures,
+                           rules::Outcome& outcome) {
   const Scenario& scenario = context.scenario;
   if (values.stale.empty()) return;
   if (!values.effects && values.fresh_refusal.empty() && !scenario.render_refusal)
     point_to_frozen_defaults(scenario, outcome.findings);
-  for (const Future* fresh : futures) {
+  for (const rules::Future* fresh : futures) {
     if (fresh->scenario.subject.upgrade.flags != values.fresh) continue;
     for (Draft& finding : outcome.findings) {
       if (finding.rule != kValuesStale) {
@@ -116,11 +116,11 @@ void amend_by_new_defaults(const Context& context, const ValuesFacts& values, co
         // Whether the old defaults cut a connection is then not known.
         append(outcome.remarks.errors, fresh->errors);
       } else if (values.networks && scenario.rendered) {
-        compare_connections(outcome.remarks,
-                            [&] { add_stale_connections(*values.networks, fresh->networks->after, finding); });
+        traffic::compare_connections(outcome.remarks,
+                                     [&] { add_stale_connections(*values.networks, fresh->networks->after, finding); });
       }
     }
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

@@ -2,13 +2,13 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
 constexpr size_t kMostOverridesInText = 12;
 
 Draft lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
-  Draft finding = target_finding(scenario, kValuesLost, std::nullopt, "", join(keys, " "));
+  Draft finding = rules::target_finding(scenario, kValuesLost, std::nullopt, "", join(keys, " "));
   finding.summary =
       "The " + scenario.operation() + " would discard " + counted(keys.size(), "override") + ": " + some_names(keys, 3);
   finding.detail = Text(scenario.subject.upgrade.flags.values_mode == ValuesMode::kReset
@@ -16,52 +16,54 @@ Draft lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
                             : "Given -f or --set and no flag that reuses values, Helm drops") +
                    " what the release was given before: " + some_names(keys, kMostOverridesInText) + ".";
   for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", as_name(key)}});
-  finding.remedy = {way("Keep them", "have the upgrader pass --reset-then-reuse-values, or add them to its own values"),
-                    way("Upgrade by hand", upgrade_command(scenario, with_new_defaults)),
-                    way("Let them go", accept_command(scenario, finding))};
+  finding.remedy = {
+      rules::way("Keep them", "have the upgrader pass --reset-then-reuse-values, or add them to its own values"),
+      rules::way("Upgrade by hand", rules::upgrade_command(scenario, rules::with_new_defaults)),
+      rules::way("Let them go", rules::accept_command(scenario, finding))};
   return finding;
 }
 
 /// Only a warning: the difference may as well be a new wish of the upgrader's as a fix by hand.
 Draft replaced_overrides_finding(const Scenario& scenario, const Strings& keys) {
-  Draft finding = target_finding(scenario, kValuesReplaced, std::nullopt, "", join(keys, " "));
+  Draft finding = rules::target_finding(scenario, kValuesReplaced, std::nullopt, "", join(keys, " "));
   finding.summary =
       "The upgrader's own values would replace " + counted(keys.size(), "override") + ": " + some_names(keys, 3);
   finding.detail = "Its -f or --set outranks what the release was given, and has another value for " +
                    some_names(keys, kMostOverridesInText) + ".";
   for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", as_name(key)}});
   finding.remedy = {
-      way("Keep them", "if they were set by hand and are to stay, put them in the upgrader's own values")};
+      rules::way("Keep them", "if they were set by hand and are to stay, put them in the upgrader's own values")};
   return finding;
 }
 
 Draft unknown_override_finding(const Scenario& scenario, const UnknownOverride& unknown) {
-  Draft finding = target_finding(scenario, kValuesUnknown, std::nullopt, as_name(unknown.key));
-  finding.summary = "The override " + as_name(unknown.key) + " means nothing to " + target_name(scenario) +
+  Draft finding = rules::target_finding(scenario, kValuesUnknown, std::nullopt, as_name(unknown.key));
+  finding.summary = "The override " + as_name(unknown.key) + " means nothing to " + rules::target_name(scenario) +
                     (unknown.likely.empty() ? "" : "; its name may now be " + as_name(unknown.likely));
   finding.detail = "It is not in the chart's defaults or schema, and no template reads it.";
   finding.facts["overrides"].push_back({{"key", as_name(unknown.key)}, {"likelyName", name_or_null(unknown.likely)}});
   finding.remedy = {unknown.likely.empty()
-                        ? way("Check it", "see the chart's values.yaml for what took its place, or drop it")
-                        : way("Carry it over", "try this, and then give the upgrade the same value:",
-                              plan_command(scenario, {"--set", unknown.likely + "=VALUE"}))};
+                        ? rules::way("Check it", "see the chart's values.yaml for what took its place, or drop it")
+                        : rules::way("Carry it over", "try this, and then give the upgrade the same value:",
+                                     rules::plan_command(scenario, {"--set", unknown.likely + "=VALUE"}))};
   return finding;
 }
 
 /// A null would take the chart's default away with it, so Helm has no flag that drops one override.
 Ways how_to_drop(const Scenario& scenario, const Text& label, const Text& keys) {
   const auto reset = [](UpgradeFlags& flags) { flags.values_mode = ValuesMode::kReset; };
-  return {way(label,
-              "take " + keys +
-                  " out of the upgrade's own values, if it is there. Else save what this prints as my-values.yaml:",
-              values_command(scenario)),
-          way("", "take it out there, and run:", upgrade_command(scenario, reset, {"-f", "my-values.yaml"}))};
+  return {
+      rules::way(label,
+                 "take " + keys +
+                     " out of the upgrade's own values, if it is there. Else save what this prints as my-values.yaml:",
+                 rules::values_command(scenario)),
+      rules::way("", "take it out there, and run:", rules::upgrade_command(scenario, reset, {"-f", "my-values.yaml"}))};
 }
 
 Draft pinned_image_finding(const Scenario& scenario, const Pins::Image& image) {
-  Draft finding = target_finding(scenario, kValuesPinned, std::nullopt, as_name(image.key));
+  Draft finding = rules::target_finding(scenario, kValuesPinned, std::nullopt, as_name(image.key));
   finding.summary =
-      "The override " + as_name(image.key) + " keeps out the image that " + target_name(scenario) + " brings";
+      "The override " + as_name(image.key) + " keeps out the image that " + rules::target_name(scenario) + " brings";
   finding.detail = "The chart's own is now " + as_free_text(image.next, "another") + ", which may be a security fix.";
   finding.facts["overrides"].push_back({{"key", as_name(image.key)}});
   finding.remedy = how_to_drop(scenario, "Follow the chart", as_name(image.key));
@@ -69,8 +71,8 @@ Draft pinned_image_finding(const Scenario& scenario, const Pins::Image& image) {
 }
 
 Draft needless_overrides_finding(const Scenario& scenario, const Strings& keys) {
-  Draft finding = target_finding(scenario, kValuesNeedless, std::nullopt, "", join(keys, " "));
-  finding.summary = "The default of " + target_name(scenario) + " has become equal to " +
+  Draft finding = rules::target_finding(scenario, kValuesNeedless, std::nullopt, "", join(keys, " "));
+  finding.summary = "The default of " + rules::target_name(scenario) + " has become equal to " +
                     counted(keys.size(), "override") + ": " + some_names(keys, 3);
   finding.detail = "That changes nothing now, but would keep a later default out.";
   for (const std::string& key : keys) finding.facts["overrides"].push_back({{"key", as_name(key)}});
@@ -89,13 +91,13 @@ Draft departures_finding(const Scenario& scenario, const std::map<std::string, s
                                                        : " is not in the file"));
     facts["overrides"].push_back({{"key", as_name(key)}, {"departure", as_own(how)}});
   }
-  Draft finding = target_finding(scenario, kValuesDiffer, std::nullopt, "", join_texts(texts, " ").raw());
+  Draft finding = rules::target_finding(scenario, kValuesDiffer, std::nullopt, "", join_texts(texts, " ").raw());
   finding.summary = "The release's values are not the intended ones: " + some_names(keys, 3);
   finding.detail = "In the release, " + some_of(texts, kMostOverridesInText) + ".";
   finding.facts = std::move(facts);
-  finding.remedy = {way("Apply the file", "try this, and then upgrade with the same flags:",
-                        plan_command(scenario, {"--reset-values", "-f", "FILE"})),
-                    way("Or correct it", "`helm get values` shows what the release has")};
+  finding.remedy = {rules::way("Apply the file", "try this, and then upgrade with the same flags:",
+                               rules::plan_command(scenario, {"--reset-values", "-f", "FILE"})),
+                    rules::way("Or correct it", "`helm get values` shows what the release has")};
   return finding;
 }
 
@@ -110,4 +112,4 @@ void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Drafts
   if (!values.departures.empty()) findings.push_back(departures_finding(scenario, values.departures));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

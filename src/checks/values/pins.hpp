@@ -4,7 +4,7 @@
 
 #include "helm/values.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 
 /// What a new version of a chart means for the overrides. It holds none of their values.
 struct Pins {
@@ -18,6 +18,6 @@ struct Pins {
   Strings needless;  ///< The default has become what they say.
 };
 
-Pins pins_among(const Json& overrides, const Defaults& earlier, const Defaults& next);
+Pins pins_among(const Json& overrides, const helm::Defaults& earlier, const helm::Defaults& next);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

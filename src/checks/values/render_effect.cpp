@@ -7,7 +7,7 @@
 
 #include "merge/path.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
 /// An object's identity, a field as it is shown, and the place inside that field. The object itself has neither.
@@ -15,17 +15,17 @@ using RenderedField = std::tuple<std::string, std::string, std::string>;
 using FlatRender = std::map<RenderedField, Json>;
 
 /// Follows maps and named elements in `path`; from the first unnamed element on, in `inside`.
-void flatten_render(const Json& value, const std::string& identity, const Path& path, const std::string& inside,
+void flatten_render(const Json& value, const std::string& identity, const merge::Path& path, const std::string& inside,
                     FlatRender& flat) {
   if (!value.is_structured() || value.empty()) {
-    if (!value.is_null()) flat[{identity, to_string(path), inside}] = value;
+    if (!value.is_null()) flat[{identity, merge::to_string(path), inside}] = value;
     return;
   }
   for (const auto& [key, child] : value.items()) {
     if (inside.empty() && value.is_object()) {
-      flatten_render(child, identity, path + Step{.field = key}, "", flat);
+      flatten_render(child, identity, path + merge::Step{.field = key}, "", flat);
     } else if (inside.empty() && child.contains("name")) {
-      flatten_render(child, identity, path + Step{.key = {{"name", child["name"]}}}, "", flat);
+      flatten_render(child, identity, path + merge::Step{.key = {{"name", child["name"]}}}, "", flat);
     } else {
       flatten_render(child, identity, path, inside + "/" + key, flat);
     }
@@ -99,4 +99,4 @@ std::vector<RenderEffect> render_effects(const std::vector<Render>& reused, cons
   return effects;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

@@ -3,7 +3,7 @@
 #include "base/shared_json.hpp"
 #include "model/object.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 
 /// How one object would be rendered differently with the chart's new defaults. It holds no values.
 struct RenderEffect {
@@ -22,4 +22,4 @@ using Render = std::vector<SharedJson>;
 /// Each side is one or more renders with the same values. What varies among those is generated, not a difference.
 std::vector<RenderEffect> render_effects(const std::vector<Render>& reused, const std::vector<Render>& fresh);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

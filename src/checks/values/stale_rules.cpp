@@ -2,7 +2,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
 constexpr size_t kMostStaleKeysInText = 6;
@@ -37,7 +37,7 @@ Text effects_sentence(const Scenario& scenario, const ValuesFacts& values) {
   if (scenario.render_refusal) return "The chart does not render without them.";
   if (!values.effects)
     return "To see the effect: " +
-           as_command(plan_command(scenario, {"--to", scenario.subject.installed}).front().argv);
+           as_command(rules::plan_command(scenario, {"--to", scenario.subject.installed}).front().argv);
   if (values.effects->empty()) return "No object would differ.";
   Texts texts;
   for (const RenderEffect& effect : *values.effects) texts.push_back(effect_text(scenario, effect));
@@ -64,7 +64,7 @@ Json stale_facts(const Scenario& scenario, const ValuesFacts& values) {
 
 }  // namespace
 
-void judge_stale_values(const Context& context, const ValuesFacts& values, Outcome& outcome) {
+void judge_stale_values(const rules::Context& context, const ValuesFacts& values, rules::Outcome& outcome) {
   if (values.stale.empty()) return;
   Strings keys;
   Texts texts;
@@ -72,7 +72,7 @@ void judge_stale_values(const Context& context, const ValuesFacts& values, Outco
     keys.push_back(stale.key);
     texts.push_back(stale_text(stale));
   }
-  Draft finding = target_finding(context.scenario, kValuesStale, std::nullopt, "", join(keys, " "));
+  Draft finding = rules::target_finding(context.scenario, kValuesStale, std::nullopt, "", join(keys, " "));
   finding.summary = "--reuse-values hides " + counted(keys.size(), "default") + " of " +
                     as_name(context.scenario.subject.target) + ": " + some_names(keys, 3);
   const auto frozen = static_cast<size_t>(std::ranges::count_if(values.stale, &StaleDefault::frozen_earlier));
@@ -82,18 +82,18 @@ void judge_stale_values(const Context& context, const ValuesFacts& values, Outco
   finding.facts = stale_facts(context.scenario, values);
 
   if (values.fresh_refusal.empty()) {
-    Commands upgrade = upgrade_command(context.scenario, with_new_defaults);
+    Commands upgrade = rules::upgrade_command(context.scenario, rules::with_new_defaults);
     for (Invocation& run : upgrade) {
       // Where both modes render the same, the prediction is the same too.
       if (run.upgrade && values.effects && values.effects->empty()) run.upgrade->values_mode = ValuesMode::kReuse;
     }
-    finding.remedy = {way("Use new defaults", upgrade),
-                      way("For good", Text("have the upgrader pass ") + kFreshFlag + ", which keeps overrides")};
+    finding.remedy = {rules::way("Use new defaults", upgrade),
+                      rules::way("For good", Text("have the upgrader pass ") + kFreshFlag + ", which keeps overrides")};
   } else {
-    finding.remedy = {way("Fix it", Text("set the values that the chart asks for, then use ") + kFreshFlag)};
+    finding.remedy = {rules::way("Fix it", Text("set the values that the chart asks for, then use ") + kFreshFlag)};
   }
   outcome.findings.push_back(std::move(finding));
   if (values.fresh) outcome.proposals.push_back(*values.fresh);
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

@@ -1,9 +1,9 @@
 #include "checks/values/modes.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::values {
 namespace {
 
-bool key_starts_with(const ValueKey& key, const ValueKey& start) {
+bool key_starts_with(const helm::ValueKey& key, const helm::ValueKey& start) {
   return key.size() >= start.size() && std::equal(start.begin(), start.end(), key.begin());
 }
 
@@ -14,7 +14,7 @@ bool is_free_form_name(const std::string& name) {
                              [&](std::string_view ending) { return lower.ends_with(ending); });
 }
 
-bool schema_declares(const ValuesReader& reader, const ValueKey& key) {
+bool schema_declares(const chart::ValuesReader& reader, const helm::ValueKey& key) {
   const Json* schema = &reader.schema;
   for (size_t i = reader.prefix.size(); i < key.size(); ++i) {
     if (!at(*schema, {"properties"}).contains(key[i])) {
@@ -27,43 +27,43 @@ bool schema_declares(const ValuesReader& reader, const ValueKey& key) {
 
 class OverrideChecker {
  public:
-  OverrideChecker(const Json& defaults, const Json& earlier, const std::vector<ValuesReader>& readers)
+  OverrideChecker(const Json& defaults, const Json& earlier, const std::vector<chart::ValuesReader>& readers)
       : defaults_(defaults), earlier_(earlier), readers_(readers) {
-    for (const ValuesReader& reader : readers) append(uses_, values_uses(reader));
+    for (const chart::ValuesReader& reader : readers) append(uses_, chart::values_uses(reader));
   }
 
-  bool is_known(const ValueKey& key) const {
-    if (has_key(defaults_, key)) return true;
+  bool is_known(const helm::ValueKey& key) const {
+    if (helm::has_key(defaults_, key)) return true;
     // Globals and tags are meant for any chart that cares to read them.
-    if (is_one_of(key.front(), {"global", "tags"}) && (!has_key(earlier_, key) || is_mentioned(key.back())))
+    if (is_one_of(key.front(), {"global", "tags"}) && (!helm::has_key(earlier_, key) || is_mentioned(key.back())))
       return true;
-    ValueKey parent = key;
-    while (!has_key(defaults_, parent)) parent.pop_back();
-    if (!parent.empty() && map_at(value_under(defaults_, parent), {}).empty()) return true;
+    helm::ValueKey parent = key;
+    while (!helm::has_key(defaults_, parent)) parent.pop_back();
+    if (!parent.empty() && map_at(helm::value_under(defaults_, parent), {}).empty()) return true;
     if (std::ranges::any_of(parent, is_free_form_name)) return true;
-    const auto reads = [&](const ValuesUse& use) {
+    const auto reads = [&](const chart::ValuesUse& use) {
       return key_starts_with(use.key, key) ||
              (key_starts_with(key, use.key) && (use.whole || is_mentioned(key.back())));
     };
-    return std::ranges::any_of(uses_, reads) || std::ranges::any_of(readers_, [&](const ValuesReader& reader) {
+    return std::ranges::any_of(uses_, reads) || std::ranges::any_of(readers_, [&](const chart::ValuesReader& reader) {
              return key_starts_with(key, reader.prefix) && schema_declares(reader, key);
            });
   }
 
   /// Where a free-form map has gone, the map is the key to name, not each entry.
-  static ValueKey told_as(ValueKey key) {
+  static helm::ValueKey told_as(helm::ValueKey key) {
     const auto free_form = std::ranges::find_if(key, is_free_form_name);
     if (free_form != key.end()) key.erase(free_form + 1, key.end());
     return key;
   }
 
-  std::string likely_name(const ValueKey& key) const {
+  std::string likely_name(const helm::ValueKey& key) const {
     std::string best;
     int best_score = 3;
-    for (ValueKey candidate : leaf_keys(defaults_)) {
+    for (helm::ValueKey candidate : helm::leaf_keys(defaults_)) {
       if (is_free_form_name(key.back())) candidate = told_as(candidate);
       if (const int score = likeness(key, candidate); score > best_score) {
-        best = key_text(candidate);
+        best = helm::key_text(candidate);
         best_score = score;
       }
     }
@@ -72,20 +72,20 @@ class OverrideChecker {
 
  private:
   bool is_mentioned(const std::string& name) const {
-    return std::ranges::any_of(readers_, [&](const ValuesReader& reader) {
+    return std::ranges::any_of(readers_, [&](const chart::ValuesReader& reader) {
       return contains_any(reader.templates, {"." + name, "\"" + name + "\""});
     });
   }
 
-  int likeness(const ValueKey& key, const ValueKey& candidate) const {
-    const auto squeezed = [](const ValueKey& names) {
+  int likeness(const helm::ValueKey& key, const helm::ValueKey& candidate) const {
+    const auto squeezed = [](const helm::ValueKey& names) {
       return replace_all(replace_all(lowercase(join(names, "")), "_", ""), "-", "");
     };
     const std::string name = lowercase(key.back());
     const std::string other = lowercase(candidate.back());
     const bool siblings = key.size() == candidate.size() && std::equal(key.begin(), key.end() - 1, candidate.begin());
     const size_t stem = std::min<size_t>(5, std::max<size_t>(3, std::min(name.size(), other.size())));
-    const Json& old_default = value_under(earlier_, key);
+    const Json& old_default = helm::value_under(earlier_, key);
     int score = 0;
     if (squeezed(key) == squeezed(candidate)) score += 8;
     if (name == other) {
@@ -97,9 +97,9 @@ class OverrideChecker {
     }
     if (siblings || (key.size() > 1 && is_listed(key[key.size() - 2], candidate))) ++score;
     // A key that appears as this one goes, and with its default, is most likely the same setting.
-    if (!has_key(earlier_, candidate)) {
+    if (!helm::has_key(earlier_, candidate)) {
       score += 1;
-      if (!old_default.is_null() && old_default == value_under(defaults_, candidate)) {
+      if (!old_default.is_null() && old_default == helm::value_under(defaults_, candidate)) {
         score += is_blank(old_default) || old_default.is_boolean() ? 1 : 3;
       }
     }
@@ -108,25 +108,25 @@ class OverrideChecker {
 
   const Json& defaults_;
   const Json& earlier_;
-  const std::vector<ValuesReader>& readers_;
-  std::vector<ValuesUse> uses_;
+  const std::vector<chart::ValuesReader>& readers_;
+  std::vector<chart::ValuesUse> uses_;
 };
 
 }  // namespace
 
 std::vector<UnknownOverride> unknown_overrides(const Json& overrides, const Json& defaults, const Json& earlier,
-                                               const std::vector<ValuesReader>& readers) {
+                                               const std::vector<chart::ValuesReader>& readers) {
   const OverrideChecker checker(defaults, earlier, readers);
   std::vector<UnknownOverride> unknown;
-  for (const ValueKey& leaf : leaf_keys(overrides)) {
-    const Json& value = value_under(overrides, leaf);
+  for (const helm::ValueKey& leaf : helm::leaf_keys(overrides)) {
+    const Json& value = helm::value_under(overrides, leaf);
     if (value.is_null() || value == Json::object() || checker.is_known(leaf)) continue;
-    const ValueKey key = OverrideChecker::told_as(leaf);
-    if (unknown.empty() || unknown.back().key != key_text(key)) {
-      unknown.push_back({key_text(key), checker.likely_name(key)});
+    const helm::ValueKey key = OverrideChecker::told_as(leaf);
+    if (unknown.empty() || unknown.back().key != helm::key_text(key)) {
+      unknown.push_back({helm::key_text(key), checker.likely_name(key)});
     }
   }
   return unknown;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::values

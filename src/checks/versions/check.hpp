@@ -2,20 +2,21 @@
 
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::versions {
 
-inline const Rule kVersionShipsDark = declare_rule(
+inline const Rule kVersionShipsDark = rules::declare_rule(
     {.name = "version-ships-dark",
      .action = Action::kWarn,
      .topic = Rule::Topic::kVersions,
      .news = Rule::News{"VersionShipsDark", "PUBLISHED AGAIN", "dark_versions",
                         "1 if the installed version was published again, and that change will never arrive."}});
-inline const Rule kVersionCollision = declare_rule({"version-collision", Action::kHold, Rule::Topic::kVersions});
-inline const Rule kVersionRolledBack = declare_rule({"version-rolled-back", Action::kHold, Rule::Topic::kVersions});
-inline const Rule kVersionWithdrawn = declare_rule({"version-withdrawn", Action::kHold, Rule::Topic::kVersions});
+inline const Rule kVersionCollision = rules::declare_rule({"version-collision", Action::kHold, Rule::Topic::kVersions});
+inline const Rule kVersionRolledBack =
+    rules::declare_rule({"version-rolled-back", Action::kHold, Rule::Topic::kVersions});
+inline const Rule kVersionWithdrawn = rules::declare_rule({"version-withdrawn", Action::kHold, Rule::Topic::kVersions});
 
 /// Whether each version number names one content, and what the past says about the target.
-Check versions_check();
+rules::Check versions_check();
 
 /// A revision that had the target version, and the rollback that ended it.
 struct Retreat {
@@ -25,11 +26,11 @@ struct Retreat {
   std::optional<Time> at;
 };
 
-std::optional<Retreat> find_retreat(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
-void judge_retreat(const Scenario& scenario, const Retreat& retreat, Outcome& outcome);
+std::optional<Retreat> find_retreat(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
+void judge_retreat(const Scenario& scenario, const Retreat& retreat, rules::Outcome& outcome);
 
 /// The withheld versions that would be the target, if the repository still had them. Unset where it was not asked.
-std::optional<Strings> find_missing_versions(const Scenario& scenario, const Lookups& lookups);
-void judge_missing_versions(const Context& context, const Strings& missing, Outcome& outcome);
+std::optional<Strings> find_missing_versions(const Scenario& scenario, const rules::Lookups& lookups);
+void judge_missing_versions(const rules::Context& context, const Strings& missing, rules::Outcome& outcome);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::versions

@@ -2,7 +2,7 @@
 #include "redact/urls.hpp"
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::versions {
 namespace {
 
 /// Caches in front of a repository keep an index for minutes.
@@ -10,12 +10,12 @@ constexpr std::chrono::hours kWaitForMissingVersion{1};
 
 }  // namespace
 
-std::optional<Strings> find_missing_versions(const Scenario& scenario, const Lookups& lookups) {
+std::optional<Strings> find_missing_versions(const Scenario& scenario, const rules::Lookups& lookups) {
   const Subject& subject = scenario.subject;
   const auto& held = lookups.state.memory.held;
   const auto& target = lookups.inputs.charts->target;
   if (target && !target->is_published) return std::nullopt;
-  if (!held || !is_one_of(held->source, {"", digest_if_url(subject.source())})) return Strings();
+  if (!held || !is_one_of(held->source, {"", redact::digest_if_url(subject.source())})) return Strings();
   const std::string& wanted = lookups.inputs.task.subject.upgrade.to;
   const auto range = VersionRange::parse(wanted.empty() ? "*" : wanted);
   const auto newest_known = std::max(parse_version(subject.target), parse_version(subject.installed));
@@ -27,7 +27,7 @@ std::optional<Strings> find_missing_versions(const Scenario& scenario, const Loo
   return missing;
 }
 
-void judge_missing_versions(const Context& context, const Strings& missing, Outcome& outcome) {
+void judge_missing_versions(const rules::Context& context, const Strings& missing, rules::Outcome& outcome) {
   const Time now = context.scenario.taken_at;
   std::map<std::string, Time> since;
   for (const std::string& version : missing) {
@@ -38,8 +38,8 @@ void judge_missing_versions(const Context& context, const Strings& missing, Outc
     Draft finding = make_finding(kVersionWithdrawn, std::nullopt, "", version);
     finding.summary = as_name(version) + " was held, and is now missing from the repository";
     finding.detail = "A cache may have served an old index, and the upgrader could still find that version.";
-    finding.remedy = {way("Wait", "if it stays away, this hold ends at " + as_name(format_time(until))),
-                      way("If it was withdrawn", accept_command(context.scenario, finding))};
+    finding.remedy = {rules::way("Wait", "if it stays away, this hold ends at " + as_name(format_time(until))),
+                      rules::way("If it was withdrawn", rules::accept_command(context.scenario, finding))};
     outcome.findings.push_back(std::move(finding));
   }
   outcome.edits.emplace_back([since](State& state) {
@@ -48,4 +48,4 @@ void judge_missing_versions(const Context& context, const Strings& missing, Outc
   });
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::versions

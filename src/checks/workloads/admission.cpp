@@ -5,7 +5,7 @@
 #include "checks/workloads/faults.hpp"
 #include "predict/refusal.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 const Json& spec_of(const Json& workload) { return at(pod_template(workload), {"spec"}); }
@@ -23,7 +23,7 @@ struct Limits {
 /// the warnings on the workload's own dry-run.
 class AdmissionReader {
  public:
-  AdmissionReader(Inventory& inventory, Lookups& lookups, Remarks& remarks)
+  AdmissionReader(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks)
       : inventory_(inventory), scenario_(inventory.scenario()), lookups_(lookups), remarks_(remarks) {}
 
   Admission read() && {
@@ -46,10 +46,10 @@ class AdmissionReader {
   }
 
  private:
-  ApiClient& api() { return lookups_.cluster.api(); }
+  kube::ApiClient& api() { return lookups_.cluster.api(); }
 
-  static bool refuses(const ApiResponse& answer) {
-    return answer.kind == ApiResponse::Kind::kRefused && !is_quota_in_use(answer.servers_words()) &&
+  static bool refuses(const kube::ApiResponse& answer) {
+    return answer.kind == kube::ApiResponse::Kind::kRefused && !is_quota_in_use(answer.servers_words()) &&
            !contains(answer.servers_words(), "status unknown for quota");
   }
 
@@ -59,7 +59,7 @@ class AdmissionReader {
     const Json pod = pod_dry_run(inventory_, object, object.expected()).body;
     if (!is_one_of(text_at(pod, {"spec", "serviceAccountName"}), {"", "default"})) return false;
     if (!lacks_account_.contains(home))
-      lacks_account_[home] = api().send({.path = api_path("v1", "serviceaccounts", home, "default")}).not_found();
+      lacks_account_[home] = api().send({.path = kube::api_path("v1", "serviceaccounts", home, "default")}).not_found();
     return lacks_account_[home];
   }
 
@@ -81,12 +81,13 @@ class AdmissionReader {
     }
   }
 
-  void take_answer(const ReleaseObject& object, const ApiResponse& answer) {
+  void take_answer(const ReleaseObject& object, const kube::ApiResponse& answer) {
     const std::string name = scenario_.name_of(object.ref);
-    if (answer.kind == ApiResponse::Kind::kFault) throw answer.error("dry-run a pod of " + name);
-    if (answer.kind == ApiResponse::Kind::kWebhookDown && starts_pods(object))
+    if (answer.kind == kube::ApiResponse::Kind::kFault) throw answer.error("dry-run a pod of " + name);
+    if (answer.kind == kube::ApiResponse::Kind::kWebhookDown && starts_pods(object))
       return add_dead_webhook(object, "a webhook does not answer", answer.message);
-    if (answer.lacks_right() || answer.kind == ApiResponse::Kind::kUnjudged) return judge_without_pod(object, &answer);
+    if (answer.lacks_right() || answer.kind == kube::ApiResponse::Kind::kUnjudged)
+      return judge_without_pod(object, &answer);
     const bool is_admitted = answer.ok() || is_quota_in_use(answer.servers_words());
     if (!is_admitted && (!refuses(answer) || is_lifted(object, answer))) return judge_without_pod(object, nullptr);
     found_.tried.insert(&object);
@@ -96,7 +97,7 @@ class AdmissionReader {
     }
     const Json& today = running_version(object);
     const bool is_old = !today.is_null() && refuses(api().ask_all({pod_dry_run(inventory_, object, today)}).front());
-    const std::string reason = read_refusal(answer, lookups_.redactor).reason;
+    const std::string reason = predict::read_refusal(answer, lookups_.redactor).reason;
     const size_t start = reason.find("is forbidden: ");
     found_.refused.push_back({&object, start == std::string::npos ? reason : reason.substr(start + 14), is_old, true});
   }
@@ -109,7 +110,7 @@ class AdmissionReader {
   }
 
   /// Whether the pod met a limit that the upgrade itself changes first.
-  bool is_lifted(const ReleaseObject& object, const ApiResponse& answer) {
+  bool is_lifted(const ReleaseObject& object, const kube::ApiResponse& answer) {
     const std::string& home = object.ref.namespace_name;
     if (contains(answer.servers_words(), "violates PodSecurity")) {
       const ReleaseObject* own = scenario_.find({"v1", "Namespace", "", home});
@@ -123,8 +124,9 @@ class AdmissionReader {
     if (limits_.contains(place)) return limits_.at(place);
     Limits limits;
     const Strings plurals = {"limitranges", "resourcequotas"};
-    const auto lists = api().list_if_allowed(
-        mapped(plurals, [&](const std::string& plural) { return ListRequest{api_path("v1", plural, place), plural}; }));
+    const auto lists = api().list_if_allowed(mapped(plurals, [&](const std::string& plural) {
+      return kube::ListRequest{kube::api_path("v1", plural, place), plural};
+    }));
     for (size_t i = 0; i < plurals.size(); ++i) {
       if (!lists[i]) limits.missing.push_back({"list", "", plurals[i], place});
       append(limits.now, lists[i].value_or(std::vector<Json>()));
@@ -147,8 +149,8 @@ class AdmissionReader {
     const std::string& name = object.ref.namespace_name;
     if (const ReleaseObject* own = scenario_.find({"v1", "Namespace", "", name})) return &own->expected();
     if (!namespaces_.contains(name))
-      namespaces_[name] = api().ask_all({{.path = api_path("v1", "namespaces", "", name)}}).front();
-    const ApiResponse& answer = namespaces_[name];
+      namespaces_[name] = api().ask_all({{.path = kube::api_path("v1", "namespaces", "", name)}}).front();
+    const kube::ApiResponse& answer = namespaces_[name];
     return answer.ok() || answer.not_found() ? &answer.body : nullptr;
   }
 
@@ -185,8 +187,8 @@ class AdmissionReader {
     bool is_old = !is_new;
     if (!object.hook && !object.live.is_null()) {
       // A patch that changes nothing gets the warnings for today's template.
-      const ApiRequest nothing{"PATCH", lookups_.cluster.path_of(object.ref) + "?dryRun=All", Json::object(),
-                               kMergePatch};
+      const kube::ApiRequest nothing{"PATCH", lookups_.cluster.path_of(object.ref) + "?dryRun=All", Json::object(),
+                                     kube::kMergePatch};
       const Strings warnings = api().ask_all({nothing}).front().warnings;
       is_old = !refusal_by_pod_security(spec_of(object.live), warnings, home).value_or("").empty();
     }
@@ -195,7 +197,7 @@ class AdmissionReader {
   }
 
   /// With the `answer` that kept a pod from being tried, what stays open is a blind spot.
-  void judge_without_pod(const ReleaseObject& object, const ApiResponse* answer) {
+  void judge_without_pod(const ReleaseObject& object, const kube::ApiResponse* answer) {
     const std::string& home = object.ref.namespace_name;
     if (judge_by_limits(object) && !found_.refused.back().is_old) return;
     const bool knows_security = judge_by_pod_security(object);
@@ -227,19 +229,19 @@ class AdmissionReader {
 
   Inventory& inventory_;
   const Scenario& scenario_;
-  Lookups& lookups_;
+  rules::Lookups& lookups_;
   Remarks& remarks_;
   DeadWebhooks webhooks_{api()};
   Admission found_;
   std::map<std::string, bool> lacks_account_;
   std::map<std::string, Limits> limits_;
-  std::map<std::string, ApiResponse> namespaces_;
+  std::map<std::string, kube::ApiResponse> namespaces_;
 };
 
 }  // namespace
 
-Admission gather_admission(Inventory& inventory, Lookups& lookups, Remarks& remarks) {
+Admission gather_admission(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks) {
   return AdmissionReader(inventory, lookups, remarks).read();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

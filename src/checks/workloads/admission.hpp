@@ -4,11 +4,11 @@
 #include "kube/server.hpp"
 
 // Ways to learn what admission makes of a workload's pods.
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
 /// A dry-run of the pod that a controller would make from `version` of the workload. It leaves out an account or a
 /// class that is known to be absent: the upgrade makes that first, or it is a dangling reference.
-ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload, const Json& version);
+kube::ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload, const Json& version);
 
 /// Why these LimitRanges and ResourceQuotas refuse a pod with that spec, however few others run; empty if they do not.
 std::string refusal_by_limits(const Json& pod, const std::vector<Json>& limits);
@@ -27,4 +27,4 @@ int enforced_level(const Json& name_space);
 /// not, and nothing if they do not tell. `name_space` is null where it may not be read.
 std::optional<std::string> refusal_by_pod_security(const Json& pod, const Strings& warnings, const Json* name_space);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

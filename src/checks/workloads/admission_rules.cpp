@@ -2,9 +2,9 @@
 #include "checks/workloads/check.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
-ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload, const Json& version) {
+kube::ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload, const Json& version) {
   const std::string& home = workload.ref.namespace_name;
   const Json& made_from = pod_template(version);
   Json pod = {{"apiVersion", "v1"}, {"kind", "Pod"}, {"spec", at(made_from, {"spec"})}};
@@ -26,13 +26,13 @@ ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload, cons
     const Json* named = inventory.now({ref.api_version, ref.kind, ref.namespace_name, text_at(spec, {field})});
     if (named != nullptr && named->is_null()) spec.erase(field);
   }
-  return {"POST", api_path("v1", "pods", home) + "?dryRun=All", std::move(pod)};
+  return {"POST", kube::api_path("v1", "pods", home) + "?dryRun=All", std::move(pod)};
 }
 
-void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Drafts& findings) {
+void judge_refused_pods(const rules::Context& context, const std::vector<RefusedPods>& refused, Drafts& findings) {
   const Scenario& scenario = context.scenario;
   for (const auto& [workload, reason, is_old, was_tried] : refused) {
-    Draft finding = target_finding(scenario, kPodsRefused, workload->ref, "");
+    Draft finding = rules::target_finding(scenario, kPodsRefused, workload->ref, "");
     if (is_old || is_idle(*workload)) finding.action = Action::kWarn;
     finding.summary = Text("Admission ") + (is_old ? "already refuses the pods of " : "would refuse the new pods of ") +
                       scenario.named(workload->ref);
@@ -44,4 +44,4 @@ void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& 
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

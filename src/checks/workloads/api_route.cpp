@@ -3,7 +3,7 @@
 #include "checks/workloads/faults.hpp"
 #include "net/proxy.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 using ObjectLookup = std::function<const Json*(const ObjectRef&)>;
@@ -25,7 +25,7 @@ class PodEnvironment {
       const Json* object = find(secret, at(source, {secret ? "secretRef" : "configMapRef"}));
       is_whole_ &= object != nullptr;
       if (object == nullptr) continue;
-      for (const std::string& key : data_keys(*object))
+      for (const std::string& key : kube::data_keys(*object))
         values_[text_at(source, {"prefix"}) + key] = stored(*object, key);
     }
     const std::string all = to_text(at(container, {"env"}));
@@ -68,7 +68,7 @@ class PodEnvironment {
     if (object == nullptr) {
       values_[name] = kOpaqueText;
       is_whole_ &= selector.is_null() || !bears_on_proxy(name);
-    } else if (is_listed(key, data_keys(*object))) {
+    } else if (is_listed(key, kube::data_keys(*object))) {
       values_[name] = stored(*object, key);
     }
   }
@@ -98,13 +98,14 @@ bool mounts_api_token(const Json& pod, const Json& container, const std::string&
 }
 
 std::optional<ApiRoute> route_of_container(const ReleaseObject& object, const Json& version,
-                                           const PlacedContainer& container, const ObjectLookup& lookup) {
+                                           const kube::PlacedContainer& container, const ObjectLookup& lookup) {
   const std::string& home = object.ref.namespace_name;
   const Json& pod = at(pod_template(version), {"spec"});
   if (at(pod, {"automountServiceAccountToken"}) == false && !mounts_api_token(pod, *container.spec, home, lookup))
     return std::nullopt;
   const PodEnvironment environment(*container.spec, home, lookup);
-  const ProxySettings settings = proxy_settings([&](const std::string& name) { return environment.value(name); });
+  const net::ProxySettings settings =
+      net::proxy_settings([&](const std::string& name) { return environment.value(name); });
   if (!environment.is_whole() || settings.https.empty() || !mounts_api_token(pod, *container.spec, home, lookup))
     return std::nullopt;
 
@@ -124,7 +125,7 @@ std::optional<ApiRoute> route_of_container(const ReleaseObject& object, const Js
   }
   const auto ip = parse_ip(route.address);
   if (route.address == "localhost" || (ip && is_loopback(*ip))) return std::nullopt;
-  if (const auto entry = no_proxy_entry(settings.no_proxy, route.address, port.empty() ? "443" : port)) {
+  if (const auto entry = net::no_proxy_entry(settings.no_proxy, route.address, port.empty() ? "443" : port)) {
     if (!parse_cidr(*entry)) return std::nullopt;
     route.kind = ApiRoute::Kind::kOnlyByRange;
     route.remark = *entry;
@@ -150,24 +151,24 @@ std::optional<bool> is_captured_now(Inventory& inventory, const ApiRoute& route)
     is_known &= found != nullptr;
     return found;
   };
-  const auto captures = [&](const ReleaseObject& object, const PlacedContainer& container) {
+  const auto captures = [&](const ReleaseObject& object, const kube::PlacedContainer& container) {
     const auto before = route_of_container(object, running_version(object), container, now);
     return before && before->kind == ApiRoute::Kind::kCaptured;
   };
-  for (const PlacedContainer& container : placed_containers(running_version(*route.workload))) {
+  for (const kube::PlacedContainer& container : kube::placed_containers(running_version(*route.workload))) {
     if (container.name != route.container.name) continue;
     const bool captured = captures(*route.workload, container);
     return is_known ? std::optional(captured) : std::nullopt;
   }
   for (const Json& hook : inventory.outside().earlier_hooks) {
-    for (const PlacedContainer& container : placed_containers(hook)) {
+    for (const kube::PlacedContainer& container : kube::placed_containers(hook)) {
       const auto before = route_of_container(*route.workload, hook, container, now);
       if (route.workload->hook && before && before->kind == ApiRoute::Kind::kCaptured) return true;
     }
   }
   return std::ranges::any_of(inventory.scenario().objects, [&](const ReleaseObject& object) {
-    return std::ranges::any_of(placed_containers(running_version(object)),
-                               [&](const PlacedContainer& container) { return captures(object, container); });
+    return std::ranges::any_of(kube::placed_containers(running_version(object)),
+                               [&](const kube::PlacedContainer& container) { return captures(object, container); });
   });
 }
 
@@ -180,7 +181,7 @@ std::vector<ApiRoute> find_api_routes(Inventory& inventory) {
   for (const ReleaseObject& object : inventory.scenario().objects) {
     if (!will_run_pods(object)) continue;
     const ObjectLookup then = [&](const ObjectRef& ref) { return inventory.seen_by(object, ref); };
-    for (const PlacedContainer& container : placed_containers(object.expected())) {
+    for (const kube::PlacedContainer& container : kube::placed_containers(object.expected())) {
       auto route = route_of_container(object, object.expected(), container, then);
       if (!route) continue;
       if (route->kind == ApiRoute::Kind::kCaptured) {
@@ -194,4 +195,4 @@ std::vector<ApiRoute> find_api_routes(Inventory& inventory) {
   return routes;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -2,7 +2,7 @@
 
 #include "rules/commands.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 struct WorkloadFacts {
@@ -11,7 +11,7 @@ struct WorkloadFacts {
   std::vector<LostMutation> lost_mutations;
 };
 
-WorkloadFacts gather_workloads(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+WorkloadFacts gather_workloads(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
   WorkloadFacts facts{gather_outside(scenario, lookups, remarks)};
   Inventory inventory(scenario, facts.outside);
   remarks.attempt([&] { facts.admission = gather_admission(inventory, lookups, remarks); });
@@ -20,7 +20,7 @@ WorkloadFacts gather_workloads(const Scenario& scenario, Lookups& lookups, Remar
   return facts;
 }
 
-void judge_workloads(const Context& context, const WorkloadFacts& facts, Outcome& outcome) {
+void judge_workloads(const rules::Context& context, const WorkloadFacts& facts, rules::Outcome& outcome) {
   judge_refused_pods(context, facts.admission.refused, outcome.findings);
   Inventory inventory(context.scenario, facts.outside);
   judge_references(inventory, outcome);
@@ -32,13 +32,13 @@ void judge_workloads(const Context& context, const WorkloadFacts& facts, Outcome
 
 }  // namespace
 
-Check workloads_check() { return make_check(gather_workloads, judge_workloads); }
+rules::Check workloads_check() { return rules::make_check(gather_workloads, judge_workloads); }
 
 void add_chart_remedy(const Scenario& scenario, const Text& fix, Draft& finding) {
-  finding.remedy.push_back(way("Fix it", "have the chart " + fix));
+  finding.remedy.push_back(rules::way("Fix it", "have the chart " + fix));
   if (finding.action != Action::kHold) return;
-  offer_a_value(scenario, "", "", finding);
-  finding.remedy.push_back(way("Let it go", accept_command(scenario, finding)));
+  rules::offer_a_value(scenario, "", "", finding);
+  finding.remedy.push_back(rules::way("Let it go", rules::accept_command(scenario, finding)));
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

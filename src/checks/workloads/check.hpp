@@ -3,16 +3,16 @@
 #include "checks/workloads/inventory.hpp"
 #include "rules/check.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
-inline const Rule kDanglingReference = declare_rule({"dangling-reference", Action::kHold});
-inline const Rule kProxyCapturesApi = declare_rule({"proxy-captures-api", Action::kHold});
-inline const Rule kWebhookScopeChanges = declare_rule({"webhook-scope-changes", Action::kHold});
-inline const Rule kPodsRefused = declare_rule({"pods-refused", Action::kHold});
-inline const Rule kDuplicateEnv = declare_rule({"duplicate-env", Action::kWarn});
+inline const Rule kDanglingReference = rules::declare_rule({"dangling-reference", Action::kHold});
+inline const Rule kProxyCapturesApi = rules::declare_rule({"proxy-captures-api", Action::kHold});
+inline const Rule kWebhookScopeChanges = rules::declare_rule({"webhook-scope-changes", Action::kHold});
+inline const Rule kPodsRefused = rules::declare_rule({"pods-refused", Action::kHold});
+inline const Rule kDuplicateEnv = rules::declare_rule({"duplicate-env", Action::kWarn});
 
 /// What works for the release's pods now, and would not after the upgrade.
-Check workloads_check();
+rules::Check workloads_check();
 
 /// A workload whose new pods admission would refuse.
 struct RefusedPods {
@@ -28,10 +28,10 @@ struct Admission {
   std::set<const ReleaseObject*> tried;  ///< The workloads of which the server has judged a pod.
 };
 
-Admission gather_admission(Inventory& inventory, Lookups& lookups, Remarks& remarks);
-void judge_refused_pods(const Context& context, const std::vector<RefusedPods>& refused, Drafts& findings);
+Admission gather_admission(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks);
+void judge_refused_pods(const rules::Context& context, const std::vector<RefusedPods>& refused, Drafts& findings);
 
-Outside gather_outside(const Scenario& scenario, Lookups& lookups, Remarks& remarks);
+Outside gather_outside(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 
 /// Adds a blind spot for each object that pods newly name, and that may not be read.
 void find_unread_references(Inventory& inventory, const Admission& admission, Remarks& remarks);
@@ -44,19 +44,19 @@ struct LostMutation {
 };
 
 /// What a dry-run does not show either is a blind spot.
-std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& lookups, Remarks& remarks);
+std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks);
 void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutation>& lost, Drafts& findings);
 
 /// The path of a Namespace's labels, or of those of a workload's pods.
 const char* labels_path(const ObjectRef& object);
 
-void judge_references(Inventory& inventory, Outcome& outcome);
-void judge_api_routes(Inventory& inventory, Outcome& outcome);
+void judge_references(Inventory& inventory, rules::Outcome& outcome);
+void judge_api_routes(Inventory& inventory, rules::Outcome& outcome);
 void judge_webhook_scopes(Inventory& inventory, Drafts& findings);
-void judge_duplicate_env(const Context& context, Drafts& findings);
+void judge_duplicate_env(const rules::Context& context, Drafts& findings);
 
 /// Ends the remedy of a fault in what the chart renders: `fix`, by a chart version or a value, and for a hold the
 /// way to accept it.
 void add_chart_remedy(const Scenario& scenario, const Text& fix, Draft& finding);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -1,14 +1,14 @@
 #include "checks/workloads/faults.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
-bool satisfies_reference(const Json& object, const Reference& reference) {
-  return !object.is_null() && (reference.key.empty() || is_listed(reference.key, data_keys(object)));
+bool satisfies_reference(const Json& object, const kube::Reference& reference) {
+  return !object.is_null() && (reference.key.empty() || is_listed(reference.key, kube::data_keys(object)));
 }
 
-bool has_reference(const Json& object, const Reference& wanted) {
-  return std::ranges::any_of(required_references(object), [&](const Reference& reference) {
+bool has_reference(const Json& object, const kube::Reference& wanted) {
+  return std::ranges::any_of(kube::required_references(object), [&](const kube::Reference& reference) {
     return reference.to.identity() == wanted.to.identity() && (wanted.key.empty() || reference.key == wanted.key);
   });
 }
@@ -59,11 +59,11 @@ bool is_made_by_controller(const Inventory& inventory, const ObjectRef& ref) {
 /// What a Job is told to do: its commands, its plain variables, and the ConfigMaps that it takes.
 std::string instructions_of_job(Inventory& inventory, const ReleaseObject& job) {
   std::string text;
-  for (const PlacedContainer& container : placed_containers(job.target)) {
+  for (const kube::PlacedContainer& container : kube::placed_containers(job.target)) {
     for (const char* list : {"command", "args"}) text += " " + join(strings_at(*container.spec, {list}), " ");
     for (const Json& variable : list_at(*container.spec, {"env"})) text += " " + text_at(variable, {"value"});
   }
-  for (const Reference& reference : required_references(job.target)) {
+  for (const kube::Reference& reference : kube::required_references(job.target)) {
     const Json* source = reference.to.kind == "ConfigMap" ? inventory.seen_by(job, reference.to) : nullptr;
     if (source == nullptr) continue;
     for (const auto& [key, value] : map_at(*source, {"data"})) text += " " + plain_text(value);
@@ -118,11 +118,11 @@ std::string near_object_name(Inventory& inventory, const ObjectRef& wanted) {
   return nearest_word(wanted.name, names).value_or("");
 }
 
-std::optional<Dangling> check_reference(Inventory& inventory, const ReleaseObject& user, Reference reference) {
+std::optional<Dangling> check_reference(Inventory& inventory, const ReleaseObject& user, kube::Reference reference) {
   const Json* found = inventory.seen_by(user, reference.to);
   if (found == nullptr || satisfies_reference(*found, reference)) return std::nullopt;
   if (is_made_by_controller(inventory, reference.to)) return std::nullopt;
-  const Reference named = reference;
+  const kube::Reference named = reference;
   if (found->is_null()) reference.key.clear();
   Dangling dangling{.user = &user, .reference = reference};
   dangling.exists_now = satisfies_reference(*inventory.now(reference.to), reference);
@@ -130,14 +130,14 @@ std::optional<Dangling> check_reference(Inventory& inventory, const ReleaseObjec
                     (was_named_before(inventory, user, named) || was_named_before(inventory, user, reference));
   dangling.comes_later = satisfies_reference(*inventory.after(reference.to), reference);
   dangling.near = found->is_null() ? near_object_name(inventory, reference.to)
-                                   : nearest_word(reference.key, data_keys(*found)).value_or("");
+                                   : nearest_word(reference.key, kube::data_keys(*found)).value_or("");
   dangling.possible_maker = possible_maker_of(inventory, user, reference.to);
   return dangling;
 }
 
 }  // namespace
 
-bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const Reference& reference) {
+bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const kube::Reference& reference) {
   if (!running_version(user).is_null()) return has_reference(running_version(user), reference);
   const auto names_it = [&](const Json& hook) { return has_reference(hook, reference); };
   if (user.hook && std::ranges::any_of(inventory.outside().earlier_hooks, names_it)) return true;
@@ -150,7 +150,7 @@ std::vector<Dangling> find_dangling(Inventory& inventory) {
   std::vector<Dangling> all;
   for (const ReleaseObject& user : inventory.scenario().objects) {
     if (!will_run_pods(user) && !user.ref.is("", "ServiceAccount")) continue;
-    for (const Reference& reference : required_references(user.expected())) {
+    for (const kube::Reference& reference : kube::required_references(user.expected())) {
       auto dangling = check_reference(inventory, user, reference);
       const auto same = [&](const Dangling& other) {
         return other.user == &user && other.reference.names_the_same(dangling->reference);
@@ -161,4 +161,4 @@ std::vector<Dangling> find_dangling(Inventory& inventory) {
   return all;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

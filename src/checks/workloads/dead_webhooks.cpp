@@ -1,11 +1,11 @@
 #include "checks/workloads/dead_webhooks.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
 const std::vector<Json>& DeadWebhooks::candidates() {
   if (candidates_) return *candidates_;
   const auto request = [](const std::string& plural) {
-    return ListRequest{api_path("admissionregistration.k8s.io/v1", plural, ""), plural};
+    return kube::ListRequest{kube::api_path("admissionregistration.k8s.io/v1", plural, ""), plural};
   };
   std::vector<Json> found;
   for (const auto& list :
@@ -31,9 +31,9 @@ Text DeadWebhooks::why_dead(const Json& webhook) {
 }
 
 Text DeadWebhooks::lack_of_service(const std::string& home, const std::string& name) {
-  const std::vector<ApiResponse> answers =
-      api_.ask_all({{.path = api_path("v1", "services", home, name)},
-                    {.path = api_path("discovery.k8s.io/v1", "endpointslices", home) +
+  const std::vector<kube::ApiResponse> answers =
+      api_.ask_all({{.path = kube::api_path("v1", "services", home, name)},
+                    {.path = kube::api_path("discovery.k8s.io/v1", "endpointslices", home) +
                              "?labelSelector=kubernetes.io%2Fservice-name%3D" + name}});
   if (answers[0].not_found()) return "does not exist";
   if (!answers[0].ok() || !answers[1].ok() || text_at(answers[0].body, {"spec", "type"}) == "ExternalName") return "";
@@ -45,4 +45,4 @@ Text DeadWebhooks::lack_of_service(const std::string& home, const std::string& n
   return "has no endpoint that is ready";
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

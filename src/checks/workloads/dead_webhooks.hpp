@@ -3,12 +3,12 @@
 #include "kube/client.hpp"
 #include "model/sentence.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
 /// Where no pod can be tried, the Service of a webhook may still show that nothing would answer.
 class DeadWebhooks {
  public:
-  explicit DeadWebhooks(ApiClient& api) : api_(api) {}
+  explicit DeadWebhooks(kube::ApiClient& api) : api_(api) {}
 
   /// Those that fail closed, and that a Service is to answer. None where they may not be listed.
   const std::vector<Json>& candidates();
@@ -19,9 +19,9 @@ class DeadWebhooks {
  private:
   Text lack_of_service(const std::string& home, const std::string& name);
 
-  ApiClient& api_;
+  kube::ApiClient& api_;
   std::optional<std::vector<Json>> candidates_;
   std::map<std::string, Text> lacks_;
 };
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

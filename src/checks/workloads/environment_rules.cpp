@@ -3,7 +3,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 /// Go sorts longer lists by another method, which leaves equal names in no fixed order.
@@ -13,7 +13,7 @@ using CopiesByName = std::map<std::string, std::vector<Json>>;
 
 CopiesByName variables_of_container(const Json& workload, const std::string& name) {
   CopiesByName copies;
-  for (const PlacedContainer& container : placed_containers(workload)) {
+  for (const kube::PlacedContainer& container : kube::placed_containers(workload)) {
     if (container.name != name) continue;
     for (const Json& variable : list_at(*container.spec, {"env"}))
       copies[text_at(variable, {"name"})].push_back(variable);
@@ -21,21 +21,22 @@ CopiesByName variables_of_container(const Json& workload, const std::string& nam
   return copies;
 }
 
-Text shown_variable(const Context& context, const Json& variable) {
+Text shown_variable(const rules::Context& context, const Json& variable) {
   for (const auto& [kind, source] : map_at(variable, {"valueFrom"})) {
     return "from " + as_name(kind) + " " +
            as_name(trim(text_at(source, {"name"}) + " " + text_at(source, {"key"}) + text_at(source, {"fieldPath"})));
   }
   const std::string value = text_at(variable, {"value"});
   const Json shown = context.redactor.scrub_value(value, text_at(variable, {"name"}));
-  return as_free_text(shorten(to_text(shown), 120), as_name(to_text(FieldPosition().typed_part_of(shown))));
+  return as_free_text(shorten(to_text(shown), 120), as_name(to_text(redact::FieldPosition().typed_part_of(shown))));
 }
 
 /// `stored` is what the server would keep, of which the last counts. A merge does not always keep the chart's last.
-Draft duplicate_finding(const Context& context, const ReleaseObject& object, const PlacedContainer& container,
-                        const std::string& name, const std::vector<Json>& rendered, const std::vector<Json>& stored) {
-  Draft finding =
-      target_finding(context.scenario, kDuplicateEnv, object.ref, as_name(container.path + ".env[name=" + name + "]"));
+Draft duplicate_finding(const rules::Context& context, const ReleaseObject& object,
+                        const kube::PlacedContainer& container, const std::string& name,
+                        const std::vector<Json>& rendered, const std::vector<Json>& stored) {
+  Draft finding = rules::target_finding(context.scenario, kDuplicateEnv, object.ref,
+                                        as_name(container.path + ".env[name=" + name + "]"));
   const Text where = "Container " + as_name(container.name) + " of " + context.scenario.named(object.ref);
   Text winner = stored.empty() ? "" : shown_variable(context, stored.back());
   Text winner_in_summary = winner;
@@ -44,7 +45,7 @@ Draft duplicate_finding(const Context& context, const ReleaseObject& object, con
   if (rendered.size() > 1 && last != rendered.rend()) {
     // Hidden values all look alike, so a reader who cannot see the winner is told its number.
     const Text by_number = "copy " + as_number(rendered.rend() - last);
-    if (contains(winner.raw(), kRedacted)) {
+    if (contains(winner.raw(), redact::kRedacted)) {
       winner = winner_in_summary = by_number;
     } else if (winner.has_free_text()) {
       winner_in_summary = as_free_text(winner.raw(), by_number);
@@ -67,7 +68,8 @@ Draft duplicate_finding(const Context& context, const ReleaseObject& object, con
                       context.scenario.operation() + " " +
                       (stored.empty() ? "would not have it at all" : winner + " would win");
     finding.detail = "The chart now sets it once, to " + copies.front() + ", but a merge cannot tell the copies apart.";
-    finding.remedy = {way("Fix it", "upgrade twice, and check the variable:", upgrade_command(context.scenario))};
+    finding.remedy = {
+        rules::way("Fix it", "upgrade twice, and check the variable:", rules::upgrade_command(context.scenario))};
   }
   finding.facts = {{"container", as_name(container.name)},
                    {"variable", as_name(name)},
@@ -77,8 +79,8 @@ Draft duplicate_finding(const Context& context, const ReleaseObject& object, con
 }
 
 Draft api_route_finding(const Scenario& scenario, const ApiRoute& route) {
-  Draft finding = target_finding(scenario, kProxyCapturesApi, route.workload->ref,
-                                 as_name(route.container.path + ".env[name=" + route.variable + "]"));
+  Draft finding = rules::target_finding(scenario, kProxyCapturesApi, route.workload->ref,
+                                        as_name(route.container.path + ".env[name=" + route.variable + "]"));
   const Text where = "Container " + as_name(route.container.name) + " of " + scenario.named(route.workload->ref);
   const Text fix = "add " + as_name(route.address) + " to " + as_name(route.variable);
   if (route.kind == ApiRoute::Kind::kOnlyByRange) {
@@ -102,9 +104,9 @@ Draft api_route_finding(const Scenario& scenario, const ApiRoute& route) {
 
 }  // namespace
 
-void judge_duplicate_env(const Context& context, Drafts& findings) {
+void judge_duplicate_env(const rules::Context& context, Drafts& findings) {
   for (const ReleaseObject& object : context.scenario.objects) {
-    for (const PlacedContainer& container : placed_containers(object.target)) {
+    for (const kube::PlacedContainer& container : kube::placed_containers(object.target)) {
       CopiesByName live = variables_of_container(object.live, container.name);
       CopiesByName after = variables_of_container(object.expected(), container.name);
       for (const auto& [name, rendered] : variables_of_container(object.target, container.name)) {
@@ -118,15 +120,15 @@ void judge_duplicate_env(const Context& context, Drafts& findings) {
   }
 }
 
-void judge_api_routes(Inventory& inventory, Outcome& outcome) {
+void judge_api_routes(Inventory& inventory, rules::Outcome& outcome) {
   const Scenario& scenario = inventory.scenario();
   for (const ApiRoute& route : find_api_routes(inventory)) {
     if (route.kind == ApiRoute::Kind::kUnknown) {
       const ReleaseObject& workload = *route.workload;
-      const auto is_as_today = [&](const PlacedContainer& today) {
+      const auto is_as_today = [&](const kube::PlacedContainer& today) {
         return at(*today.spec, {"env"}) == at(*route.container.spec, {"env"});
       };
-      if (std::ranges::any_of(placed_containers(running_version(workload)), is_as_today)) continue;
+      if (std::ranges::any_of(kube::placed_containers(running_version(workload)), is_as_today)) continue;
       const std::string where = route.container.name + " in " + scenario.name_of(route.workload->ref);
       outcome.remarks.skipped.push_back({"the proxy settings of container " + where, route.remark});
     } else {
@@ -135,4 +137,4 @@ void judge_api_routes(Inventory& inventory, Outcome& outcome) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

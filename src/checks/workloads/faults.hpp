@@ -3,16 +3,16 @@
 #include "checks/workloads/inventory.hpp"
 #include "kube/references.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
 /// A reference to an object or a key that will not be there.
 struct Dangling {
   const ReleaseObject* user = nullptr;
-  Reference reference;       ///< Without a key where the whole object is missing.
-  bool is_old = false;       ///< It dangles now too.
-  bool exists_now = false;   ///< So the upgrade removes it.
-  bool comes_later = false;  ///< The upgrade makes it, but after this hook.
-  std::string near;          ///< A name or key that may be meant.
+  kube::Reference reference;  ///< Without a key where the whole object is missing.
+  bool is_old = false;        ///< It dangles now too.
+  bool exists_now = false;    ///< So the upgrade removes it.
+  bool comes_later = false;   ///< The upgrade makes it, but after this hook.
+  std::string near;           ///< A name or key that may be meant.
   /// A Job or a custom resource of the release that may make it, so that nothing is shown.
   std::optional<ObjectRef> possible_maker;
 };
@@ -20,7 +20,7 @@ struct Dangling {
 std::vector<Dangling> find_dangling(Inventory& inventory);
 
 /// A workload that is new only repeats a fault that another has; one that runs now would be broken by it.
-bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const Reference& reference);
+bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const kube::Reference& reference);
 
 /// How a container with a token and a proxy reaches the API server, where that is worth telling.
 struct ApiRoute {
@@ -31,7 +31,7 @@ struct ApiRoute {
   };
   Kind kind = Kind::kUnknown;
   const ReleaseObject* workload = nullptr;
-  PlacedContainer container;
+  kube::PlacedContainer container;
   std::string address;
   std::string variable;  ///< NO_PROXY or no_proxy, whichever counts.
   std::string remark;    ///< The range, or why it is unknown.
@@ -70,4 +70,4 @@ bool labels_bear_on_webhooks(const Scenario& scenario);
 
 std::vector<ScopeChange> find_scope_changes(Inventory& inventory);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

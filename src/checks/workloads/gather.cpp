@@ -2,7 +2,7 @@
 #include "predict/agenda.hpp"
 #include "rules/lookups.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 struct SecretMakerKind {
@@ -20,14 +20,14 @@ Json without_secret_values(Json object) {
   if (!reference_to(object).is("", "Secret")) return object;
   erase_at(object, {"metadata", "annotations"});
   erase_at(object, {"metadata", "labels"});
-  for (Json& value : object["data"]) value = is_blank(value) ? "" : kRedacted;
+  for (Json& value : object["data"]) value = is_blank(value) ? "" : redact::kRedacted;
   return object;
 }
 
 /// Reads what the checks ask about outside the release, and notes the rights that it lacks.
 class OutsideReader {
  public:
-  OutsideReader(const Scenario& scenario, Lookups& lookups, Remarks& remarks)
+  OutsideReader(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks)
       : scenario_(scenario), lookups_(lookups), cluster_(lookups.cluster), remarks_(remarks) {}
 
   Outside read() && {
@@ -42,7 +42,7 @@ class OutsideReader {
 
  private:
   /// Nothing where it cannot be read. A fault is an error if a hold could be `missed`.
-  std::optional<std::vector<Json>> try_list(const ListRequest& request, bool missed) {
+  std::optional<std::vector<Json>> try_list(const kube::ListRequest& request, bool missed) {
     try {
       return cluster_.api().list(request);
     } catch (const Error& error) {
@@ -63,7 +63,7 @@ class OutsideReader {
     if (labels_bear_on_webhooks(scenario_)) {
       const std::string group = "admissionregistration.k8s.io";
       for (const std::string plural : {"mutatingwebhookconfigurations", "validatingwebhookconfigurations"}) {
-        const auto items = try_list({api_path(group + "/v1", plural, ""), plural}, true);
+        const auto items = try_list({kube::api_path(group + "/v1", plural, ""), plural}, true);
         if (!items) facts_.unlisted_webhooks.push_back({"list", group, plural});
         append(facts_.webhook_configurations, items.value_or(std::vector<Json>()));
       }
@@ -71,7 +71,7 @@ class OutsideReader {
     Inventory inventory(scenario_, facts_);
     if (std::ranges::count(find_scope_changes(inventory), ScopeChange::Kind::kNewSelectors, &ScopeChange::kind) == 0)
       return;
-    const auto namespaces = try_list({api_path("v1", "namespaces", ""), "namespaces"}, true);
+    const auto namespaces = try_list({kube::api_path("v1", "namespaces", ""), "namespaces"}, true);
     for (const Json& item : namespaces.value_or(std::vector<Json>())) {
       facts_.neighbours.push_back(reference_to(item));
       facts_.objects[facts_.neighbours.back().identity()] = item;
@@ -85,7 +85,7 @@ class OutsideReader {
     };
     if (std::ranges::none_of(scenario_.objects, is_new)) return;
 
-    for (const Hook& hook : lookups_.inputs.release.deployed.manifest.hooks) {
+    for (const helm::Hook& hook : lookups_.inputs.release.deployed.manifest.hooks) {
       if (hook.runs_on_upgrade() && !pod_template(hook.object).is_null())
         facts_.earlier_hooks.push_back(cluster_.placed(hook.object, scenario_.subject.namespace_name));
     }
@@ -98,18 +98,18 @@ class OutsideReader {
     find_api_routes(inventory);
     find_scope_changes(inventory);
     std::vector<ObjectRef> refs;
-    std::vector<ApiRequest> requests;
+    std::vector<kube::ApiRequest> requests;
     for (const auto& [identity, ref] : inventory.unread()) {
       if (!tried_.insert(identity).second || !cluster_.serves(ref)) continue;
       refs.push_back(ref);
       requests.push_back({.path = cluster_.path_of(ref)});
     }
-    std::vector<ApiResponse> responses = cluster_.api().send_all(requests);
+    std::vector<kube::ApiResponse> responses = cluster_.api().send_all(requests);
     for (size_t i = 0; i < refs.size(); ++i) take_outside_object(refs[i], std::move(responses[i]));
     return !refs.empty();
   }
 
-  void take_outside_object(const ObjectRef& ref, ApiResponse response) {
+  void take_outside_object(const ObjectRef& ref, kube::ApiResponse response) {
     const bool is_api_service = ref.identity() == api_service().identity();
     if (response.ok()) {
       lookups_.redactor.learn_object(response.body);
@@ -119,7 +119,7 @@ class OutsideReader {
     } else if (response.not_found() && !is_api_service) {
       facts_.objects[ref.identity()] = nullptr;
     } else if (!is_api_service) {
-      facts_.unreadable[ref.identity()] = access_to(cluster_, ref, "get");
+      facts_.unreadable[ref.identity()] = predict::access_to(cluster_, ref, "get");
     } else if (const Json own = api_service_of_own_pod(); !own.is_null()) {
       facts_.objects[ref.identity()] = own;
     }
@@ -151,12 +151,12 @@ class OutsideReader {
     std::set<std::string> api_versions;
     for (const SecretMakerKind& kind : kSecretMakerKinds) api_versions.insert(kind.api_version);
     cluster_.discover(api_versions);
-    std::vector<ApiRequest> requests;
+    std::vector<kube::ApiRequest> requests;
     for (const SecretMakerKind& kind : kSecretMakerKinds) {
       if (!cluster_.is_known_to_lack(kind.api_version))
-        requests.push_back({.path = api_path(kind.api_version, kind.plural, place)});
+        requests.push_back({.path = kube::api_path(kind.api_version, kind.plural, place)});
     }
-    for (const ApiResponse& response : cluster_.api().send_all(requests)) {
+    for (const kube::ApiResponse& response : cluster_.api().send_all(requests)) {
       for (const Json& item : list_at(response.body, {"items"})) {
         if (scenario_.find(reference_to(item)) == nullptr) facts_.makers.push_back(item);
       }
@@ -164,8 +164,8 @@ class OutsideReader {
   }
 
   const Scenario& scenario_;
-  Lookups& lookups_;
-  Cluster& cluster_;
+  rules::Lookups& lookups_;
+  kube::Cluster& cluster_;
   Remarks& remarks_;
   Outside facts_;
   std::set<std::string> tried_;
@@ -174,8 +174,8 @@ class OutsideReader {
 
 }  // namespace
 
-Outside gather_outside(const Scenario& scenario, Lookups& lookups, Remarks& remarks) {
+Outside gather_outside(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
   return OutsideReader(scenario, lookups, remarks).read();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -1,9 +1,9 @@
 #include "checks/workloads/inventory.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
 Inventory::Inventory(const Scenario& scenario, const Outside& outside)
-    : scenario_(scenario), outside_(outside), runs_(hook_runs(scenario.objects)) {
+    : scenario_(scenario), outside_(outside), runs_(predict::hook_runs(scenario.objects)) {
   for (const ReleaseObject& object : scenario.objects) {
     objects_.emplace(object.ref.identity(), &object);
     if (!object.live.is_null() && object.expected().is_null())
@@ -26,7 +26,7 @@ const Json* Inventory::now(const ObjectRef& ref) {
 
 const Json* Inventory::after(const ObjectRef& ref) {
   if (const ReleaseObject* object = in_release(ref)) {
-    return object->hook && is_deleted_on_success(*object) ? &absent_ : &object->expected();
+    return object->hook && predict::is_deleted_on_success(*object) ? &absent_ : &object->expected();
   }
   const Json* object = now(ref);
   if (object == nullptr) return nullptr;
@@ -37,7 +37,7 @@ const Json* Inventory::after(const ObjectRef& ref) {
 
 const Json* Inventory::seen_by(const ReleaseObject& user, const ObjectRef& ref) {
   const auto own =
-      std::ranges::find_if(runs_, [&](const HookRun& run) { return &scenario_.objects[run.index] == &user; });
+      std::ranges::find_if(runs_, [&](const predict::HookRun& run) { return &scenario_.objects[run.index] == &user; });
   if (own == runs_.end()) return after(ref);
   const ReleaseObject* object = in_release(ref);
   if (object == nullptr || !object->hook) return own->before ? now(ref) : after(ref);
@@ -64,4 +64,4 @@ bool will_run_pods(const ReleaseObject& object) {
   return !is_done && !object.ref.namespace_name.empty() && !pod_template(object.expected()).is_null();
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -4,7 +4,7 @@
 
 #include "predict/hooks.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 
 /// What the check has read outside the release.
 struct Outside {
@@ -37,7 +37,7 @@ class Inventory {
 
   const Scenario& scenario_;
   const Outside& outside_;
-  std::vector<HookRun> runs_;
+  std::vector<predict::HookRun> runs_;
   std::map<std::string, const ReleaseObject*> objects_;
   std::set<std::string> deleted_uids_;
   std::map<std::string, ObjectRef> unread_;
@@ -51,4 +51,4 @@ bool will_run_pods(const ReleaseObject& object);
 /// Whether the workload will have no replicas, or the chart suspends it.
 bool is_idle(const ReleaseObject& workload);
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -1,7 +1,7 @@
 #include "checks/workloads/admission.hpp"
 #include "merge/stored_form.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 using Amounts = std::map<std::string, double>;
@@ -17,7 +17,7 @@ struct Size {
 bool exceeds(double amount, double bound) { return amount > bound * (1 + 1e-12); }
 
 void add_missing(Amounts& amounts, const Json& from) {
-  for (const auto& [resource, quantity] : map_at(from, {})) amounts.emplace(resource, amount_of(quantity));
+  for (const auto& [resource, quantity] : map_at(from, {})) amounts.emplace(resource, merge::amount_of(quantity));
 }
 
 /// With the defaults that the server and the LimitRanges fill in, in that order.
@@ -61,10 +61,10 @@ Amounts total_of(const Json& pod, const std::vector<Json>& limits, Amounts Size:
 std::string unmet_limit(const Size& size, const Json& limit) {
   const auto& [name, requests, limits] = size;
   const auto has_more = [](const Amounts& amounts, const std::string& resource, const Json& bound) {
-    return amounts.contains(resource) && exceeds(amounts.at(resource), amount_of(bound));
+    return amounts.contains(resource) && exceeds(amounts.at(resource), merge::amount_of(bound));
   };
   for (const auto& [resource, least] : map_at(limit, {"min"})) {
-    if (!requests.contains(resource) || exceeds(amount_of(least), requests.at(resource)))
+    if (!requests.contains(resource) || exceeds(merge::amount_of(least), requests.at(resource)))
       return "a " + resource + " request of at least " + plain_text(least) + " for " + name;
   }
   for (const auto& [resource, most] : map_at(limit, {"max"})) {
@@ -73,7 +73,7 @@ std::string unmet_limit(const Size& size, const Json& limit) {
   }
   for (const auto& [resource, ratio] : map_at(limit, {"maxLimitRequestRatio"})) {
     if (!limits.contains(resource) || !requests.contains(resource) ||
-        exceeds(limits.at(resource), requests.at(resource) * amount_of(ratio)))
+        exceeds(limits.at(resource), requests.at(resource) * merge::amount_of(ratio)))
       return "a " + resource + " limit of at most " + plain_text(ratio) + " times the request for " + name;
   }
   for (const auto& [resource, fallback] : map_at(limit, {"default"})) {
@@ -94,7 +94,7 @@ std::string unmet_quota(const Size& pod, const std::vector<Size>& containers, co
       if (is_one_of(resource, {"cpu", "memory"}) && !(container.*part).contains(resource))
         return key + " to be set for " + container.name;
     }
-    if ((pod.*part).contains(resource) && exceeds((pod.*part).at(resource), amount_of(hard)))
+    if ((pod.*part).contains(resource) && exceeds((pod.*part).at(resource), merge::amount_of(hard)))
       return "at most " + plain_text(hard) + " of " + key + " for all pods together, and one needs more";
   }
   return "";
@@ -104,7 +104,7 @@ std::string unmet_quota(const Size& pod, const std::vector<Size>& containers, co
 Amounts amounts_in(const std::string& text) {
   Amounts amounts;
   for (const std::string& entry : split(text, ',')) {
-    if (const Strings parts = split(entry, '='); parts.size() == 2) amounts[parts[0]] = amount_of(parts[1]);
+    if (const Strings parts = split(entry, '='); parts.size() == 2) amounts[parts[0]] = merge::amount_of(parts[1]);
   }
   return amounts;
 }
@@ -149,4 +149,4 @@ Json resources_of(const Json& pod) {
   return parts;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -1,6 +1,6 @@
 #include "checks/workloads/admission.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 constexpr std::string_view kWarningStart = "would violate PodSecurity \"";
@@ -79,4 +79,4 @@ std::optional<std::string> refusal_by_pod_security(const Json& pod, const String
   return is_refused ? "the pod " + *warning : "";
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -3,7 +3,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 Text why_it_dangles(const Scenario& scenario, const Dangling& dangling) {
@@ -13,20 +13,20 @@ Text why_it_dangles(const Scenario& scenario, const Dangling& dangling) {
 }
 
 /// Admission refuses a pod that names such an object in vain.
-bool is_admitted_with_pod(const Reference& reference) {
+bool is_admitted_with_pod(const kube::Reference& reference) {
   return is_one_of(reference.to.kind, {"ServiceAccount", "PriorityClass", "RuntimeClass"});
 }
 
-Text harm_of_dangling(const Reference& reference) {
+Text harm_of_dangling(const kube::Reference& reference) {
   if (reference.is_pull_secret) return "Images would be pulled without those credentials.";
   return is_admitted_with_pod(reference) ? "Its pods cannot be created." : "Its new pods cannot start.";
 }
 
 Draft dangling_finding(const Scenario& scenario, const Dangling& dangling) {
-  const Reference& reference = dangling.reference;
+  const kube::Reference& reference = dangling.reference;
   const ReleaseObject& user = *dangling.user;
-  Draft finding = target_finding(scenario, kDanglingReference, user.ref, as_name(reference.path),
-                                 reference.to.identity() + " " + reference.key);
+  Draft finding = rules::target_finding(scenario, kDanglingReference, user.ref, as_name(reference.path),
+                                        reference.to.identity() + " " + reference.key);
   if (dangling.is_old || is_idle(user)) finding.action = Action::kWarn;
   const Text missed = (reference.key.empty() ? "" : "key " + as_name(reference.key) + " of ") +
                       as_name(reference.to.describe(user.ref.namespace_name));
@@ -42,7 +42,7 @@ Draft dangling_finding(const Scenario& scenario, const Dangling& dangling) {
                    {"alreadyThere", dangling.is_old}};
   // What the chart owns is not to be made or edited by hand.
   if (!dangling.exists_now && !dangling.comes_later && reference.key.empty()) {
-    finding.remedy.push_back(way("Supply it", "create " + as_name(reference.to.describe(""))));
+    finding.remedy.push_back(rules::way("Supply it", "create " + as_name(reference.to.describe(""))));
   }
   add_chart_remedy(scenario,
                    dangling.near.empty() ? "bring it in time, or stop naming it" : "name " + as_name(dangling.near),
@@ -57,7 +57,7 @@ void find_unread_references(Inventory& inventory, const Admission& admission, Re
   const auto& unreadable = inventory.outside().unreadable;
   for (const ReleaseObject& user : scenario.objects) {
     if (unreadable.empty() || !will_run_pods(user) || is_idle(user)) continue;
-    for (const Reference& reference : required_references(user.expected())) {
+    for (const kube::Reference& reference : kube::required_references(user.expected())) {
       const auto right = unreadable.find(reference.to.identity());
       // A change of variables alone never waits for a right.
       const bool is_variable = contains_any(reference.path, {"].env[", "].envFrom"});
@@ -73,7 +73,7 @@ void find_unread_references(Inventory& inventory, const Admission& admission, Re
   }
 }
 
-void judge_references(Inventory& inventory, Outcome& outcome) {
+void judge_references(Inventory& inventory, rules::Outcome& outcome) {
   const Scenario& scenario = inventory.scenario();
   for (const Dangling& dangling : find_dangling(inventory)) {
     if (!dangling.possible_maker) {
@@ -89,4 +89,4 @@ void judge_references(Inventory& inventory, Outcome& outcome) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -4,7 +4,7 @@
 #include "traffic/label_changes.hpp"
 
 // Where webhooks cannot be listed, two dry-runs of a pod still show whether its labels matter to one that changes it.
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 using Fields = std::map<std::string, Json>;
@@ -35,12 +35,12 @@ bool agree_on(const std::string& path, const Fields& one, const Fields& other) {
 
 /// What admission sets in today's pod, and leaves alone once that has the new labels. Nothing if either is not
 /// admitted.
-std::optional<Strings> lost_mutations(Inventory& inventory, const ReleaseObject& workload, ApiClient& api) {
-  const ApiRequest today = pod_dry_run(inventory, workload, workload.live);
+std::optional<Strings> lost_mutations(Inventory& inventory, const ReleaseObject& workload, kube::ApiClient& api) {
+  const kube::ApiRequest today = pod_dry_run(inventory, workload, workload.live);
   const Json next = pod_dry_run(inventory, workload, workload.expected()).body;
-  ApiRequest relabelled = today;
+  kube::ApiRequest relabelled = today;
   relabelled.body.edit()["metadata"] = next["metadata"];
-  const std::vector<ApiResponse> answers = api.ask_all({today, relabelled});
+  const std::vector<kube::ApiResponse> answers = api.ask_all({today, relabelled});
   if (!answers[0].ok() || !answers[1].ok()) return std::nullopt;
   const Fields sent = fields_of(today.body);
   const Fields sent_relabelled = fields_of(relabelled.body);
@@ -67,18 +67,18 @@ bool changes_webhooks(const Scenario& scenario) {
 
 }  // namespace
 
-std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, Lookups& lookups, Remarks& remarks) {
+std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks) {
   const Scenario& scenario = inventory.scenario();
   const Outside& outside = inventory.outside();
   std::vector<LostMutation> found;
   for (const ReleaseObject& object : scenario.objects) {
-    const LabelChanges changes = label_changes(object);
+    const traffic::LabelChanges changes = traffic::label_changes(object);
     const std::string& home = object.ref.namespace_name;
     std::vector<RbacAccess> missing = outside.unlisted_webhooks;
     if (outside.unreadable.contains(ObjectRef{"v1", "Namespace", "", home}.identity()))
       missing.push_back({"get", "", "namespaces", home});
     if (changes.empty() || missing.empty()) continue;
-    const Text change = describe_change(scenario, object, changes);
+    const Text change = traffic::describe_change(scenario, object, changes);
     const bool is_namespace = object.ref.is("", "Namespace");
     const bool can_try = !is_namespace && !scenario.subject.is_local && !changes_webhooks(scenario);
     if (const auto lost = can_try ? lost_mutations(inventory, object, lookups.cluster.api()) : std::nullopt) {
@@ -98,7 +98,7 @@ void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutati
              other.object->identity() == one.workload.identity();
     };
     if (std::ranges::any_of(findings, is_told)) continue;
-    Draft finding = target_finding(scenario, kWebhookScopeChanges, one.workload, labels_path(one.workload));
+    Draft finding = rules::target_finding(scenario, kWebhookScopeChanges, one.workload, labels_path(one.workload));
     finding.summary = "A webhook would stop applying: the " + scenario.operation() + " " + one.change;
     finding.detail = "In a dry-run, admission sets " + some_names(one.fields, 3) +
                      " in today's pod, and not in one with the new labels.";
@@ -108,4 +108,4 @@ void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutati
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

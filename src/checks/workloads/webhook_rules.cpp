@@ -3,7 +3,7 @@
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 Text path_of_scope_change(const ScopeChange& change) {
@@ -33,7 +33,7 @@ void word_scope_change(const Scenario& scenario, const ScopeChange& change, Draf
       finding.detail += " Whether it applies now depends on its objectSelector or matchConditions.";
   }
   if (change.kind == Kind::kNewSelectors || change.kind == Kind::kStarts) {
-    finding.remedy = {way("Check it", "make sure that this scope is meant")};
+    finding.remedy = {rules::way("Check it", "make sure that this scope is meant")};
   } else {
     add_chart_remedy(scenario,
                      change.kind == Kind::kOutAlready ? "drop that label, if the webhook is wanted there"
@@ -52,8 +52,8 @@ const char* labels_path(const ObjectRef& object) {
 void judge_webhook_scopes(Inventory& inventory, Drafts& findings) {
   const Scenario& scenario = inventory.scenario();
   for (const ScopeChange& change : find_scope_changes(inventory)) {
-    Draft finding = target_finding(scenario, kWebhookScopeChanges, change.object, path_of_scope_change(change),
-                                   change.configuration.identity() + " " + change.webhook);
+    Draft finding = rules::target_finding(scenario, kWebhookScopeChanges, change.object, path_of_scope_change(change),
+                                          change.configuration.identity() + " " + change.webhook);
     if (change.kind != ScopeChange::Kind::kStops) finding.action = Action::kWarn;
     word_scope_change(scenario, change, finding);
     constexpr std::array kNames = {"stops", "may-stop", "starts", "out-already", "new-selectors"};
@@ -64,4 +64,4 @@ void judge_webhook_scopes(Inventory& inventory, Drafts& findings) {
   }
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads

@@ -1,7 +1,7 @@
 #include "checks/workloads/faults.hpp"
 #include "netpol/selector.hpp"
 
-namespace driftgate {
+namespace driftgate::checks::workloads {
 namespace {
 
 using ScopeKind = ScopeChange::Kind;
@@ -262,4 +262,4 @@ std::vector<ScopeChange> find_scope_changes(Inventory& inventory) {
   return changes;
 }
 
-}  // namespace driftgate
+}  // namespace driftgate::checks::workloads
