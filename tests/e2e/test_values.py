@@ -9,6 +9,7 @@ from harness import objects
 from harness.charts import as_yaml
 from harness.edits import Put
 from harness.outage import FIXED_POLICY, OPEN_PROXY, POLICY
+from harness.program import TRUE_DEFAULT
 from harness.tools import tool
 
 PASSWORD = "hunter2-operator"
@@ -77,7 +78,7 @@ def test_a_default_frozen_earlier_is_found_without_a_render_and_no_stored_value_
     release.upgrade("--reuse-values")
     helm, renders = counting_helm(release)
 
-    plan = release.plan("--helm", helm, "--set", f"login={PASSWORD}")
+    plan = release.plan("--helm", helm, "--set", f"login={PASSWORD}", env=TRUE_DEFAULT)
 
     assert (plan.verdict, renders(), plan.findings("version-ships-dark")) == ("permit", 0, []), plan
     assert stale_keys(plan) == {
