@@ -5,6 +5,7 @@
 #include "chart/ignore.hpp"
 #include "chart/ledger.hpp"
 #include "checks/values/modes.hpp"
+#include "cronjob/cronjob.hpp"
 #include "cronjob/newest.hpp"
 #include "helm/upgrade_line.hpp"
 #include "helm/values_arguments.hpp"
@@ -56,7 +57,8 @@ void fuzz_policies(const std::string& text) {
 void fuzz_index(const std::string& text) {
   std::string bytes = text + "\n";
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fmemopen(bytes.data(), bytes.size(), "r"), std::fclose);
-  chart::best_entries(chart::read_index(file.get(), "app", "input", Deadline(std::chrono::seconds(10))), "", {});
+  const chart::ChartIndex index = chart::read_index(file.get(), "app", "input", Deadline(std::chrono::seconds(10)));
+  chart::best_entries(index.entries, "", {});
 }
 
 void fuzz_short_texts(const std::string& text) {
@@ -66,7 +68,7 @@ void fuzz_short_texts(const std::string& text) {
   netpol::parse_port_range(text);
   net::no_proxy_entry(text, "10.0.0.1", "443");
   url_decode(base64_decode(text).value_or(text));
-  helm_version_of_image(text);
+  cronjob::helm_version_of_image(text);
   helm::helm_error_text({.err = text});
   chart::untagged(text);
 }

@@ -65,25 +65,25 @@ std::string letters_of(const Strings& filter, const std::string& chart) {
   if (command.size() > kLongestIdiom) return "?";
   if (filter[0] == "awk" && filter.size() == 2) return letters_of_awk(filter[1], chart);
   if (const auto query = match_whole(command, "[jy]q( -r| -e| -er| -re| --raw-output| e| eval)* ([.fm].*)")) {
-    const std::string own = "|select(.name==\"" + chart + "\")|";
+    std::string own = "|select(.name==\"" + chart + "\")|";
     const std::string only_own = "map(select(.name==\"" + chart + "\"))";
     std::string path = replace_all(replace_all((*query)[2], " ", ""), own, "");
     path = replace_all(replace_all(path, only_own + "|", ""), only_own, ".");
     const std::string version = R"(\|?\.version(//(empty|""))?(-r)?-?)";
     return letters_in(path, {{R"((\.\[0]|first))" + version, "jf"}, {R"(\.\[])" + version, "j"}, {version, "k"}});
   }
-  const std::string own = letters_in(command, {{"head (-n ?|-)1|sed -n 1p", "f"},
-                                               {"head (-n ?|-)2", "2"},
-                                               {"tail (-n ?|-)1", "l"},
-                                               {"sed -n 2p", "2l"},
-                                               {R"(tail -n ?\+2|sed 1d|grep -v \^?NAME)", "h"},
-                                               {R"(cut (-d ?[ :] )?-f ?2|awk -F ?: ? \{ *print \$2 *})", "c"},
-                                               {R"(sed s/(\^| \*|\.\*)*version: ?\*?//)", "c"},
-                                               {R"(grep -o "version":"\[\^"]\*")", "q"},
-                                               {R"(cut -d ?" -f ?4)", "d"},
-                                               {"sort -V", "s"},
-                                               {"sort (-rV|-Vr|-r -V|-V -r)", "r"},
-                                               {R"(tr -d ([ "']|\\[nr]|\[:space:])+|xargs)", ""}});
+  std::string own = letters_in(command, {{"head (-n ?|-)1|sed -n 1p", "f"},
+                                         {"head (-n ?|-)2", "2"},
+                                         {"tail (-n ?|-)1", "l"},
+                                         {"sed -n 2p", "2l"},
+                                         {R"(tail -n ?\+2|sed 1d|grep -v \^?NAME)", "h"},
+                                         {R"(cut (-d ?[ :] )?-f ?2|awk -F ?: ? \{ *print \$2 *})", "c"},
+                                         {R"(sed s/(\^| \*|\.\*)*version: ?\*?//)", "c"},
+                                         {R"(grep -o "version":"\[\^"]\*")", "q"},
+                                         {R"(cut -d ?" -f ?4)", "d"},
+                                         {"sort -V", "s"},
+                                         {"sort (-rV|-Vr|-r -V|-V -r)", "r"},
+                                         {R"(tr -d ([ "']|\\[nr]|\[:space:])+|xargs)", ""}});
   if (own != "?") return own;
   if (const auto sed = match_whole(command, "sed -n s/([^/]*)//p")) return selection_by((*sed)[1], chart) + "c";
   const bool stops = is_listed("-m1", filter);

@@ -38,7 +38,7 @@ std::string show_pieces(const Pieces& pieces, const redact::Redactor& redactor, 
   return shown;
 }
 
-Text::Piece json_escaped(Text::Piece piece) {
+Text::Piece json_escaped(const Text::Piece& piece) {
   const std::string quoted = to_text(piece.text);
   return {piece.kind, quoted.substr(1, quoted.size() - 2), mapped(piece.parts, json_escaped)};
 }

@@ -52,7 +52,7 @@ std::optional<std::string> changed_object(kube::Cluster& cluster, const Scenario
     const ReleaseObject& object = *objects[i];
     const kube::ApiResponse& response = responses[i];
     if (object.hook && object.live.is_null() && response.lacks_right()) continue;  // Nor could the plan read it.
-    const std::string name = scenario.name_of(object.ref);
+    std::string name = scenario.name_of(object.ref);
     if (!response.ok() && !response.not_found()) throw response.error("read " + name + " again");
     const Json live =
         predict::sealed(response.ok() ? response.body : Json(), text_at(object.live, {"metadata", "uid"}));

@@ -34,7 +34,7 @@ struct Question {
 class DryRunner {
  public:
   DryRunner(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor, Operation operation)
-      : cluster_(cluster), scenario_(scenario), redactor_(redactor), operation_(std::move(operation)) {
+      : cluster_(cluster), scenario_(scenario), redactor_(redactor), operation_(operation) {
     for (const ReleaseObject& object : scenario.objects) {
       if (!object.hook) namesakes_[name_without_group(object.ref)].push_back(&object);
     }
@@ -370,7 +370,7 @@ DryRuns predict_upgrade(kube::Cluster& cluster, Scenario& scenario, redact::Reda
   // A rollback starts from the last revision, even one that failed, and does not ask whose an object is.
   if (upgrade.is_rollback() && scenario.status != ReleaseStatus::kDeployed) operation.from = &ReleaseObject::attempted;
   operation.flags.take_ownership |= upgrade.is_rollback();
-  return DryRunner(cluster, scenario, redactor, std::move(operation)).run();
+  return DryRunner(cluster, scenario, redactor, operation).run();
 }
 
 void predict_rollback(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor, ApplyMethod method) {

@@ -34,7 +34,7 @@ source::Task resolved(const Json& cron_job) {
 
 source::Task understood(const Json& cron_job) {
   source::Task task = resolved(cron_job);
-  REQUIRE((task.problem ? task.problem->sentence() : "") == "");
+  if (task.problem) FAIL(task.problem->sentence());
   return task;
 }
 
