@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/lists.hpp"
 #include "base/log.hpp"
-#include "cli/flags.hpp"
+#include "cli/command_table.hpp"
 #include "helm/flags.hpp"
 #include "redact/redactor.hpp"
 
@@ -23,11 +23,16 @@ CLI::Option* declare(CLI::App& app, const FlagSpec& flag) {
   return option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
-Error unknown_flag(const std::string& word) {
+/// `command` is null where none was named.
+Error unknown_flag(const std::string& word, const CommandSpec* command) {
   const std::string name = word.substr(0, word.find('='));
-  const auto likely = nearest_word(name, mapped(all_flags(), &FlagSpec::name));
+  Strings known;
+  for (const FlagSpec& flag : all_flags()) {
+    if (command == nullptr || command->takes(flag)) known.push_back(flag.name);
+  }
+  const auto likely = nearest_word(name, known);
   return Error("unexpected argument " + name + (likely ? "; did you mean " + *likely + "?" : ""),
-               "See driftgate --help.");
+               "See driftgate " + (command == nullptr ? "" : command->name + " ") + "--help.");
 }
 
 }  // namespace
@@ -59,7 +64,8 @@ Arguments parse_arguments(const Strings& words) {
 
   const auto dashes = std::ranges::find(given.words, "--");
   for (const std::string& word : std::span(given.words.begin(), dashes)) {
-    if (word.starts_with('-') && word != "-") throw unknown_flag(word);
+    if (word.starts_with('-') && word != "-")
+      throw unknown_flag(word, find_command(given.has("--plan") ? Strings{"plan"} : given.words));
   }
   if (dashes != given.words.end()) given.words.erase(dashes);
   for (const auto& [name, values] : given.flags) {

@@ -28,6 +28,7 @@ std::vector<CommandSpec> checking_commands() {
        .summary = "Say what an upgrade would do, and change nothing",
        .usages = {"RELEASE CHART [HELM'S FLAGS]", "[FLAGS] -- helm upgrade|rollback ...", "[FLAGS]"},
        .notes = "Without a helm line, it plans the next upgrade of the namespace's CronJob.\n"
+                "Beside RELEASE CHART, --timeout is Helm's. For driftgate's own, put it before `plan`.\n"
                 "Exit code: 0 permit, 2 hold, 1 unknown or any error.",
        .formats = report_formats(),
        .main_flags = listed("--namespace --diff --verbose --show-values --accept --output --policy --predict --to"),
@@ -37,7 +38,7 @@ std::vector<CommandSpec> checking_commands() {
        .verb = Verb::kUpgrade,
        .summary = "Plan `helm upgrade` with these arguments, and run it on a permit",
        .usages = {"RELEASE CHART [HELM'S FLAGS] [FLAGS]"},
-       .notes = guarded_exit,
+       .notes = "--timeout and -o are Helm's here. For driftgate's own, put them before `upgrade`.\n" + guarded_exit,
        .formats = report_formats(),
        .main_flags = beside_helms,
        .more_flags = sign_in_flags() + listed("--namespace --intended-values --output")},
@@ -115,9 +116,8 @@ std::vector<CommandSpec> gate_commands() {
        .main_flags = listed("--namespace --release --reason --take-over")},
   };
   for (CommandSpec& command : commands) {
-    command.more_flags = planning_flags() + command.more_flags + listed("--output");
+    command.more_flags = planning_flags() + command.more_flags;
     command.takes_helm_flags = true;
-    if (command.formats.empty()) command.formats = {"text", "json"};
   }
   return commands;
 }

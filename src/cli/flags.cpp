@@ -53,7 +53,7 @@ std::vector<FlagSpec> own_flags() {
       {"--timeout", "DURATION", "For the whole run; by default 2m, and 10m for adopt"},
 
       {"--observe", "", "A trial: store and announce the verdict, but begin no pause"},
-      {"--webhook-url-file", "FILE", "Holds the URL to tell of a new verdict; by default $DRIFTGATE_WEBHOOK_URL is it"},
+      {"--webhook-url-file", "FILE", "Holds the URL to tell of a new verdict, in place of $DRIFTGATE_WEBHOOK_URL"},
       {"--webhook-format", "FORMAT", "json (the default) or slack", 0, {"json", "slack"}},
       {"--pushgateway", "URL", "Push the metrics to this Prometheus Pushgateway"},
 

@@ -31,7 +31,7 @@ std::string program_help() {
   driftgate plan web ./chart -n lab   Is `helm upgrade web ./chart -n lab` safe?
   driftgate --plan -n lab             Is the next upgrade by the CronJob in lab safe?
 
-Commands, each with its own --help:
+Commands, each explained by `driftgate --help COMMAND`:
 )";
   for (const CommandSpec& command : all_commands()) text += fmt::format("  {:<14} {}\n", command.name, command.summary);
   for (const char* name : {"--plan", "--guard"}) text += fmt::format("  {:<14} {}\n", name, find_flag(name)->help);

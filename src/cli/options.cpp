@@ -61,7 +61,11 @@ void check_against(const CommandSpec& command, const Arguments& given, bool has_
                                is_one_of(name, {"--version", "--as-upgrader", "--expect", "--shard", "--guard"});
     if (has_helm_line && names_upgrade)
       throw Error(name + " does not go with a helm line", "Say it on that line, as Helm spells it.");
-    if (!command.takes(flag)) throw Error("`driftgate " + command.name + "` has no flag " + name, see_help);
+    // The chart gives its extraArgs to both `reconcile` and the guard.
+    const bool is_shared =
+        command.verb == Verb::kPlan && given.has("--guard") && find_command({"reconcile"})->takes(flag);
+    if (!command.takes(flag) && !is_shared)
+      throw Error("`driftgate " + command.name + "` has no flag " + name, see_help);
   }
   if (given.words.size() > command.most_arguments) {
     const std::string& word = given.words[command.most_arguments];

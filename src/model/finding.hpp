@@ -112,7 +112,6 @@ using Draft = BasicFinding<Text>;
 using Drafts = std::vector<Draft>;
 /// A finding as a reader gets it.
 using Finding = BasicFinding<std::string>;
-using Findings = std::vector<Finding>;
 
 /// For Screened. All the words of a Finding, such as one from a stored report, count as foreign.
 template <typename Words>

@@ -4,6 +4,7 @@
 
 // Brings what an earlier release stored up to today's form, as it is read. Today's form passes unchanged, and so does
 // damage, which the readers report. docs/formats.md lists what each release stored differently.
+// Free text in a remembered patch takes a redactor to find, so checks/patches/lost_patches.cpp removes that.
 namespace driftgate::inline model {
 
 /// Takes and returns the content of state.json.

@@ -9,7 +9,8 @@ Commands add_guard_command(const Subject& subject) {
   // The chart puts that label on the ConfigMap in which it prepares the patch.
   return {{Strings{"kubectl", "get", "configmap"} + where +
            Strings{"-l", "driftgate/guard-for=" + ref.name, "-o", R"(jsonpath={.items[0].data.guard-patch\.yaml})"}},
-          {Strings{"kubectl", "patch", "cronjob", ref.name} + where + Strings{"--patch-file", "/dev/stdin"}, true}};
+          {Strings{"kubectl", "patch", lowercase(ref.kind), ref.name} + where + Strings{"--patch-file", "/dev/stdin"},
+           true}};
 }
 
 std::string guard_note(const Subject& subject) {

@@ -155,8 +155,11 @@ def test_the_guard_stops_an_upgrade_for_a_patch_that_no_reconcile_has_seen(relea
     with release.cluster.audit() as events:
         assert guard(release, "--policy", leave).code == 2
     assert real_writes(events) == []
+    extra_args_of_the_chart = ["--pushgateway", "http://127.0.0.1:1", "--webhook-format", "slack"]
+    assert guard(release, *extra_args_of_the_chart).code == 2
     publish_fix(release)
     assert guard(release).code == 0
+    assert guard(release, *extra_args_of_the_chart).code == 0
 
 
 def test_the_guard_takes_its_own_job_for_no_upgrade_and_lets_a_recovery_through(release):

@@ -39,6 +39,9 @@ def test_the_flags_that_a_help_only_names_are_explained_on_request():
     ("drift --to 2.0.0", "`driftgate drift` has no flag --to. See driftgate drift --help."),
     ("plan --pushgateway http://127.0.0.1:1", "`driftgate plan` has no flag --pushgateway"),
     ("reconcile --accept 4be1a09c", "`driftgate reconcile` has no flag --accept"),
+    ("hold --reason audit -o json", "`driftgate hold` has no flag --output"),
+    ("drift --too 1", "unexpected argument --too. See driftgate drift --help."),
+    ("--plan --too 1", "did you mean --to?"),
     ("netpol diff old", "Write it as: driftgate netpol diff OLD_PATH NEW_PATH"),
     ("netpol", "did you mean netpol diff or netpol check?"),
     ("statsu", "did you mean status?"),
@@ -55,7 +58,7 @@ def test_a_mistake_is_named(line, message):
 
 def test_each_command_takes_the_flags_that_the_docs_give_it():
     text = "\n".join(page.read_text() for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-    lines = re.findall(rf"driftgate ({'|'.join(COMMANDS[2:])}|--plan)( [^`|>#\n]*)", text)
+    lines = re.findall(rf"driftgate ({'|'.join(COMMANDS[2:])}|--plan|plan(?= -))( [^`|>#\n]*)", text)
     assert len(lines) > 40
     for command, rest in lines:
         named = set(re.findall(r"-[\w-]+", help_of(command, "-v")))

@@ -12,14 +12,14 @@ Report report_of_a_hold() {
   plan.subject.upgrade.flags.values_mode = ValuesMode::kReuse;
   plan.subject.upgrader = SwitchState{.ref = {"batch/v1", "CronJob", "lab", "upgrade"}};
   plan.gate.situation = GateDecision::Case::kPause;
-  const Findings findings = {{.rule = {"patch-reverted"},
-                              .id = "4be1a09c",
-                              .path = "spec.replicas",
-                              .summary = "What",
-                              .detail = "Who and when.",
-                              .remedy = {{.prose = "A way out"}},
-                              .patch = PatchFacts{.shipped = 1, .live = 5}},
-                             {.action = Action::kWarn, .id = "0badcafe", .summary = "Lesser"}};
+  const std::vector<Finding> findings = {{.rule = {"patch-reverted"},
+                                          .id = "4be1a09c",
+                                          .path = "spec.replicas",
+                                          .summary = "What",
+                                          .detail = "Who and when.",
+                                          .remedy = {{.prose = "A way out"}},
+                                          .patch = PatchFacts{.shipped = 1, .live = 5}},
+                                         {.action = Action::kWarn, .id = "0badcafe", .summary = "Lesser"}};
   for (const Finding& finding : findings) plan.findings.emplace_back(finding, redact::Redactor());
   return {.releases = {plan}};
 }
