@@ -201,10 +201,7 @@ def test_pods_that_come_under_isolation_hold_only_without_dns(release, direction
 
 
 def test_policies_that_are_not_modelled_are_listed_as_skipped(release):
-    definition = edited(objects.widget_definition("cilium.io"), Put("metadata.name", "ciliumnetworkpolicies.cilium.io"),
-                        Put("spec.names", {"kind": "CiliumNetworkPolicy", "plural": "ciliumnetworkpolicies"}))
-    definition["spec"]["versions"][0]["name"] = "v2"
-    release.cluster.define(definition)
+    release.cluster.define(objects.cilium_definition())
     foreign = objects.resource("cilium.io/v2", "CiliumNetworkPolicy", "other")
     release.create(foreign)
     install_patched(release)

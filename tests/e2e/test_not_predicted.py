@@ -42,11 +42,7 @@ def test_no_object_changes_is_said_only_of_a_whole_prediction(release):
 
 
 def test_a_policy_of_cilium_is_judged_as_text_and_no_connection_is_vouched_for(release):
-    definition = edited(objects.widget_definition("cilium.io"), Put("metadata.name", "ciliumnetworkpolicies.cilium.io"),
-                        Put("spec.names", {"kind": "CiliumNetworkPolicy", "plural": "ciliumnetworkpolicies"}))
-    definition["spec"]["versions"][0] |= {"name": "v2", "schema": {"openAPIV3Schema": {
-        "type": "object", "x-kubernetes-preserve-unknown-fields": True}}}
-    release.cluster.define(definition)
+    release.cluster.define(objects.cilium_definition())
     release.install(POLICY, CILIUM, release.upgrader())
     try:
         question = "netpol", "check", "--port", "UDP/53", "--to", "10.0.0.1", "--from"

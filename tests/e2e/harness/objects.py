@@ -90,5 +90,13 @@ def widget_definition(group="example.test", **properties):
         "versions": [{"name": "v1", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}]})
 
 
+def cilium_definition():
+    schema = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
+    return resource("apiextensions.k8s.io/v1", "CustomResourceDefinition", "ciliumnetworkpolicies.cilium.io", spec={
+        "group": "cilium.io", "scope": "Namespaced",
+        "names": {"kind": "CiliumNetworkPolicy", "plural": "ciliumnetworkpolicies"},
+        "versions": [{"name": "v2", "served": True, "storage": True, "schema": {"openAPIV3Schema": schema}}]})
+
+
 def widget(name, group="example.test", **spec):
     return resource(f"{group}/v1", "Widget", name, spec=spec or {"size": 1})
