@@ -117,7 +117,7 @@ void take_helm_line(const Words& words, Options& options) {
   request.line = line;
   request.words.is_guarded = options.verb == Verb::kUpgrade;
   request.release = line.arguments[1].text;
-  request.namespace_name = line.flag("--namespace").value_or(shell::ShellWord{}).text;
+  request.namespace_name = line.text_of("--namespace");
   scope.sign_in = line::sign_in_of(line);
 }
 
@@ -125,7 +125,7 @@ void take_plugin_variables(plan::Scope& scope) {
   if (!is_plugin()) return;
   const helm::HelmLine line = line::parse_own_line(place_flags(scope, {}));
   scope.sign_in = line::sign_in_of(line);
-  if (!scope.all_namespaces) scope.request.namespace_name = line.flag("--namespace").value_or(shell::ShellWord{}).text;
+  if (!scope.all_namespaces) scope.request.namespace_name = line.text_of("--namespace");
 }
 
 void take_helm_flag(const std::string& name, const std::string& value, source::Request& request) {

@@ -65,7 +65,7 @@ std::string letters_of(const Strings& filter, const std::string& chart) {
   if (command.size() > kLongestIdiom) return "?";
   if (filter[0] == "awk" && filter.size() == 2) return letters_of_awk(filter[1], chart);
   if (const auto query = match_whole(command, "[jy]q( -r| -e| -er| -re| --raw-output| e| eval)* ([.fm].*)")) {
-    std::string own = "|select(.name==\"" + chart + "\")|";
+    const std::string own = "|select(.name==\"" + chart + "\")|";
     const std::string only_own = "map(select(.name==\"" + chart + "\"))";
     std::string path = replace_all(replace_all((*query)[2], " ", ""), own, "");
     path = replace_all(replace_all(path, only_own + "|", ""), only_own, ".");
@@ -107,8 +107,7 @@ std::string idioms_for(const helm::HelmLine& query) {
     return format == "table" ? "[hn2fl]*c?[h2fl]*" : "(j|qf?d|[wx]f?c)[fl]?|[wxu]l?cl?";
   }
   // Helm lists the newest first. To `sort -V`, a pre-release comes after its release.
-  const bool can_sort =
-      !query.flag("--devel") && !contains(query.flag("--version").value_or(shell::ShellWord()).text, "-");
+  const bool can_sort = !query.flag("--devel") && !contains(query.text_of("--version"), "-");
   const std::string first = can_sort ? "(f|sl|rf)" : "f";
   if (format == "table") return "([hn]+c|ch)" + first + "|([hn]+f|2[lh])c|c2l";
   return "(j|qd|[wx]c)" + first + "|qfd|[wx]fc";

@@ -21,6 +21,8 @@ struct HelmLine {
 
   /// The last one given.
   std::optional<shell::ShellWord> flag(std::string_view name) const;
+  /// Its text; empty where it is not given.
+  std::string text_of(std::string_view name) const { return flag(name).value_or(shell::ShellWord{}).text; }
   /// Throws where its value is unknown.
   bool has_switch(std::string_view name) const;
   std::optional<shell::ShellWord> argument(size_t index) const;

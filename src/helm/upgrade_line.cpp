@@ -130,7 +130,7 @@ std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm) {
     }
   }
   if (!line.lacks_value.empty()) return line.lacks_value + " needs a value";
-  const bool is_dry_run = !is_one_of(line.flag("--dry-run").value_or(shell::ShellWord{}).text, {"", "none", "false"});
+  const bool is_dry_run = !is_one_of(line.text_of("--dry-run"), {"", "none", "false"});
   if (line.flag("--hide-secret") == shell::ShellWord{"true"} && !is_dry_run) return "--hide-secret needs --dry-run";
   if (!line.arguments.empty() && line.arguments.size() != 3 && !line.starts_with({"rollback"})) {
     return "`helm upgrade` takes a release and a chart, and the line has " +

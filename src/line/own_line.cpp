@@ -19,10 +19,6 @@
 namespace driftgate::line {
 namespace {
 
-std::string text_of_flag(const helm::HelmLine& line, std::string_view name) {
-  return line.flag(name).value_or(shell::ShellWord{}).text;
-}
-
 /// Helm takes values from a path, from standard input, or from a URL.
 std::string read_named_file(const std::string& name, const Deadline& deadline) {
   if (!contains(name, "://")) return read_file(name);
@@ -47,7 +43,7 @@ Json added_repository_named(const helm::HelmLine& line, const std::string& alias
   const auto under = [](const char* variable, const char* rest) {
     return environment(variable).empty() ? "" : environment(variable) + rest;
   };
-  Strings files = {text_of_flag(line, "--repository-config"), environment("HELM_REPOSITORY_CONFIG"),
+  Strings files = {line.text_of("--repository-config"), environment("HELM_REPOSITORY_CONFIG"),
                    under("HELM_CONFIG_HOME", "/repositories.yaml"), under("XDG_CONFIG_HOME", "/helm/repositories.yaml"),
                    under("HOME", "/.config/helm/repositories.yaml")};
   std::erase(files, "");
@@ -62,13 +58,12 @@ Json added_repository_named(const helm::HelmLine& line, const std::string& alias
 /// Helm gets the chart. This is for the report, and for what only the repository's index shows.
 void locate_chart(const helm::HelmLine& line, const helm::FileLookup& files, source::Task& task) {
   if (const std::string place = malformed_location(line); !place.empty()) {
-    throw Error(
-        place == text_of_flag(line, "--repo") ? "--repo is not a URL" : "the chart is neither a path here nor a URL",
-        "Start it with https:// or oci://.");
+    throw Error(place == line.text_of("--repo") ? "--repo is not a URL" : "the chart is neither a path here nor a URL",
+                "Start it with https:// or oci://.");
   }
   task.secrets.chart = line.arguments[2].text;
-  task.secrets.repository = text_of_flag(line, "--repo");
-  task.subject.upgrade.to = text_of_flag(line, "--version");
+  task.secrets.repository = line.text_of("--repo");
+  task.subject.upgrade.to = line.text_of("--version");
   chart::Access& access = task.secrets.access;
   const Strings parts = split(task.secrets.chart, '/');
   std::error_code ignored;
@@ -193,13 +188,13 @@ void require_plannable(const helm::HelmLine& line) {
 }
 
 kube::SignInOptions sign_in_of(const helm::HelmLine& line) {
-  kube::SignInOptions options{.kubeconfig = text_of_flag(line, "--kubeconfig"),
-                              .context = text_of_flag(line, "--kube-context"),
-                              .impersonate = text_of_flag(line, "--kube-as-user"),
-                              .server = text_of_flag(line, "--kube-apiserver"),
-                              .token = text_of_flag(line, "--kube-token"),
-                              .ca_file = text_of_flag(line, "--kube-ca-file"),
-                              .server_name = text_of_flag(line, "--kube-tls-server-name"),
+  kube::SignInOptions options{.kubeconfig = line.text_of("--kubeconfig"),
+                              .context = line.text_of("--kube-context"),
+                              .impersonate = line.text_of("--kube-as-user"),
+                              .server = line.text_of("--kube-apiserver"),
+                              .token = line.text_of("--kube-token"),
+                              .ca_file = line.text_of("--kube-ca-file"),
+                              .server_name = line.text_of("--kube-tls-server-name"),
                               .skips_verifying = line.has_switch("--kube-insecure-skip-tls-verify")};
   Strings by_default;
   for (const helm::HelmLine::Flag& flag : line.flags) {

@@ -21,7 +21,7 @@ std::string repeatable_location(std::string location) {
 }  // namespace
 
 std::string malformed_location(const helm::HelmLine& line) {
-  const std::string repository = line.flag("--repo").value_or(shell::ShellWord{}).text;
+  const std::string repository = line.text_of("--repo");
   if (!repository.empty()) return contains(repository, "://") ? "" : repository;
   const std::string chart = line.argument(2).value_or(shell::ShellWord{}).text;
   const Strings parts = split(chart, '/');
