@@ -14,6 +14,7 @@
 #include "line/repeatable.hpp"
 #include "net/http.hpp"
 #include "net/url.hpp"
+#include "redact/urls.hpp"
 #include "source/access.hpp"
 
 namespace driftgate::line {
@@ -34,7 +35,7 @@ std::string read_named_file(const std::string& name, const Deadline& deadline) {
     why = response.status == 0 ? response.failure : "HTTP status " + std::to_string(response.status);
     url = response.status / 100 == 3 ? net::resolve_url(url->text, response.headers["location"]) : std::nullopt;
   }
-  throw Error("cannot fetch " + name.substr(0, name.find('?')) + ": " + why,
+  throw Error("cannot fetch " + redact::as_one_word(name.substr(0, name.find('?'))) + ": " + why,
               "Fetch it yourself, and give it as a file or on standard input.");
 }
 
@@ -85,6 +86,8 @@ void locate_chart(const helm::HelmLine& line, const helm::FileLookup& files, sou
   }
   source::add_access_of_line(line, files, access);
   std::string& location = task.secrets.repository.empty() ? task.secrets.chart : task.secrets.repository;
+  // Helm gets the line as it was typed.
+  if (contains(location, "://")) redact::learn_rest_of_url(location, task.secrets.redactor);
   source::take_access_of_url(location, access);
   if (contains(location, "?")) task.secrets.redactor.learn(location.substr(location.find('?') + 1));
   if (!access.password.empty()) task.secrets.redactor.learn(access.password);

@@ -6,6 +6,7 @@
 
 #include "base/encoding.hpp"
 #include "base/text.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate::net {
 namespace {
@@ -25,8 +26,7 @@ std::optional<Url> resolve_url(const std::string& base, const std::string& refer
   const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> handle(curl_url(), curl_url_cleanup);
   CURLU* url = handle.get();
   const auto set = [&](const std::string& text) {
-    return curl_url_set(url, CURLUPART_URL, replace_all(text, " ", "%20").c_str(), CURLU_NON_SUPPORT_SCHEME) ==
-           CURLUE_OK;
+    return curl_url_set(url, CURLUPART_URL, redact::as_one_word(text).c_str(), CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
   };
   if (!set(base) || (!reference.empty() && !set(reference))) return std::nullopt;
 

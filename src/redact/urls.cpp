@@ -13,11 +13,13 @@ namespace {
 
 constexpr size_t kLongestPublicEnding = 3;  // As in ghcr.io. A name under .localhost or .internal is anyone's choice.
 
+constexpr std::string_view kUrlEnds = " \t\n\"`<>";
+
 /// Each URL of a text, from behind its scheme.
 std::vector<Stretch> find_urls(std::string_view text) {
   std::vector<Stretch> urls;
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-    end = std::min(text.find_first_of(" \t\n\"`<>", start), text.size());
+    end = std::min(text.find_first_of(kUrlEnds, start), text.size());
     std::string_view word = text.substr(start, end - start);
     while (!word.empty() && !word.ends_with(kRedacted) && contains(".,:;')", word.substr(word.size() - 1)))
       word.remove_suffix(1);
@@ -118,6 +120,18 @@ std::string with_urls_redacted(std::string_view text, Reader reader) {
   return censor.result();
 }
 
+std::string as_one_word(std::string_view url) {
+  std::string word;
+  for (const char c : url) word += kUrlEnds.find(c) == std::string_view::npos ? std::string(1, c) : url_encode({&c, 1});
+  return word;
+}
+
+void learn_rest_of_url(std::string_view url, Redactor& redactor) {
+  url = url.substr(0, url.find('?'));
+  if (const size_t end = url.find_first_of(kUrlEnds); end != std::string_view::npos)
+    redactor.learn(std::string(url.substr(end, url.find_last_not_of('/') + 1 - end)));
+}
+
 std::string public_host(const std::string& host) {
   const std::string scheme = "://";
   return parse_ip(host) ? host : with_urls_redacted(scheme + host, Reader::kAnyone).substr(scheme.size());
@@ -125,9 +139,9 @@ std::string public_host(const std::string& host) {
 
 std::string digest_if_url(const std::string& text) {
   constexpr size_t kDigits = 16;
-  // Without what looks like a token, so that a new token does not make it another place.
-  return contains(text, "://") ? "sha256:" + sha256_hex(with_urls_redacted(text, Reader::kPerson)).substr(0, kDigits)
-                               : text;
+  if (!contains(text, "://")) return text;
+  // Neither a new token nor another way to write a space makes it another place.
+  return "sha256:" + sha256_hex(with_urls_redacted(url_decode(text), Reader::kPerson)).substr(0, kDigits);
 }
 
 }  // namespace driftgate::redact

@@ -14,6 +14,12 @@ std::vector<Stretch> find_private_url_parts(std::string_view text, Reader reader
 /// The text with `(redacted)` for those parts.
 std::string with_urls_redacted(std::string_view text, Reader reader);
 
+/// Escapes the characters, such as a space, at which a URL seems to end inside a text. What follows them would show.
+std::string as_one_word(std::string_view url);
+
+/// For a URL that a message may repeat as it was typed: learns what follows the first such character as a secret.
+void learn_rest_of_url(std::string_view url, Redactor& redactor);
+
 /// What anyone may see of a host.
 std::string public_host(const std::string& host);
 

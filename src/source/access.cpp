@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "net/url.hpp"
+#include "redact/urls.hpp"
 
 namespace driftgate::source {
 
@@ -60,7 +61,9 @@ void add_access_of_request(const Request& request, bool with_login, chart::Acces
 }
 
 void take_access_of_url(std::string& url, chart::Access& access) {
-  const auto parsed = contains(url, "://") ? net::parse_url(url) : std::nullopt;
+  if (!contains(url, "://")) return;
+  url = redact::as_one_word(url);
+  const auto parsed = net::parse_url(url);
   if (!parsed || parsed->user.empty()) return;
   access.username = parsed->user;
   access.password = parsed->password;

@@ -12,7 +12,7 @@ void add_access_of_line(const helm::HelmLine& line, const helm::FileLookup& file
 /// From driftgate's flags, else its environment. Throws where a file cannot be read or half of a login is missing.
 void add_access_of_request(const Request& request, bool with_login, chart::Access& access);
 
-/// Moves `user:password@` out of a URL.
+/// Moves `user:password@` out of a URL, and escapes a space or the like in the rest.
 void take_access_of_url(std::string& url, chart::Access& access);
 
 /// "https://host:443", or "oci://host"; empty for what is no URL.

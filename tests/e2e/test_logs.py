@@ -154,6 +154,35 @@ def test_a_token_in_a_url_that_fails_reaches_no_log_or_state(release):
                              release.api.list("v1", "Event", release.namespace)])
 
 
+@pytest.mark.parametrize("form", ["http://{dead}/my charts/{token}", "http://{dead}/<a>/{token}/",
+                                  "http://me:a {token}@{dead}/x", "oci://{dead}/a b/{token}"])
+def test_a_token_behind_a_space_or_a_bracket_in_a_url_reaches_no_log_or_state(release, form):
+    release.env |= TRUE_DEFAULT | {"DRIFTGATE_DEBUG": "1"}
+    release.install(settings(), release.upgrader(), values={"host": "a"})
+    chart = release.publish("1.1.0", settings(), release.cron_job, values={"host": "a"})
+    with dead_port() as port:
+        url = form.format(dead=f"127.0.0.1:{port}", token=TOKEN)
+        outcomes = [release.reconcile("--repo", url), release.plan_line("--repo", url, chart=release.chart),
+                    release.plan_line(chart=f"{url}/app.tgz"), release.plan_line("-f", url),
+                    driftgate("chart", "check", chart, "--repo", url, env=release.env)]
+
+    for outcome in outcomes:
+        assert outcome.code == 1 and TOKEN not in outcome.output, outcome
+    assert TOKEN not in str([release.state, release.live(release.cron_job, "metadata")])
+
+
+def test_a_repository_with_a_space_in_its_url_is_used(release):
+    release.install(settings(), release.upgrader(), values={"host": "a"})
+    release.publish("1.1.0", settings(), release.cron_job, values={"host": "a"})
+    (release.folder / "my charts").symlink_to(release.repository.folder)
+
+    with serving_folder(release.folder) as url:
+        plans = [release.plan("--repo", f"{url}/my charts"),
+                 release.plan_line("--repo", f"{url}/my charts", "--reuse-values", chart=release.chart)]
+
+    assert [(plan.verdict, plan["chart"]["target"]) for plan in plans] == [("permit", "1.1.0")] * 2, plans
+
+
 def test_our_advice_and_a_charts_advice_stay_whole_in_a_log(release):
     release.env |= TRUE_DEFAULT
     values = {"host": "a", "auth": {"passwordKey": "password"}}
