@@ -14,7 +14,7 @@ import pytest
 
 SCRIPT = Path(__file__).resolve().parents[2] / "scripts" / "tools"
 VERSIONS = {"KUBERNETES": "1.0.1", "ETCD": "2.0.2", "HELM3": "3.0.3", "HELM4": "4.0.4"}
-KUBERNETES_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kubectl")
+KUBERNETES_PROGRAMS = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl")
 
 # What is downloaded, where its checksum is published, and the folder that it would be installed in.
 DOWNLOADS = [
@@ -177,6 +177,13 @@ def test_an_install_that_was_killed_halfway_is_made_again(machine):
     (machine.tools / "etcd-2.0.2/bin/etcd").write_text("cut short")
     assert machine.install().returncode == 0
     assert machine.programs()["etcd"] == "etcd 2.0.2 amd64"
+
+
+def test_an_install_that_lacks_a_program_is_made_again(machine):
+    machine.install()
+    (machine.tools / "kubernetes-1.0.1/bin/kube-scheduler").unlink()
+    assert machine.install().returncode == 0
+    assert machine.programs()["kube-scheduler"] == "kube-scheduler 1.0.1 amd64"
 
 
 @pytest.mark.parametrize("download, checksums, folder", DOWNLOADS)

@@ -17,15 +17,18 @@ WRITE_VERBS = {"create", "update", "patch", "delete", "deletecollection"}
 REVIEW_GROUPS = {"authorization.k8s.io", "authentication.k8s.io"}
 
 
+def cluster_script(command, folder, *arguments, check=True):
+    env = {**os.environ, "DRIFTGATE_TOOLS": str(BIN.parent), "KUBECONFIG": str(folder / "kubeconfig")}
+    return run(ROOT / "scripts" / "cluster", command, folder, *arguments, env=env, check=check)
+
+
 @contextlib.contextmanager
 def running_cluster(folder, controllers=None):
-    script = ROOT / "scripts" / "cluster"
-    env = {**os.environ, "DRIFTGATE_TOOLS": str(BIN.parent), "KUBECONFIG": str(folder / "kubeconfig")}
     try:
-        run(script, "up", folder, *(["--controllers", controllers] if controllers else []), env=env)
+        cluster_script("up", folder, *(["--controllers", controllers] if controllers else []))
         yield Cluster(folder)
     finally:
-        run(script, "down", folder, env=env, check=False)
+        cluster_script("down", folder, check=False)
 
 
 class Cluster:
@@ -40,6 +43,9 @@ class Cluster:
         self.env = environment(self.folder / "home", self.kubeconfig)
         (self.folder / "home").mkdir(exist_ok=True)
         self._numbers = itertools.count(1)
+
+    def start_controllers(self, controllers):
+        cluster_script("controllers", self.folder, controllers)
 
     def new_namespace(self):
         name = f"lab{next(self._numbers)}"
