@@ -71,7 +71,7 @@ class Release:
     # Helm
 
     def run_helm(self, *arguments, check=True):
-        env = {**self.env, "HELM_QPS": "1000", "HELM_BURST_LIMIT": "1000"}
+        env = {**self.env, "HELM_QPS": "1000", "HELM_BURST_LIMIT": "1000", "GOGC": "400"}
         return run(tool(f"helm{self.helm}"), *arguments, "-n", self.namespace, env=env, check=check)
 
     def install(self, *templates, values=None, files=None, flags=()):

@@ -1,0 +1,1 @@
+"""Random releases, really upgraded among real controllers: the parts of test_worlds.py."""
