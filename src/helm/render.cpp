@@ -70,7 +70,6 @@ Command render_command(const RenderRequest& request, bool as_template, const std
     if (is_small) command.environment["GOMEMLIMIT"] = "96MiB";
   }
 
-  command.environment["KUBECONFIG"] = command.attach(kube::as_kubeconfig(request.connection));
   command.environment["HELM_DRIVER"] = request.release.driver;
   // The kubeconfig names the proxy, if there is one.
   for (const char* name : {"HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"}) {
@@ -148,7 +147,16 @@ Refusal refusal_by_helm(const CommandResult& result, bool lacks_prefix) {
 
 Rendering render_once(const RenderRequest& request, bool as_template, const Deadline& deadline) {
   const TemporaryFolder scratch;
-  CommandResult result = run_command(render_command(request, as_template, scratch.path()), deadline);
+  const auto run_with = [&](const std::string& kubeconfig) {
+    Command command = render_command(request, as_template, scratch.path());
+    command.environment["KUBECONFIG"] = command.attach(kubeconfig);
+    return run_command(command, deadline);
+  };
+  CommandResult result = run_with(kube::as_kubeconfig(request.connection));
+  // The credentials have expired since driftgate signed in, so Helm is to fetch its own.
+  if (result.status != 0 && !request.connection.renewal.is_null() &&
+      contains_any(result.err, {"Unauthorized", "provide credentials"}))
+    result = run_with(kube::as_lasting_kubeconfig(request.connection));
   if (result.status != 0) return {.refusal = refusal_by_helm(result, as_template || request.release.is_new())};
   try {
     if (as_template && request.release.is_new()) return {with_hooks_of("install", read_template_output(result.out))};

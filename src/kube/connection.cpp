@@ -109,7 +109,7 @@ Connection sign_in(const SignInOptions& options, const Deadline& deadline) {
   if (files.empty() && !options.context.empty()) throw Error("--context needs a kubeconfig", "Pass --kubeconfig FILE.");
   Connection connection;
   if (!files.empty()) {
-    connection = read_kubeconfig(files, options.context, deadline);
+    connection = read_kubeconfig(files, options.context, options.token);
   } else if (options.server.empty()) {
     connection = in_cluster_connection();
   }
@@ -121,9 +121,7 @@ Connection sign_in(const SignInOptions& options, const Deadline& deadline) {
   if (!url) throw Error("the cluster's server is not a URL", "Correct `server` in the kubeconfig.");
   connection.server = url->text.substr(0, url->text.find_last_not_of('/') + 1);
   if (!connection.http.proxy) connection.http.proxy = net::proxy_for(net::proxy_settings(environment), *url);
-  // As kubectl does, never send a token in the clear.
-  if (url->scheme != "https") connection.token.clear();
-  return connection;
+  return with_fresh_credentials(std::move(connection), deadline);
 }
 
 std::string context_name_of(const Connection& connection) {

@@ -42,6 +42,9 @@ struct Connection {
 /// Chooses as kubectl does: --kubeconfig, $KUBECONFIG, ~/.kube/config, then the pod's ServiceAccount.
 Connection sign_in(const SignInOptions& options, const Deadline& deadline);
 
+/// Reads the token file or runs the credential plugin, if the connection has either.
+Connection with_fresh_credentials(Connection connection, const Deadline& deadline);
+
 /// A self-contained kubeconfig, so that helm uses exactly this cluster and identity.
 std::string as_kubeconfig(const Connection& connection);
 /// The same for a helm that may run long: it gets the source of credentials that expire, and renews them itself.
@@ -50,7 +53,8 @@ std::string as_lasting_kubeconfig(const Connection& connection);
 std::string context_name_of(const Connection& connection);
 
 /// Of entries with the same name, the first file's wins. An empty `context` is the current one.
-/// `default_namespace` is empty where the context names none.
-Connection read_kubeconfig(const Strings& files, const std::string& context, const Deadline& deadline);
+/// `default_namespace` is empty where the context names none. A `token` takes the place of the user's own, and of its
+/// source. Credentials that have a `renewal` are not fetched yet.
+Connection read_kubeconfig(const Strings& files, const std::string& context, const std::string& token);
 
 }  // namespace driftgate::kube

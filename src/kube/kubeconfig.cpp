@@ -1,11 +1,8 @@
-#include <unistd.h>
-
 #include "base/encoding.hpp"
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "base/yaml.hpp"
 #include "kube/connection.hpp"
-#include "redact/redactor.hpp"
 
 namespace driftgate::kube {
 namespace {
@@ -67,89 +64,50 @@ class Kubeconfig {
   std::map<std::string, std::map<std::string, KubeconfigEntry>> entries_;
 };
 
-/// The cluster as a credential plugin is told of it.
-Json cluster_info(const KubeconfigEntry& cluster, const Connection& connection) {
-  Json info = {{"server", connection.server}, {"certificate-authority-data", base64_encode(connection.http.ca_pem)}};
-  for (const char* key : {"tls-server-name", "insecure-skip-tls-verify", "proxy-url"}) {
-    if (cluster.fields.contains(key)) info[key] = cluster.fields[key];
-  }
-  for (const Json& named : list_at(cluster.fields, {"extensions"})) {
-    if (text_at(named, {"name"}) == "client.authentication.k8s.io/exec") info["config"] = at(named, {"extension"});
-  }
-  return info;
-}
-
-void run_credential_plugin(const KubeconfigEntry& user, const KubeconfigEntry& cluster, const Deadline& deadline,
-                           Connection& connection) {
-  const Json& exec = at(user.fields, {"exec"});
-  const std::string name = text_at(exec, {"command"});
+/// The user's `exec`, fit to be run from any folder, by driftgate or by Helm.
+Json credential_plugin(const KubeconfigEntry& user) {
+  const Json& given = at(user.fields, {"exec"});
+  const std::string name = text_at(given, {"command"});
   const auto program = find_program(contains(name, "/") ? (user.folder / name).string() : name);
   if (!program) {
-    const std::string hint = trim(text_at(exec, {"installHint"}));
+    const std::string hint = trim(text_at(given, {"installHint"}));
     throw Error("the kubeconfig signs in with " + name + ", which was not found", hint.empty() ? "Install it." : hint);
   }
-
-  Json request = {{"apiVersion", at(exec, {"apiVersion"})}, {"kind", "ExecCredential"}};
-  request["spec"]["interactive"] = false;
-  if (flag_at(exec, {"provideClusterInfo"})) request["spec"]["cluster"] = cluster_info(cluster, connection);
-  // A person has to see the code or the link of a login in the browser.
-  Command command{
-      .program = *program, .arguments = strings_at(exec, {"args"}), .shows_errors = isatty(STDERR_FILENO) == 1};
-  for (const Json& variable : list_at(exec, {"env"})) {
-    command.environment[text_at(variable, {"name"})] = Kubeconfig::name_at(variable, "value");
-  }
-  command.environment["KUBERNETES_EXEC_INFO"] = to_text(request);
-
+  Json exec = given;
+  exec["command"] = std::filesystem::absolute(*program).string();
   // Helm is given another KUBECONFIG, and a plugin may keep its own state beside the user's.
-  Json again = exec;
-  again["command"] = std::filesystem::absolute(*program).string();
-  again["env"] = Json::array({Json{{"name", "KUBECONFIG"}, {"value", environment("KUBECONFIG")}}});
-  for (const Json& variable : list_at(exec, {"env"}))
-    again["env"].push_back({{"name", text_at(variable, {"name"})}, {"value", Kubeconfig::name_at(variable, "value")}});
-  connection.renewal = {{"exec", again}};
-  connection.cluster_extensions = at(cluster.fields, {"extensions"});
-
-  const CommandResult result = run_command(command, deadline);
-  const Json status = at(parse_json_or_null(result.out), {"status"});
-  connection.token = text_at(status, {"token"});
-  if (const std::string certificate = text_at(status, {"clientCertificateData"}); !certificate.empty()) {
-    connection.http.client_certificate_pem = certificate;
-    connection.http.client_key_pem = text_at(status, {"clientKeyData"});
-  }
-  if (result.status != 0 || (connection.token.empty() && connection.http.client_key_pem.empty())) {
-    redact::Redactor redactor;
-    redactor.learn_defaults(at(exec, {"env"}));
-    throw Error("the credential plugin " + name + " did not sign in" + (result.err.empty() ? "" : ": ") +
-                    shorten(redactor.scrub(trim(result.err)), 300),
-                "Sign in first, for instance by running kubectl once.");
-  }
+  exec["env"] = Json::array({Json{{"name", "KUBECONFIG"}, {"value", environment("KUBECONFIG")}}});
+  for (const Json& variable : list_at(given, {"env"}))
+    exec["env"].push_back({{"name", text_at(variable, {"name"})}, {"value", Kubeconfig::name_at(variable, "value")}});
+  return exec;
 }
 
-void read_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster, const Deadline& deadline,
-               Connection& connection) {
+void read_user(const KubeconfigEntry& user, Connection& connection) {
   connection.http.client_certificate_pem = user.pem("client-certificate");
   connection.http.client_key_pem = user.pem("client-key");
   connection.impersonated_user = user.text("as");
   connection.impersonated_groups = strings_at(user.fields, {"as-groups"});
   connection.impersonated_uid = Kubeconfig::name_at(user.fields, "as-uid");
   connection.impersonated_extra = at(user.fields, {"as-user-extra"});
+  if (!connection.token.empty()) return;
+
   connection.token = trim(user.text("token"));
   const std::filesystem::path token_file = user.folder / user.text("tokenFile");
   std::error_code ignored;
   if (!user.text("tokenFile").empty() && (connection.token.empty() || exists(token_file, ignored))) {
-    connection.token = trim(to_utf8(read_file(token_file)));
     connection.renewal = {{"tokenFile", token_file.string()}};
+    return;
   }
   if (connection.token.empty()) connection.token = text_at(user.fields, {"auth-provider", "config", "id-token"});
-  // As for Helm and kubectl, a plugin is the last resort.
   const bool has_certificate =
       !connection.http.client_certificate_pem.empty() && !connection.http.client_key_pem.empty();
-  if (connection.token.empty() && !has_certificate && at(user.fields, {"exec"}).is_object()) {
-    run_credential_plugin(user, cluster, deadline, connection);
-  }
-  // Else the server would take the caller for nobody, and complain of a missing right.
-  const std::string provider = text_at(user.fields, {"auth-provider", "name"});
-  if (connection.token.empty() && connection.http.client_key_pem.empty() && !provider.empty()) {
+  if (!connection.token.empty() || has_certificate) return;
+
+  // As for Helm and kubectl, a plugin is the last resort.
+  if (at(user.fields, {"exec"}).is_object()) {
+    connection.renewal = {{"exec", credential_plugin(user)}};
+  } else if (const std::string provider = text_at(user.fields, {"auth-provider", "name"}); !provider.empty()) {
+    // Else the server would take the caller for nobody, and complain of a missing right.
     throw Error(
         "the kubeconfig signs in with the auth-provider " + provider + ", and holds no id-token",
         "Fetch the kubeconfig again, or convert it to a credential plugin, as kubectl has required since 1.26.");
@@ -158,7 +116,7 @@ void read_user(const KubeconfigEntry& user, const KubeconfigEntry& cluster, cons
 
 }  // namespace
 
-Connection read_kubeconfig(const Strings& files, const std::string& context, const Deadline& deadline) {
+Connection read_kubeconfig(const Strings& files, const std::string& context, const std::string& token) {
   Kubeconfig config(files);
   const Json& chosen = config.context(context).fields;
   const KubeconfigEntry& cluster = config.entry("cluster", Kubeconfig::name_at(chosen, "cluster"));
@@ -167,12 +125,13 @@ Connection read_kubeconfig(const Strings& files, const std::string& context, con
                         .http = {.ca_pem = cluster.pem("certificate-authority"),
                                  .server_name = cluster.text("tls-server-name"),
                                  .verify = !flag_at(cluster.fields, {"insecure-skip-tls-verify"})},
+                        .token = token,
+                        .cluster_extensions = at(cluster.fields, {"extensions"}),
                         .context = context.empty() ? config.current() : context,
                         .user_name = Kubeconfig::name_at(chosen, "user")};
   if (!cluster.text("proxy-url").empty()) connection.http.proxy = cluster.text("proxy-url");
   connection.default_namespace = Kubeconfig::name_at(chosen, "namespace");
-  if (!connection.user_name.empty())
-    read_user(config.entry("user", connection.user_name), cluster, deadline, connection);
+  if (!connection.user_name.empty()) read_user(config.entry("user", connection.user_name), connection);
   return connection;
 }
 

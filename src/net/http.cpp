@@ -22,6 +22,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr size_t kMostInFlight = 16;
 constexpr int kMostAttempts = 4;
+constexpr int kMostInvitedAttempts = 11;  // With Retry-After. As many as client-go makes for Helm.
 constexpr int64_t kLongestRetryAfterSeconds = 10;
 constexpr long kConnectSeconds = 10;
 constexpr long kStallSeconds = 35;  // Above the 30 s that an admission webhook may take.
@@ -191,7 +192,7 @@ bool worth_retrying(CURLcode code, const HttpResponse& response) {
 
 Clock::duration retry_delay(int attempts, const HttpResponse& response) {
   thread_local std::minstd_rand random{std::random_device{}()};
-  const int64_t step = int64_t{25} << static_cast<unsigned>(attempts);
+  const int64_t step = int64_t{25} << static_cast<unsigned>(std::min(attempts, kMostAttempts - 1));
   const auto header = response.headers.find("retry-after");
   const int64_t asked = header == response.headers.end() ? 0 : parse_integer(header->second).value_or(0);
   return std::chrono::seconds(std::clamp<int64_t>(asked, 0, kLongestRetryAfterSeconds)) +
@@ -242,7 +243,8 @@ std::vector<HttpResponse> HttpClient::send_all(const std::vector<HttpRequest>& r
       log_debug(request.method + " " + redact::with_urls_redacted(loggable(request.url), redact::Reader::kAnyone) +
                 ": " + (response.status == 0 ? response.failure : std::to_string(response.status)));
       done->transfer.reset();
-      if (++done->attempts < kMostAttempts && worth_retrying(code, response)) {
+      const int most = response.headers.contains("retry-after") ? kMostInvitedAttempts : kMostAttempts;
+      if (++done->attempts < most && worth_retrying(code, response)) {
         done->not_before = Clock::now() + retry_delay(done->attempts, response);
       } else {
         window.erase(done);

@@ -77,7 +77,7 @@ TEST_CASE("of several kubeconfigs the first to name an entry wins") {
   const KubeconfigFolder folder;
   const Strings files = {folder.write("a", "users: [{name: ana, user: {token: mine}}]"),
                          folder.write("b", kTwoContexts)};
-  CHECK(read_kubeconfig(files, "", Deadline(std::chrono::seconds(30))).token == "mine");
+  CHECK(read_kubeconfig(files, "", "").token == "mine");
 }
 
 TEST_CASE("a pod's API server is reached directly where a kubeconfig's is reached through the proxy") {
@@ -119,6 +119,18 @@ TEST_CASE("a token that is given outright is not replaced by the kubeconfig's so
   const KubeconfigFolder folder;
   const SignInOptions options{.kubeconfig = folder.write("config", kTwoContexts), .context = "2", .token = "given"};
   CHECK(folder.connect(as_lasting_kubeconfig(sign_in(options, Deadline(std::chrono::seconds(30))))).token == "given");
+}
+
+TEST_CASE("a token that is given outright needs nothing of the kubeconfig's user") {
+  const KubeconfigFolder folder;
+  for (const char* user : {"{exec: {command: not-installed}}", "{exec: {command: 'false'}}", "{tokenFile: absent}",
+                           "{auth-provider: {name: gcp}}"}) {
+    CAPTURE(user);
+    SignInOptions options{folder.write("config", replace_all(kTwoContexts, "{token: first}", user))};
+    CHECK_THROWS_AS(sign_in(options, Deadline(std::chrono::seconds(30))), Error);
+    options.token = "given";
+    CHECK(sign_in(options, Deadline(std::chrono::seconds(30))).token == "given");
+  }
 }
 
 TEST_CASE("a missing context is refused with those that exist") {

@@ -63,8 +63,8 @@ def faulty_api(cluster, folder, prefix=""):
             method = f"helm {self.command}" if from_helm else self.command
             faults.seen.append((method, self.path))
             fault = faults.spoil(method, self.path)
-            if fault == "429":
-                return self.refuse(429, "TooManyRequests", ("Retry-After", "1"))
+            if fault in ("429", "429 now"):
+                return self.refuse(429, "TooManyRequests", ("Retry-After", "1" if fault == "429" else "0"))
             if fault == "404":
                 return self.refuse(404, "NotFound")
             if fault in ("410", "500", "503"):
