@@ -114,4 +114,36 @@ TEST_CASE("new policies that come together are one warning, but what a policy ho
         "hold flow-cut:hold pods-isolated:warn");
 }
 
+TEST_CASE("each subchart may change its version label to a value of its own") {
+  const auto pods = [](const std::string& app, const std::string& version) {
+    Json workload = workload_with("");
+    workload["metadata"]["name"] = app;
+    workload["spec"]["template"]["metadata"]["labels"] = {{"app", app}, {"version", version}, {"chart", app + version}};
+    return workload;
+  };
+  const auto policy = [](const std::string& app, const std::string& version, const std::string& port = "80") {
+    Json made = letting_in("{port: " + port + "}");
+    made["metadata"]["name"] = app;
+    made["spec"]["podSelector"]["matchLabels"] = {{"app", app}, {"version", version}, {"chart", app + version}};
+    return made;
+  };
+  const auto moving = [&](const char* db_from, const char* db_to, const char* web_from, const char* web_to) {
+    return Case().changes(pods("db", db_from), pods("db", db_to)).changes(pods("web", web_from), pods("web", web_to));
+  };
+  const auto followed = [&](const char* from, const char* to, const char* web_from, const char* web_to) {
+    return moving(from, to, web_from, web_to).changes(policy("db", from), policy("db", to));
+  };
+  check_rows(
+      {{"two versions", followed("a", "b", "c", "d"), "permit"},
+       {"from the same one", followed("a", "b", "a", "d"), "permit"},
+       {"to the same one", followed("a", "b", "c", "b"), "permit"},
+       {"one takes the other's", followed("a", "b", "b", "c").changes(policy("web", "b"), policy("web", "c")),
+        "permit"},
+       {"another release's policy asks about versions", followed("a", "b", "c", "d").beside(policy("cache", "a")),
+        "permit"},
+       {"the policy also moves a port", moving("a", "b", "c", "d").changes(policy("db", "a"), policy("db", "b", "81")),
+        "permit flow-cut:warn flow-opened:warn"},
+       {"the policy stays behind", moving("a", "b", "c", "d").keeps(policy("db", "a")), "permit flow-opened:warn"}});
+}
+
 }  // namespace driftgate::checks
