@@ -58,7 +58,8 @@ Json::array_t in_given_order(Json::array_t named, const Json::array_t& order, co
 /// The places at which `target` sets a value that `live` has, and has otherwise.
 void collect_overwritten(const Json& live, const Json& target, const Schema& schema, const Path& path,
                          std::vector<Path>& found) {
-  if (live.is_null() || target.is_null() || live == target) return;
+  // An apply only adds to a set.
+  if (live.is_null() || target.is_null() || live == target || schema.is_set()) return;
   if (live.is_object() && target.is_object() && !schema.is_atomic_map()) {
     for (const auto& [name, value] : map_at(target, {}))
       collect_overwritten(at(live, {name}), value, schema.field(name), path + Step{.field = name}, found);

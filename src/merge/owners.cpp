@@ -3,8 +3,20 @@
 namespace driftgate::merge {
 namespace {
 
+/// Of driftgate's own, in an entry of managedFields that it has read.
+constexpr const char* kEmbedsHelm = "driftgate/embeds-helm";
+
+/// Helm notes the time when it starts, and its hooks may run before it writes an object.
+constexpr std::chrono::minutes kLongestRunOfHelm{10};
+
+/// "terraform-provider-helm_v2.12.1" is the same program in each version.
+std::string without_version(const std::string& manager) {
+  return manager.substr(0, manager.find_first_of("0123456789"));
+}
+
 const Json& owned_child(const Json& fields, const Step& step) {
   if (!step.is_element()) return at(fields, {"f:" + step.field});
+  if (!step.key.is_object()) return at(fields, {"v:" + to_text(step.key)});
   for (const auto& [name, child] : map_at(fields, {})) {
     if (name.starts_with("k:") && step.selects(parse_json_or_null(name.substr(2)))) return child;
   }
@@ -37,9 +49,22 @@ std::vector<Owner> owners_of(const Json& object, const Path& path) {
         .push_back({.manager = text_at(entry, {"manager"}),
                     .applied = text_at(entry, {"operation"}) == "Apply",
                     .whole = fields->empty() || fields->contains("."),
-                    .time = parse_time(text_at(entry, {"time"}))});
+                    .time = parse_time(text_at(entry, {"time"})),
+                    .embeds_helm = entry.contains(kEmbedsHelm)});
   }
   return exact.empty() ? around : exact;
+}
+
+void mark_embedded_helm(SharedJson& object, Time last_revision) {
+  for (const Owner& writer : owners_of(object, field_path({"metadata", "annotations", "meta.helm.sh/release-name"}))) {
+    if (!writer.is_outsider() || writer.manager.starts_with("kubectl")) continue;
+    for (Json& entry : object.edit()["metadata"]["managedFields"]) {
+      const auto time = parse_time(text_at(entry, {"time"}));
+      if (without_version(text_at(entry, {"manager"})) == without_version(writer.manager) && time &&
+          *time <= last_revision + kLongestRunOfHelm)
+        entry[kEmbedsHelm] = true;
+    }
+  }
 }
 
 }  // namespace driftgate::merge

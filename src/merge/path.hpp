@@ -10,7 +10,7 @@ namespace driftgate::merge {
 /// One step into a value: a field of a map, or an element of a keyed list.
 struct Step {
   std::string field;
-  Json key;           ///< For an element: {"name": "web"}.
+  Json key;           ///< For an element: {"name": "web"}. To owners_of, also a member of a set.
   Json key_defaults;  ///< What an element that omits part of the key has there: {"protocol": "TCP"}.
 
   bool is_element() const { return !key.is_null(); }

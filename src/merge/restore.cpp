@@ -17,6 +17,7 @@ class Restorer {
     const bool same_shape = manifest.is_null() || (manifest.type() == live.type() && !schema.is_atomic_map());
     if (same_shape && live.is_object()) return map(live, manifest, schema, path);
     if (same_shape && live.is_array() && !schema.list_keys().empty()) return list(live, manifest, schema, path);
+    if (same_shape && live.is_array() && schema.is_set()) return set(live, manifest, path);
     return manifest.is_null() ? live : manifest;
   }
 
@@ -63,6 +64,15 @@ class Restorer {
       if (value_at(live, element_step(element, schema)).is_null()) restored.push_back(element);
     }
     return restored;
+  }
+
+  Json set(const Json& live, const Json& manifest, const Path& path) const {
+    Json::array_t restored = list_at(manifest, {});
+    for (const Json& member : live) {
+      if (std::ranges::count(restored, member) == 0 && !is_unwanted(path + Step{.key = member}))
+        restored.push_back(member);
+    }
+    return std::ranges::is_permutation(restored, list_at(live, {})) ? live : Json(restored);
   }
 
   const Json& object_;

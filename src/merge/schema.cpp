@@ -80,6 +80,11 @@ Strings Schema::list_keys() const {
   return keys;
 }
 
+bool Schema::is_set() const {
+  const Json& type = property("x-kubernetes-list-type");
+  return type.is_null() ? has_patch_strategy("merge") && merge_key().empty() : type == "set";
+}
+
 const Json& Schema::default_value() const { return property("default"); }
 
 Json Schema::defaults() const {

@@ -32,6 +32,8 @@ class Schema {
   bool is_atomic_map() const;
   /// The fields that identify an element of this list; none where the list is atomic.
   Strings list_keys() const;
+  /// A list of scalars in which each has its own owner, such as finalizers.
+  bool is_set() const;
   const Json& default_value() const;
   /// Those of this map's fields, where they are not blank.
   Json defaults() const;

@@ -2,6 +2,7 @@
 
 #include "base/encoding.hpp"
 #include "helm/traits.hpp"
+#include "merge/owners.hpp"
 #include "predict/turns.hpp"
 
 namespace driftgate::predict {
@@ -76,6 +77,7 @@ void ObjectGatherer::add(const std::vector<SharedJson>& manifest, Version versio
 
 void ObjectGatherer::take_live(ReleaseObject& object, SharedJson live) {
   object.live = std::move(live);
+  if (const auto& time = release_.last().made_at) merge::mark_embedded_helm(object.live, *time);
   redactor_.learn_object(object.live);
   redactor_.learn_live(object.live, object.intended());
   if (list_at(object.live, {"metadata", "managedFields"}).empty()) {

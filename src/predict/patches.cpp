@@ -1,5 +1,7 @@
 #include "predict/patches.hpp"
 
+#include <array>
+
 namespace driftgate::predict {
 namespace {
 
@@ -57,6 +59,38 @@ bool is_patch(const Scenario& scenario, const ReleaseObject& object, const Patch
   return !intended.is_null() && std::ranges::none_of(owners, &merge::Owner::is_helm);
 }
 
+/// A field that the server fills in, or clears, when another field changes.
+struct Follower {
+  std::string_view kind;
+  std::string_view leader;
+  std::string_view path;
+  const char* filled_in;  ///< As JSON.
+};
+
+constexpr auto kFollowers = std::to_array<Follower>({
+    {"Service", "spec.type", "spec.allocateLoadBalancerNodePorts", "true"},
+    {"Service", "spec.type", "spec.externalTrafficPolicy", R"("Cluster")"},
+    {"Service", "spec.type", "spec.internalTrafficPolicy", R"("Cluster")"},
+    {"Service", "spec.type", "spec.healthCheckNodePort", "null"},
+    {"Service", "spec.type", "spec.loadBalancerClass", "null"},
+    {"Service", "spec.type", "spec.ports[*].nodePort", "null"},
+    {"Service", "spec.sessionAffinity", "spec.sessionAffinityConfig", R"({"clientIP": {"timeoutSeconds": 10800}})"},
+    {"Deployment", "spec.strategy.type", "spec.strategy.rollingUpdate",
+     R"({"maxSurge": "25%", "maxUnavailable": "25%"})"},
+    {"DaemonSet", "spec.updateStrategy.type", "spec.updateStrategy.rollingUpdate",
+     R"({"maxSurge": 0, "maxUnavailable": 1})"},
+    {"StatefulSet", "spec.updateStrategy.type", "spec.updateStrategy.rollingUpdate", R"({"partition": 0})"},
+});
+
+/// Whether the change only came with another patch, and so shares its fate.
+bool follows_another(const ObjectRef& ref, const merge::Difference& change, const Strings& patched) {
+  return is_one_of(ref.group(), {"", "apps"}) && std::ranges::any_of(kFollowers, [&](const Follower& row) {
+           return row.kind == ref.kind && is_listed(row.leader, patched) &&
+                  glob_matches(row.path, to_string(change.path)) &&
+                  (change.to.is_null() || (change.from.is_null() && change.to == Json::parse(row.filled_in)));
+         });
+}
+
 }  // namespace
 
 std::vector<Patch> find_patches(const Scenario& scenario, const ReleaseObject& object) {
@@ -71,6 +105,8 @@ std::vector<Patch> find_patches(const Scenario& scenario, const ReleaseObject& o
     Patch patch{std::move(change), likely_author(owners)};
     if (is_patch(scenario, object, patch, owners)) patches.push_back(std::move(patch));
   }
+  const Strings patched = mapped(patches, [](const Patch& patch) { return to_string(patch.change.path); });
+  std::erase_if(patches, [&](const Patch& patch) { return follows_another(object.ref, patch.change, patched); });
   return patches;
 }
 

@@ -135,4 +135,20 @@ TEST_CASE("where room runs out, patches lose their values before they are forgot
   CHECK(to_text(as_json(Memory{.patches = patches::patches_that_fit(std::vector(5000, large))})).size() < 210000);
 }
 
+TEST_CASE("what the server fills in or clears for a patch is no patch of its own") {
+  const auto edit = [](const std::string& shipped, const std::string& live) {
+    const Json service = object_of_kind("Service", "web", "spec: {" + shipped + "}");
+    return Case().patched(service, object_of_kind("Service", "web", "spec: {" + live + "}"), service, service);
+  };
+  const std::string opened = "type: LoadBalancer, allocateLoadBalancerNodePorts: true, externalTrafficPolicy: ";
+  const char* one = "hold patch-reverted:hold";
+  check_rows({{"filled in", edit("type: ClusterIP", opened + "Cluster"), one},
+              {"cleared", edit(opened + "Local", "type: ClusterIP"), one},
+              {"chosen too", edit("type: ClusterIP", opened + "Local"), "hold patch-reverted:hold patch-reverted:hold"},
+              {"by itself", edit(opened + "Local", opened + "Cluster"), one}});
+  // A stored acceptance names that id.
+  CHECK(edit("type: ClusterIP", opened + "Cluster").plan().findings.at(0).id ==
+        edit("type: ClusterIP", "type: LoadBalancer").plan().findings.at(0).id);
+}
+
 }  // namespace driftgate::checks

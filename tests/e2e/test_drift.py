@@ -77,10 +77,26 @@ def test_a_mistyped_name_does_not_pass_for_no_drift(release):
     assert driftgate("drift", "-n", "absent", env=release.env).code == 1
 
 
+def hand_to(release, obj, manager):
+    fields = [{**entry, "manager": manager} for entry in release.live(obj, "metadata.managedFields")]
+    release.api.merge(obj, {"metadata": {"managedFields": fields}}, release.namespace, manager)
+
+
+def test_what_a_program_that_embeds_helm_wrote_is_no_patch(release):
+    shipped = WEB, objects.service("web"), objects.cron_job("nightly")
+    release.install(*shipped)
+    for obj in shipped:
+        hand_to(release, obj, "terraform-provider-helm_v2.17.0_x5")
+    reader = str(release.reader())
+    assert listed(drift(release, "-o", "json", KUBECONFIG=reader)) == []
+
+    release.patch(WEB, Put(MEMORY, "8Gi"), manager="k9s")
+    assert listed(drift(release, "-o", "json", KUBECONFIG=reader)) == [("web", MEMORY, "patch-reverted")]
+
+
 def hand_to_flux(release, obj, storage):
     """helm-controller owns the fields, and keeps its record beside the HelmRelease."""
-    fields = [{**entry, "manager": "helm-controller"} for entry in release.live(obj, "metadata.managedFields")]
-    release.api.merge(obj, {"metadata": {"managedFields": fields}}, release.namespace, "helm-controller")
+    hand_to(release, obj, "helm-controller")
     record = release.live(release.record(1))
     record["metadata"] = {key: record["metadata"][key] for key in ("name", "labels")}
     release.api.create(record, storage)

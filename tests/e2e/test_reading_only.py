@@ -4,7 +4,7 @@ import pytest
 
 from harness import objects
 from harness.cluster import WRITE_VERBS, REVIEW_GROUPS
-from harness.edits import Drop, Put, edited
+from harness.edits import Append, Drop, Put, edited
 from harness.reports import check_schema
 from test_own_line import install_patched
 
@@ -56,6 +56,22 @@ def test_a_removed_zero_is_a_patch_just_where_the_server_stores_it(release, each
     server, local = ({(found["object"]["name"], found["rule"]) for found in plan.patches()}
                      for plan in both_ways(release))
     assert local == server and len(server) == len(stored)
+
+
+def test_what_an_operator_adds_to_a_set_is_no_conflict(release):
+    group = f"{release.namespace}.example.test"
+    release.cluster.define(objects.widget_definition(
+        group, tags={"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"}))
+    widget = edited(objects.widget("knob", group, tags=["a"]), Put("metadata.finalizers", ["example.test/chart"]))
+    release.helm = 4
+    release.install(widget)
+    release.patch(widget, Append("metadata.finalizers", "example.test/operator"), Append("spec.tags", "added"),
+                  manager="operator")
+    release.publish("1.1.0", edited(widget, Put("spec.tags", ["b"])))
+
+    assert [[found["action"] for found in plan["findings"]] for plan in both_ways(release)] == [["info"]] * 2
+    release.upgrade()
+    assert sorted(release.live(widget, "spec.tags")) == ["added", "b"]
 
 
 def immutable_cases(prefix):

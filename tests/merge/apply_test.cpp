@@ -52,4 +52,20 @@ TEST_CASE("the stored form has the schema's defaults, and quantities compare by 
   CHECK(amount_of("1G") < amount_of("1Gi"));
 }
 
+TEST_CASE("an apply leaves alone what others have added to a set") {
+  for (const std::string set : {"tags", "finalizers"}) {
+    CAPTURE(set);
+    const Json live = yaml(replace_all(R"(
+metadata:
+  managedFields:
+  - {manager: helm, operation: Apply, fieldsV1: {"f:SET": {'v:"old"': {}, 'v:"kept"': {}}}}
+  - {manager: operator, operation: Update, fieldsV1: {"f:SET": {'v:"added"': {}}}}
+SET: [old, kept, added])",
+                                       "SET", set));
+    const Json target = yaml(set + ": [kept, new]");
+    CHECK(conflicts_of_apply(live, target, workload_schema()).empty());
+    CHECK(at(with_forced_apply(live, target, workload_schema(), false), {set}) == yaml("[kept, new, added]"));
+  }
+}
+
 }  // namespace driftgate::merge

@@ -60,4 +60,26 @@ TEST_CASE("a scale that nobody owns is taken out by restoring") {
         yaml("spec: {paused: true}"));
 }
 
+TEST_CASE("a program that embeds Helm is known by Helm's mark and by its time") {
+  const auto helms_among = [](const std::string& marker, const std::string& time) {
+    SharedJson object = yaml(R"(
+metadata:
+  managedFields:
+  - fieldsV1: {"f:spec": {}, "f:metadata": {"f:annotations": {"f:meta.helm.sh/release-name": {}}}}
+  - {manager: provider_v2.13.0, time: "2026-01-02T03:00:01Z", fieldsV1: {"f:spec": {}}}
+  - {manager: k9s, time: "2026-01-02T03:00:01Z", fieldsV1: {"f:spec": {}}})");
+    object.edit()["metadata"]["managedFields"][0].update({{"manager", marker}, {"time", time}});
+    mark_embedded_helm(object, parse_time("2026-01-02T03:00:00Z").value());
+    Strings helms;
+    for (const Owner& owner : owners_of(object, field_path({"spec"}))) {
+      if (owner.is_helm()) helms.push_back(owner.manager);
+    }
+    return join(helms, " ");
+  };
+  CHECK(helms_among("provider_v2.12.1", "2025-01-01T00:00:00Z") == "provider_v2.12.1 provider_v2.13.0");
+  CHECK(helms_among("operator", "2026-01-02T03:02:00Z") == "operator");
+  CHECK(helms_among("restorer", "2026-01-03T00:00:00Z").empty());
+  CHECK(helms_among("kubectl-annotate", "2026-01-02T03:00:00Z").empty());
+}
+
 }  // namespace driftgate::merge

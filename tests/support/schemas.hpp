@@ -16,6 +16,7 @@ io.k8s.api.apps.v1.Workload:
       x-kubernetes-list-map-keys: [port, protocol]
       items: {properties: {port: {}, protocol: {default: TCP}}}
     finalizers: {x-kubernetes-patch-strategy: merge}
+    tags: {x-kubernetes-list-type: set}
     strategy: {x-kubernetes-patch-strategy: retainKeys}
     data: {additionalProperties: {type: string}}
     selector: {allOf: [{$ref: "#/components/schemas/Selector"}]}
