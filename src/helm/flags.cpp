@@ -5,12 +5,28 @@
 namespace driftgate::helm {
 namespace {
 
-/// Helm keeps its own labels on a release record to itself.
+/// A label's value, or its key after the prefix.
+bool is_label_word(const std::string& word) {
+  const auto is_allowed = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.'; };
+  return !word.empty() && word.size() <= 63 && is_alphanumeric(word.front()) && is_alphanumeric(word.back()) &&
+         std::ranges::all_of(word, is_allowed);
+}
+
+bool is_label_key(const std::string& key) {
+  const size_t slash = key.find('/');
+  if (slash == std::string::npos) return is_label_word(key);
+  const std::string domain = key.substr(0, slash);
+  return is_label_word(key.substr(slash + 1)) && domain.size() <= 253 && domain == lowercase(domain) &&
+         !contains(domain, "_") && std::ranges::all_of(split(domain, '.'), is_label_word);
+}
+
+/// They go on the release record, where Helm keeps its own labels to itself.
 bool are_release_labels(const std::string& text) {
-  return std::ranges::all_of(split(text, ','), [](const std::string& pair) {
-    return contains(pair, "=") &&
-           !is_one_of(split(pair, '=').front(), {"name", "owner", "status", "version", "createdAt", "modifiedAt"});
-  });
+  const auto labels = parse_labels(text);
+  return labels && std::ranges::all_of(*labels, [](const auto& label) {
+           return is_label_key(label.first) && (label.second.empty() || is_label_word(label.second)) &&
+                  !is_helms_label(label.first);
+         });
 }
 
 }  // namespace
@@ -125,6 +141,22 @@ const HelmFlag* find_helm_flag(std::string_view name) {
 std::optional<bool> parse_switch(std::string_view value) {
   if (is_one_of(value, {"1", "t", "T", "true", "True", "TRUE"})) return true;
   return is_one_of(value, {"0", "f", "F", "false", "False", "FALSE"}) ? std::optional(false) : std::nullopt;
+}
+
+std::optional<std::map<std::string, std::string>> parse_labels(const std::string& text) {
+  std::map<std::string, std::string> labels;
+  for (std::string pair : split(text, ',')) {
+    // The pairs are a line of CSV.
+    if (pair.size() > 1 && pair.starts_with('"') && pair.ends_with('"')) pair = pair.substr(1, pair.size() - 2);
+    const size_t sign = pair.find('=');
+    if (sign == std::string::npos) return std::nullopt;
+    labels[pair.substr(0, sign)] = pair.substr(sign + 1);
+  }
+  return labels;
+}
+
+bool is_helms_label(std::string_view key) {
+  return is_one_of(key, {"name", "owner", "status", "version", "createdAt", "modifiedAt"});
 }
 
 bool HelmFlag::accepts(const std::string& value) const {

@@ -37,4 +37,9 @@ const HelmFlag* find_helm_flag(std::string_view name);
 /// As Go reads a boolean.
 std::optional<bool> parse_switch(std::string_view value);
 
+/// The value of --labels. Nothing where it is not KEY=VALUE,...
+std::optional<std::map<std::string, std::string>> parse_labels(const std::string& text);
+/// Whether Helm sets this label of a release record itself.
+bool is_helms_label(std::string_view key);
+
 }  // namespace driftgate::helm

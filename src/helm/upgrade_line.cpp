@@ -59,8 +59,10 @@ std::string why_flag_is_refused(const HelmLine::Flag& flag, const HelmSpan& helm
     exists |= agreed_on(helm, row.trait) != false;
   }
   if (!exists) return that_helm + " has no flag " + flag.name;
+  const HelmFlag::Takes takes = find_helm_flag(flag.name)->takes;
   return that_helm + " does not take that value for " + flag.name +
-         (find_helm_flag(flag.name)->takes == HelmFlag::Takes::kDuration ? "; it needs a unit, as in 300s" : "");
+         (takes == HelmFlag::Takes::kDuration ? "; it needs a unit, as in 300s" : "") +
+         (takes == HelmFlag::Takes::kLabels ? "; each must be a valid label, and none of Helm's own" : "");
 }
 
 /// Of those that would change the prediction.
@@ -131,7 +133,7 @@ std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm) {
   }
   if (!line.lacks_value.empty()) return line.lacks_value + " needs a value";
   const bool is_dry_run = !is_one_of(line.text_of("--dry-run"), {"", "none", "false"});
-  if (line.flag("--hide-secret") == shell::ShellWord{"true"} && !is_dry_run) return "--hide-secret needs --dry-run";
+  if (parse_switch(line.text_of("--hide-secret")) == true && !is_dry_run) return "--hide-secret needs --dry-run";
   if (!line.arguments.empty() && line.arguments.size() != 3 && !line.starts_with({"rollback"})) {
     return "`helm upgrade` takes a release and a chart, and the line has " +
            count_of(line.arguments.size() - 1, "argument");
@@ -141,13 +143,18 @@ std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm) {
 
 std::string why_flags_are_refused(const Subject& subject) {
   const UpgradeFlags& flags = subject.upgrade.flags;
-  const bool server_side = subject.apply == ApplyMethod::kServerSide;
   if ((flags.server_side || flags.force_conflicts) && !has_trait(subject.helm, Trait::kServerSideApply)) {
     return "Helm 3 has no --server-side or --force-conflicts";
   }
   if (flags.take_ownership && !has_trait(subject.helm, Trait::kTakeOwnershipFlag)) {
     return "Helm has --take-ownership only from 3.17 on";
   }
+  return subject.installed.empty() ? "" : why_update_is_refused(subject);
+}
+
+std::string why_update_is_refused(const Subject& subject) {
+  const UpgradeFlags& flags = subject.upgrade.flags;
+  const bool server_side = subject.apply == ApplyMethod::kServerSide;
   if (flags.force_conflicts && !server_side) return "--force-conflicts needs server-side apply; add --server-side=true";
   if (flags.force_replace && server_side) return "--force-replace needs client-side apply; add --server-side=false";
   return "";

@@ -22,5 +22,7 @@ void apply_upgrade_flags(const HelmLine& line, const FileLookup& files, UpgradeF
 std::string why_line_is_refused(const HelmLine& line, const HelmSpan& helm);
 /// The same for flags that do not go together, or not with the method of applying.
 std::string why_flags_are_refused(const Subject& subject);
+/// Those of them that Helm checks only when it updates objects. An install does that only if it adopts one.
+std::string why_update_is_refused(const Subject& subject);
 
 }  // namespace driftgate::helm

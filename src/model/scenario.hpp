@@ -161,6 +161,7 @@ struct Scenario {
   size_t record_bytes = 0;    ///< Of the release record as Helm would store it; 0 where it is small or not known.
   std::string flags_refusal;  ///< Why Helm would not take the flags of the upgrade.
   std::optional<Refusal> render_refusal;  ///< Not yet redacted.
+  std::optional<Refusal> setup_refusal;   ///< Of the namespace or the record that Helm makes first. Redacted.
   bool is_predicted = false;              ///< Else an error came first, and there are no objects.
   std::vector<ReleaseObject> objects;
   std::set<std::string> kinds_to_come;  ///< As GROUP/KIND: those that an install first defines from the chart's crds/.

@@ -1,6 +1,7 @@
 #include "predict/agenda.hpp"
 
 #include "base/encoding.hpp"
+#include "helm/upgrade_line.hpp"
 #include "predict/hooks.hpp"
 
 namespace driftgate::predict {
@@ -31,7 +32,8 @@ class AgendaWriter {
     for (const ReleaseObject& object : objects) {
       if (is_applied(object) && object.shipped.is_null() && !object.ref.name.empty()) add(object.ref, "get");
     }
-    add_pruning(scenario_.subject.upgrade.flags.history_max);
+    if (const auto made = namespace_to_create(scenario_)) add_namespace(*made);
+    add_pruning();
     add(next_record(scenario_), "create");
     add_hooks(true);
     for (size_t index = 0; index < objects.size(); ++index) {
@@ -56,21 +58,25 @@ class AgendaWriter {
     return agenda_.needs.emplace_back(Need{.object = ref, .verb = verb, .accesses = {access_to(cluster_, ref, verb)}});
   }
 
-  /// Helm makes room for its new record first, and gives up where it cannot. The oldest stands for all that go.
-  void add_pruning(std::optional<int64_t> most) {
-    if (!most || *most <= 0 || scenario_.last_revision < *most) return;
-    ObjectRef record = next_record(scenario_);
-    const auto records = cluster_.api().list(
-        {cluster_.collection_of(record) + "?labelSelector=" + url_encode("owner=helm,name=" + scenario_.subject.name),
-         "Helm's release records", true});
-    std::map<int64_t, std::string> prunable;
-    for (const Json& stored : records) {
-      const int64_t revision = parse_integer(text_at(stored, {"metadata", "labels", "version"})).value_or(0);
-      if (revision != scenario_.subject.revision) prunable[revision] = text_at(stored, {"metadata", "name"});
+  /// Helm asks for it even if it exists.
+  void add_namespace(const ObjectRef& ref) {
+    if (scenario_.subject.apply == ApplyMethod::kClientSide) {
+      add(ref, "create");
+    } else if (cluster_.api().send({.path = cluster_.path_of(ref)}).not_found()) {
+      Need& need = add(ref, "create");
+      need.accesses.push_back(access_to(cluster_, ref, "patch"));
+      need.accesses.front().name = ref.name;
+    } else {
+      // To RBAC, a request for a namespace by its name is one within it.
+      add(ref, "patch").accesses.front().namespace_name = ref.name;
     }
-    if (std::ssize(records) < *most || prunable.empty()) return;
-    record.name = prunable.begin()->second;
-    add(record, "delete").accesses.push_back(access_to(cluster_, record, "get"));
+  }
+
+  /// Helm makes room for its new record first, and gives up where it cannot.
+  void add_pruning() {
+    if (!scenario_.subject.upgrade.flags.history_max) return;
+    if (const auto record = record_to_prune(cluster_.api(), scenario_))
+      add(*record, "delete").accesses.push_back(access_to(cluster_, *record, "get"));
   }
 
   void add_write(size_t index) {
@@ -134,6 +140,34 @@ ObjectRef next_record(const Scenario& scenario) {
   const Subject& subject = scenario.subject;
   return {"v1", subject.driver == "configmap" ? "ConfigMap" : "Secret", subject.namespace_name,
           "sh.helm.release.v1." + subject.name + ".v" + std::to_string(scenario.last_revision + 1)};
+}
+
+std::vector<Json> stored_records(kube::ApiClient& api, const Scenario& scenario) {
+  const ObjectRef record = next_record(scenario);
+  return api.list({kube::api_path("v1", lowercase(record.kind) + "s", record.namespace_name) +
+                       "?labelSelector=" + url_encode("owner=helm,name=" + scenario.subject.name),
+                   "Helm's release records", true});
+}
+
+std::optional<ObjectRef> record_to_prune(kube::ApiClient& api, const Scenario& scenario) {
+  const int64_t most = scenario.subject.upgrade.flags.history_max.value_or(helm::kHelmsHistoryMax);
+  if (most <= 0 || scenario.last_revision < most || scenario.subject.installed.empty()) return std::nullopt;
+  const std::vector<Json> records = stored_records(api, scenario);
+  std::map<int64_t, std::string> prunable;
+  for (const Json& stored : records) {
+    const int64_t revision = parse_integer(text_at(stored, {"metadata", "labels", "version"})).value_or(0);
+    if (revision != scenario.subject.revision) prunable[revision] = text_at(stored, {"metadata", "name"});
+  }
+  if (std::ssize(records) < most || prunable.empty()) return std::nullopt;
+  ObjectRef record = next_record(scenario);
+  record.name = prunable.begin()->second;
+  return record;
+}
+
+std::optional<ObjectRef> namespace_to_create(const Scenario& scenario) {
+  const Subject& subject = scenario.subject;
+  if (!subject.upgrade.flags.create_namespace || !subject.installed.empty()) return std::nullopt;
+  return ObjectRef{"v1", "Namespace", "", subject.namespace_name};
 }
 
 }  // namespace driftgate::predict

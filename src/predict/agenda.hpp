@@ -22,5 +22,11 @@ Agenda agenda_of(kube::Cluster& cluster, const Scenario& scenario, DryRuns dry_r
 RbacAccess access_to(kube::Cluster& cluster, const ObjectRef& ref, const std::string& verb);
 /// The Secret or ConfigMap in which Helm would record the upgrade.
 ObjectRef next_record(const Scenario& scenario);
+/// The metadata of those that the release has.
+std::vector<Json> stored_records(kube::ApiClient& api, const Scenario& scenario);
+/// The oldest of those that Helm would delete to make room for the next, if any.
+std::optional<ObjectRef> record_to_prune(kube::ApiClient& api, const Scenario& scenario);
+/// The release's own, under --create-namespace. Only an install heeds that flag.
+std::optional<ObjectRef> namespace_to_create(const Scenario& scenario);
 
 }  // namespace driftgate::predict

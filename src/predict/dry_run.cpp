@@ -1,6 +1,7 @@
 #include "helm/traits.hpp"
 #include "merge/apply.hpp"
 #include "merge/owners.hpp"
+#include "predict/agenda.hpp"
 #include "predict/client_patch.hpp"
 #include "predict/hooks.hpp"
 #include "predict/objects.hpp"
@@ -261,11 +262,8 @@ class DryRunner {
 
   /// As unseen_prerequisite, or the namespace that --create-namespace makes first.
   std::optional<ObjectRef> prerequisite(size_t index, const kube::ApiResponse& response) const {
-    const Subject& subject = scenario_.subject;
-    if (operation_.flags.create_namespace && subject.installed.empty() &&
-        contains(response.servers_words(), "namespaces \"" + subject.namespace_name + "\" not found")) {
-      return ObjectRef{"v1", "Namespace", "", subject.namespace_name};
-    }
+    auto made = namespace_to_create(scenario_);
+    if (made && contains(response.servers_words(), "namespaces \"" + made->name + "\" not found")) return made;
     return unseen_prerequisite(scenario_.objects, index, response);
   }
 

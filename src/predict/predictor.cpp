@@ -22,8 +22,9 @@ void settle_apply_method(const helm::Release& release, const std::optional<helm:
   const bool server_side = subject.upgrade.flags.server_side.value_or(by_default) &&
                            helm::has_trait(subject.helm, helm::Trait::kServerSideApply);
   subject.apply = server_side ? ApplyMethod::kServerSide : ApplyMethod::kClientSide;
+  // So does an install, for the objects that it adopts.
   subject.switches_to_server_side =
-      server_side && !release.is_new() && release.deployed.apply == ApplyMethod::kClientSide;
+      server_side && (release.is_new() || release.deployed.apply == ApplyMethod::kClientSide);
 }
 
 }  // namespace
@@ -250,7 +251,12 @@ void Predictor::fill(const helm::Manifest& manifest, Scenario& scenario) {
   const helm::Release& release = inputs_.release;
   ObjectGatherer(cluster_, release, scenario, redactor_).add_target(manifest);
   find_unpatched(cluster_, scenario, redactor_);
+  const auto is_adopted = [](const ReleaseObject& object) { return !object.hook && !object.live.is_null(); };
+  if (release.is_new() && scenario.flags_refusal.empty() && std::ranges::any_of(scenario.objects, is_adopted))
+    scenario.flags_refusal = helm::why_update_is_refused(scenario.subject);
   DryRuns dry_runs = predict_upgrade(cluster_, scenario, redactor_);
+  if (scenario.rendered && !scenario.subject.is_local)
+    scenario.remarks.attempt([&] { predict_setup(cluster_.api(), inputs_.task.secrets.lines, scenario, redactor_); });
   if (scenario.status == ReleaseStatus::kStuck && !restored_) {
     const bool server_side = release.deployed.apply == ApplyMethod::kServerSide &&
                              helm::has_trait(scenario.subject.helm, helm::Trait::kServerSideApply);

@@ -40,13 +40,29 @@ bool has_node_port(const Json& service, int64_t port) {
                              [&](const Json& entry) { return integer_at(entry, {"nodePort"}) == port; });
 }
 
+/// The one that the server says is taken.
+std::optional<int64_t> taken_node_port(const std::string& message) {
+  const size_t end = message.find(": provided port is already allocated");
+  if (end == std::string::npos) return std::nullopt;
+  const size_t start = message.rfind(' ', end) + 1;
+  return parse_integer(message.substr(start, end - start));
+}
+
 /// Helm deletes last, so only a Service that stays can make room.
 bool frees_node_port(const ReleaseObject& earlier, const std::string& message) {
-  const size_t end = message.find(": provided port is already allocated");
-  if (end == std::string::npos) return false;
-  const size_t start = message.rfind(' ', end) + 1;
-  const auto port = parse_integer(message.substr(start, end - start));
+  const auto port = taken_node_port(message);
   return port && has_node_port(earlier.live, *port) && !has_node_port(earlier.expected(), *port);
+}
+
+/// Whether the hook that is there now, and that Helm deletes first, has what the new one was refused.
+bool is_in_its_own_way(const ReleaseObject& hook, const std::string& message) {
+  if (!hook.hook || !hook.hook->replaces || hook.live.is_null()) return false;
+  if (const auto port = taken_node_port(message)) return has_node_port(hook.live, *port);
+  const auto is_taken = [&](const std::string& address) {
+    return contains(message, "IP " + address + ": provided IP is already allocated");
+  };
+  return contains(message, "exceeded quota") ||
+         std::ranges::any_of(strings_at(hook.live, {"spec", "clusterIPs"}), is_taken);
 }
 
 bool explains(const ReleaseObject& earlier, const ReleaseObject& refused, const kube::ApiResponse& response) {
@@ -94,6 +110,7 @@ std::vector<merge::Conflict> read_conflicts(const kube::ApiResponse& response) {
 std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
                                              const kube::ApiResponse& response) {
   if (!response.is_refusal()) return std::nullopt;
+  if (is_in_its_own_way(objects[index], std::string(response.servers_words()))) return objects[index].ref;
   // Hooks run by their weights, before and after the rest.
   for (size_t i = 0; i < objects.size(); ++i) {
     if (i == index || (i > index && !objects[i].hook)) continue;

@@ -14,7 +14,8 @@ Refusal read_refusal(const kube::ApiResponse& response, const redact::Redactor& 
 std::vector<merge::Conflict> read_conflicts(const kube::ApiResponse& response);
 
 /// The object that the same upgrade makes or changes earlier, and whose absence explains the answer to
-/// objects[index]. A dry-run cannot see it, so that answer is no failure.
+/// objects[index]; or that hook itself, where the one that it replaces does. A dry-run cannot see either, so that
+/// answer is no failure.
 std::optional<ObjectRef> unseen_prerequisite(const std::vector<ReleaseObject>& objects, size_t index,
                                              const kube::ApiResponse& response);
 

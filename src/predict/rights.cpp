@@ -29,12 +29,15 @@ class RightsTracer {
       scenario_.remarks.skipped.push_back({"the upgrader's rights", runner_.doubt});
     NeedsOutcome outcome;
     // With no account to go by, the caller is the one who would upgrade.
-    if (knows_upgrader() || std::ranges::any_of(scenario_.objects, was_denied_to_caller)) {
+    const bool caller_upgrades = !knows_upgrader() && !scenario_.subject.upgrader;
+    if (knows_upgrader() || caller_upgrades || std::ranges::any_of(scenario_.objects, was_denied_to_caller)) {
       probe_ = &accounts_.probe(knows_upgrader() ? user_of_account(runner_.account) : accounts_.caller());
       outcome = trace();
     }
+    const size_t errors = scenario_.remarks.errors.size();
     settle_callers_denials(outcome);
-    if (knows_upgrader()) keep(std::move(outcome));
+    // A caller who may not even send the dry-runs has been told so, and may only mean to read.
+    if (knows_upgrader() || (caller_upgrades && scenario_.remarks.errors.size() == errors)) keep(std::move(outcome));
   }
 
  private:

@@ -23,6 +23,10 @@ using DryRuns = std::map<size_t, kube::ApiRequest>;
 /// A denial by RBAC is only recorded: predict_rights decides what it means.
 DryRuns predict_upgrade(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor);
 
+/// Sets `setup_refusal`: sends, in dry-run, what Helm writes before any object. `lines` have its --labels.
+void predict_setup(kube::ApiClient& api, const std::vector<helm::HelmLine>& lines, Scenario& scenario,
+                   const redact::Redactor& redactor);
+
 /// Sets each object's `rollback`, from the pending revision to the deployed one.
 void predict_rollback(kube::Cluster& cluster, Scenario& scenario, redact::Redactor& redactor, ApplyMethod method);
 

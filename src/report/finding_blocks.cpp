@@ -74,13 +74,15 @@ std::string add_brief_warnings(const Plan& plan, Blocks& blocks) {
   return join(hidden, ", ");
 }
 
-/// One command that accepts all blocking findings.
+/// One command that accepts all blocking findings. There is none where one of them offers no acceptance, as where Helm
+/// is sure to fail.
 void add_acceptance(const Plan& plan, Blocks& blocks) {
   Strings ids;
   Strings command;
   for (const Finding& finding : plan.findings) {
     const auto way = std::ranges::find_if(finding.remedy, &Remedy::accepts);
-    if (!finding.blocks() || way == finding.remedy.end()) continue;
+    if (!finding.blocks() || finding.rule.is_by_hand) continue;
+    if (way == finding.remedy.end()) return;
     ids.push_back(finding.id);
     command = way->commands.front().argv;
   }

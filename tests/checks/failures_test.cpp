@@ -48,4 +48,29 @@ TEST_CASE("upgrade-fails holds for what only the objects together exceed") {
               {"the largest", of_size(1048576), "permit"}});
 }
 
+TEST_CASE("a record that the server refuses holds, and is not told beside another failure") {
+  const auto refused = [] {
+    Case upgrade = Case().keeps(object_of_kind("Widget", "w"));
+    upgrade.scenario.setup_refusal = {.reason = "exceeded quota", .object = ObjectRef{"v1", "Secret", "lab", "record"}};
+    return upgrade;
+  };
+  check_rows({{"alone", refused(), "hold upgrade-fails:hold"},
+              {"beside an object", refused().with([](Case& it) { it.scenario.objects[0].upgrade->refusal.emplace(); }),
+               "hold upgrade-fails:hold"}});
+}
+
+TEST_CASE("a failure is offered for acceptance only where a hook may prevent it") {
+  const auto is_offered = [](Case upgrade) {
+    upgrade.scenario.objects[0].upgrade->refusal = {.reason = "field is immutable"};
+    const Finding finding = upgrade.plan().findings.at(0);
+    REQUIRE(finding.rule.fails_upgrade);
+    return std::ranges::any_of(finding.remedy, &Remedy::accepts);
+  };
+  const auto with_hook = [](const std::string& script) {
+    return Case().keeps(object_of_kind("Widget", "knob")).hooks(workload_with("", script, "Job"), "pre-upgrade");
+  };
+  CHECK(is_offered(with_hook("args: [delete, widget/knob]")));
+  CHECK_FALSE(is_offered(with_hook("args: [migrate]")));
+}
+
 }  // namespace driftgate::checks

@@ -23,6 +23,7 @@ def foretold_failure(release, *flags, validate=False):
     assert plan.code == 2, f"{plan}\n--- helm\n{upgrade.stderr}"
     finding = plan.finding("upgrade-fails")
     assert finding["action"] == "hold" and finding["remedy"]
+    assert "accept" not in finding["remedy"] or "pre-upgrade hook" in finding["detail"]
     return finding
 
 

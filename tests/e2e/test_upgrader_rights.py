@@ -102,6 +102,7 @@ def test_a_create_that_is_forbidden_holds_and_the_remedy_lifts_it(release, each_
     release.publish("1.1.0", *chart(release, READ_SERVICES), SERVICE)
 
     remedy = foretold(release, ("web", "hold")).finding("upgrader-forbidden")["remedy"]
+    assert "accept" not in remedy
     run("sh", "-c", re.search("kubectl create role .*", remedy)[0], env=release.env)
 
     foretold(release)

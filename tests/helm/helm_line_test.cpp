@@ -87,4 +87,19 @@ TEST_CASE("whether Helm refuses a flag is asked only of the releases that may ru
   CHECK(contains(error_of([&] { why("4", "--new"); }).cause(), "does not know the flag --new"));
 }
 
+TEST_CASE("--labels takes what the server takes as labels, but for Helm's own") {
+  const auto is_taken = [](const std::string& labels) {
+    return why_line_is_refused(last_helm_line("helm upgrade a b -l '" + labels + "'"), *helm_span("3.16.4")).empty();
+  };
+  for (const std::string& labels : Strings{"a=b,c=", "example.test/Team=A_b.1", "a=" + std::string(63, 'x')}) {
+    CAPTURE(labels);
+    CHECK(is_taken(labels));
+  }
+  for (const std::string& labels : Strings{"a", "=b", "a=b c", "a=feature/x", "a=-b", "a=1+2", "A.test/b=c", "a/b/c=d",
+                                           "a=b,owner=me", "a=" + std::string(64, 'x')}) {
+    CAPTURE(labels);
+    CHECK_FALSE(is_taken(labels));
+  }
+}
+
 }  // namespace driftgate::helm

@@ -21,8 +21,10 @@ struct WidgetRelease {
                          {"info", {{"status", "deployed"}}},
                          {"chart", {{"metadata", {{"name", "app"}, {"version", "1.0.0"}}}}},
                          {"manifest", to_text(widget_of_size(1))}};
-    server->put(object_of_kind("Secret", "sh.helm.release.v1.app.v1",
-                               "data: {release: " + base64_encode(base64_encode(to_text(record))) + "}"));
+    server->put(object_of_kind(
+        "Secret", "sh.helm.release.v1.app.v1",
+        "metadata: {labels: {version: '1'}}, data: {release: " + base64_encode(base64_encode(to_text(record))) + "}"));
+    server->answers["/selfsubjectaccessreviews"] = {.status = 201, .body = R"({"status": {"allowed": true}})"};
     Json live = with_helm_metadata(widget_of_size(1), task.subject);
     live["spec"]["colour"] = "red";
     live["metadata"]["managedFields"] = yaml(R"([{manager: kubectl, fieldsV1: {"f:spec": {"f:colour": {}}}}])");
@@ -71,7 +73,7 @@ TEST_CASE("each target gives a Scenario of its own, from one reading of the rele
   CHECK_FALSE(same.rendered);
   CHECK(std::ranges::count(release.server->asked, "GET /apis/example.test/v1/namespaces/lab/widgets/w") == 1);
   for (const std::string& request : release.server->asked)
-    CHECK((request.starts_with("GET") || contains(request, "dryRun=All")));
+    CHECK((request.starts_with("GET") || contains_any(request, {"dryRun=All", "/selfsubject"})));
 }
 
 TEST_CASE("a refused dry-run is part of the Scenario, and one that meets a fault is an error") {
@@ -97,6 +99,20 @@ TEST_CASE("an object that cannot be read leaves a Scenario with an error and no 
   CHECK(scenario.objects.empty());
   CHECK(scenario.subject.installed == "1.0.0");
   CHECK(scenario.remarks.errors.at(0).kind() == Error::Kind::kNoRight);
+}
+
+TEST_CASE("the record is refused as the server says, but for a full quota in which Helm makes room first") {
+  const auto predicted = [](const std::string& message, int64_t history_max) {
+    WidgetRelease release;
+    release.task.subject.upgrade.flags.history_max = history_max;
+    release.server->put(object_of_kind("Secret", "sh.helm.release.v1.app.v9", "metadata: {labels: {version: '-1'}}"));
+    release.server->answers["POST /api/v1/namespaces/lab/secrets"] = refusal_of(422, message);
+    const helm::Manifest larger{{widget_of_size(2)}};
+    return release.predictor().predict({&larger, release.task.subject.upgrade.flags});
+  };
+  CHECK(predicted("exceeded quota: q", 10).setup_refusal.value().object.value().name == "sh.helm.release.v1.app.v2");
+  CHECK_FALSE(predicted("exceeded quota: q", 1).setup_refusal);
+  CHECK(predicted("the namespace is being terminated", 1).setup_refusal);
 }
 
 }  // namespace driftgate::predict

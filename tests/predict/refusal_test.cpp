@@ -39,4 +39,18 @@ TEST_CASE("a refusal is excused only by what the same upgrade creates earlier") 
   CHECK_FALSE(unseen_prerequisite(objects, 0, missing));
 }
 
+TEST_CASE("a hook is not refused for what the hook that it replaces has") {
+  const Json live = yaml("spec: {clusterIPs: [10.0.0.7], ports: [{nodePort: 30080}]}");
+  std::vector<ReleaseObject> hooks = {{.ref = {"v1", "Service", "lab", "web"}, .hook = HookFacts{}, .live = live}};
+  const auto is_excused = [&](const std::string& why) {
+    return unseen_prerequisite(hooks, 0, answer(422, why)).has_value();
+  };
+  CHECK(is_excused("Invalid value: 30080: provided port is already allocated"));
+  CHECK(is_excused("failed to allocate IP 10.0.0.7: provided IP is already allocated"));
+  CHECK_FALSE(is_excused("Invalid value: 30081: provided port is already allocated"));
+  CHECK_FALSE(is_excused("failed to allocate IP 10.0.0.8: provided IP is already allocated"));
+  hooks[0].hook->replaces = false;
+  CHECK_FALSE(is_excused("Invalid value: 30080: provided port is already allocated"));
+}
+
 }  // namespace driftgate::predict

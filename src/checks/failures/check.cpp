@@ -10,18 +10,24 @@ namespace {
 
 constexpr const char* kWaitForFix = "wait for a chart version that passes";
 
+bool lacks_namespace(const Scenario& scenario, const Refusal& refusal) {
+  return contains(refusal.reason, "namespaces \"" + scenario.subject.namespace_name + "\" not found");
+}
+
+Way make_namespace(const Scenario& scenario) {
+  return rules::way("Make the namespace", rules::upgrade_command(scenario, nullptr, {"--create-namespace"}));
+}
+
 void offer_ways_past(const Scenario& scenario, const Refusal& refusal, const Text& fix, Draft& finding) {
   if (refusal.is_about_ownership) {
     finding.remedy = {{"Give it to Helm", "",
                        rules::upgrade_command(scenario, [](UpgradeFlags& flags) { flags.take_ownership = true; }),
                        "(Helm 3.17 or later)"}};
-  } else if (contains(refusal.reason, "namespaces \"" + scenario.subject.namespace_name + "\" not found")) {
-    finding.remedy = {
-        rules::way("Make the namespace", rules::upgrade_command(scenario, nullptr, {"--create-namespace"}))};
+  } else if (lacks_namespace(scenario, refusal)) {
+    finding.remedy = {make_namespace(scenario)};
   } else {
     rules::offer_a_value(scenario, "Fix it", fix, finding);
   }
-  finding.remedy.push_back(rules::way("Try it anyway", rules::accept_command(scenario, finding)));
 }
 
 /// Helm's errors name an object without its API version.
@@ -63,26 +69,43 @@ Draft object_failure(const rules::Context& context, const ReleaseObject& object,
   if (!patched.empty() && !refusal.is_about_ownership) {
     finding.detail = "A patch may be the cause; the object has: " + some_of(patched, 4) + ".";
   }
+  offer_ways_past(scenario, refusal, patched.empty() ? kWaitForFix : "have the chart agree with the patch", finding);
   if (const ReleaseObject* hook =
           object.hook ? nullptr : predict::hook_that_mentions(scenario, true, {"delete", object.ref.name})) {
     finding.detail += Text(finding.detail.empty() ? "" : " ") + "The pre-upgrade hook " + scenario.named(hook->ref) +
                       " may deal with it, by deleting it first. What a hook does is not predicted.";
+    // Only here may Helm succeed all the same.
+    finding.remedy.push_back(rules::way("If it does", rules::accept_command(scenario, finding)));
   }
-  offer_ways_past(scenario, refusal, patched.empty() ? kWaitForFix : "have the chart agree with the patch", finding);
+  return finding;
+}
+
+Draft setup_failure(const Scenario& scenario, const Refusal& refusal) {
+  Draft finding = rules::target_finding(scenario, kUpgradeFails, refusal.object, as_name(refusal.path), "setup");
+  const Text what = refusal.object->kind == "Namespace" ? "create " : "store its record in ";
+  finding.summary = "The " + scenario.operation() + " would fail, as Helm cannot " + what +
+                    scenario.named(*refusal.object) + ": " + refusal.reason;
+  if (lacks_namespace(scenario, refusal)) {
+    finding.remedy = {make_namespace(scenario)};
+  } else if (contains(refusal.reason, "exceeded quota")) {
+    finding.remedy = {
+        rules::way("Make room", "raise the quota, or delete what is no longer needed, such as old records")};
+  } else {
+    finding.remedy = {rules::way("Fix it", "mend what the server names, and try again")};
+  }
   return finding;
 }
 
 void judge_failures(const rules::Context& context, const Quotas& quotas, rules::Outcome& outcome) {
   const Scenario& scenario = context.scenario;
-  Drafts& findings = outcome.findings;
+  Drafts findings;
   if (!scenario.flags_refusal.empty()) {
     Draft finding = rules::target_finding(scenario, kUpgradeFails, std::nullopt, "", scenario.flags_refusal);
     finding.summary = "The " + scenario.operation() + " would fail: " + as_name(scenario.flags_refusal);
     finding.remedy = {rules::way("Fix it", scenario.subject.upgrader
                                                ? "correct the flags of the upgrade; if it runs another Helm than the "
                                                  "report says, annotate the CronJob with driftgate/helm-version"
-                                               : "correct the flags of the upgrade"),
-                      rules::way("Try it anyway", rules::accept_command(scenario, finding))};
+                                               : "correct the flags of the upgrade")};
     findings.push_back(std::move(finding));
   }
   if (scenario.render_refusal) findings.push_back(render_failure(scenario));
@@ -94,6 +117,9 @@ void judge_failures(const rules::Context& context, const Quotas& quotas, rules::
     }
   }
   judge_sums(scenario, quotas, findings);
+  // What keeps the record out, such as a full quota or an invalid label, may have a finding already.
+  if (scenario.setup_refusal && findings.empty()) findings.push_back(setup_failure(scenario, *scenario.setup_refusal));
+  append(outcome.findings, std::move(findings));
 }
 
 }  // namespace

@@ -68,7 +68,6 @@ Draft sum_failure(const Scenario& scenario, const std::optional<ObjectRef>& obje
   Draft finding = rules::target_finding(scenario, kUpgradeFails, object, path, "together");
   finding.summary = "The " + scenario.operation() + " would fail: " + why;
   rules::offer_a_value(scenario, "Fix it", fix, finding);
-  finding.remedy.push_back(rules::way("Try it anyway", rules::accept_command(scenario, finding)));
   return finding;
 }
 
@@ -77,6 +76,10 @@ void judge_node_ports(const Scenario& scenario, Drafts& findings) {
   std::map<int64_t, const ReleaseObject*> askers;
   for (const ReleaseObject& object : scenario.objects) {
     if (!object.ref.is("", "Service") || !object.upgrade || object.upgrade->refusal) continue;
+    const auto goes_in_time = [](const Turn& turn) {
+      return turn.phase == Turn::Phase::kPreUpgrade && turn.deletes_after;
+    };
+    if (object.turns.size() == 1 && goes_in_time(object.turns.front())) continue;
     std::set<int64_t> ports = {integer_at(object.target, {"spec", "healthCheckNodePort"})};
     for (const Json& port : list_at(object.target, {"spec", "ports"})) ports.insert(integer_at(port, {"nodePort"}));
     ports.erase(0);
@@ -99,9 +102,9 @@ Quotas gather_quotas(const Scenario& scenario, rules::Lookups& lookups, Remarks&
     for (const auto& [name, amount] : growth_of(lookups.cluster, object))
       growth[object.ref.namespace_name][name] += amount;
   }
-  // Helm stores its new record first. From the tenth on, it usually makes room for that.
+  // Helm stores its new record first, unless that takes the place of an old one.
   if (const ObjectRef record = predict::next_record(scenario);
-      growth.contains(record.namespace_name) && scenario.last_revision < 10) {
+      growth.contains(record.namespace_name) && !predict::record_to_prune(lookups.cluster.api(), scenario)) {
     for (const auto& [name, amount] : usage_of(as_json(record), lowercase(record.kind) + "s"))
       growth[record.namespace_name][name] += amount;
   }

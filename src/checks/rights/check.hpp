@@ -18,6 +18,6 @@ struct OwnAccessLoss {
   bool proven = true;  ///< Else a binding that could not be seen may grant them still.
 };
 
-std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
+std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, rules::Lookups& lookups);
 
 }  // namespace driftgate::checks::rights

@@ -37,7 +37,7 @@ void find_lost_rights(const Scenario& scenario, rules::Lookups& lookups, OwnAcce
 
 }  // namespace
 
-std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, rules::Lookups& lookups, Remarks& /*remarks*/) {
+std::optional<OwnAccessLoss> gather_own_loss(const Scenario& scenario, rules::Lookups& lookups) {
   const auto removes_an_account = [](const ReleaseObject& object) {
     return object.ref.is("", "ServiceAccount") && object.is_removed();
   };

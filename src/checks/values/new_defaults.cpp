@@ -90,7 +90,7 @@ void offer_new_defaults(const rules::Context& context, const ValuesFacts& values
                         " would fail: the chart's schema refuses what --reuse-values makes of " + some_names(keys, 6);
     }
     finding.detail = "Helm says: " + as_message(reason);
-    finding.remedy = {{"Use new defaults", "", upgrade, "(this renders)"}, finding.remedy.back()};
+    finding.remedy = {{"Use new defaults", "", upgrade, "(this renders)"}};
   } else {
     finding.remedy.insert(finding.remedy.begin(),
                           {rules::way("Use new defaults",
