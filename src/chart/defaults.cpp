@@ -62,7 +62,36 @@ void add_readers(const ChartFiles& files, const helm::ValueKey& prefix, std::vec
   readers.push_back(std::move(reader));
 }
 
+/// The first condition that is a boolean decides. Without one, a subchart is off if a tag is false and none is true.
+bool is_turned_on(const Json& listing, const Json& parents_values, const Json& tags) {
+  for (const std::string& condition : split(text_at(listing, {"condition"}), ',')) {
+    const Json& value = helm::value_under(parents_values, split(trim(condition), '.'));
+    if (value.is_boolean()) return value.get<bool>();
+  }
+  const auto has_tag = [&](bool wanted) {
+    return std::ranges::any_of(strings_at(listing, {"tags"}),
+                               [&](const std::string& tag) { return at(tags, {tag}) == wanted; });
+  };
+  return has_tag(true) || !has_tag(false);
+}
+
+void add_crd_files(const ChartFiles& files, const Json& values, const Json& tags, Strings& found) {
+  for (const auto& [path, content] : crd_files(files)) {
+    if (path.starts_with("crds/") && !is_listed(content, found)) found.push_back(content);
+  }
+  for (const Dependency& dependency : dependencies_of(files)) {
+    if (is_turned_on(dependency.listing, values, tags))
+      add_crd_files(dependency.files, at(values, {dependency.key}), tags, found);
+  }
+}
+
 }  // namespace
+
+Strings crd_files_in_use(const ChartFiles& files, const Json& values) {
+  Strings found;
+  add_crd_files(files, values, at(values, {"tags"}), found);
+  return found;
+}
 
 helm::Defaults defaults_of(const ChartFiles& files) {
   helm::Defaults defaults;

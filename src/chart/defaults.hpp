@@ -8,6 +8,9 @@ namespace driftgate::chart {
 /// The chart's values.yaml over those of its subcharts, with what it imports from them.
 helm::Defaults defaults_of(const ChartFiles& files);
 
+/// The contents of crd_files, but for those of subcharts that are turned off. `values` include the defaults.
+Strings crd_files_in_use(const ChartFiles& files, const Json& values);
+
 /// Where a chart or one of its subcharts may read values.
 struct ValuesReader {
   helm::ValueKey prefix;  ///< Empty for the chart itself.

@@ -164,6 +164,9 @@ struct Scenario {
   std::optional<Refusal> setup_refusal;   ///< Of the namespace or the record that Helm makes first. Redacted.
   bool is_predicted = false;              ///< Else an error came first, and there are no objects.
   std::vector<ReleaseObject> objects;
+  /// The CRDs that an install first takes from the chart's crds/, where they change the cluster's or define a kind that
+  /// the release uses. They are no part of the release.
+  std::vector<ReleaseObject> definitions;
   std::set<std::string> kinds_to_come;  ///< As GROUP/KIND: those that an install first defines from the chart's crds/.
   ObjectRef upgrader_account;           ///< Without a name where it is not known.
   std::vector<Denial> denials;

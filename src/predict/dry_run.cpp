@@ -1,4 +1,5 @@
 #include "helm/traits.hpp"
+#include "kube/definition.hpp"
 #include "merge/apply.hpp"
 #include "merge/owners.hpp"
 #include "predict/agenda.hpp"
@@ -260,10 +261,14 @@ class DryRunner {
     return client_patch(object, from.is_null() ? target : from, target, helm());
   }
 
-  /// As unseen_prerequisite, or the namespace that --create-namespace makes first.
+  /// As unseen_prerequisite, or what an install makes first: its namespace, or a CRD from crds/.
   std::optional<ObjectRef> prerequisite(size_t index, const kube::ApiResponse& response) const {
     auto made = namespace_to_create(scenario_);
     if (made && contains(response.servers_words(), "namespaces \"" + made->name + "\" not found")) return made;
+    for (const ReleaseObject& crd : scenario_.definitions) {
+      if (response.is_refusal() && !response.is_from_policy && kube::defines(crd.target, scenario_.objects[index].ref))
+        return crd.ref;
+    }
     return unseen_prerequisite(scenario_.objects, index, response);
   }
 

@@ -6,6 +6,7 @@
 #include "helm/values_arguments.hpp"
 #include "merge/difference.hpp"
 #include "model/remedy.hpp"
+#include "predict/definitions.hpp"
 #include "predict/helm_choice.hpp"
 #include "predict/hooks.hpp"
 #include "predict/objects.hpp"
@@ -254,7 +255,12 @@ void Predictor::fill(const helm::Manifest& manifest, Scenario& scenario) {
   const auto is_adopted = [](const ReleaseObject& object) { return !object.hook && !object.live.is_null(); };
   if (release.is_new() && scenario.flags_refusal.empty() && std::ranges::any_of(scenario.objects, is_adopted))
     scenario.flags_refusal = helm::why_update_is_refused(scenario.subject);
+  if (scenario.rendered && !scenario.kinds_to_come.empty()) {
+    const Json values = helm::overlaid(inputs_.defaults->all, inputs_.overrides);
+    predict_definitions(cluster_, inputs_.charts->target->files, values, scenario, redactor_);
+  }
   DryRuns dry_runs = predict_upgrade(cluster_, scenario, redactor_);
+  apply_definitions(cluster_, dry_runs, scenario);
   if (scenario.rendered && !scenario.subject.is_local)
     scenario.remarks.attempt([&] { predict_setup(cluster_.api(), inputs_.task.secrets.lines, scenario, redactor_); });
   if (scenario.status == ReleaseStatus::kStuck && !restored_) {

@@ -96,6 +96,14 @@ Draft setup_failure(const Scenario& scenario, const Refusal& refusal) {
   return finding;
 }
 
+Draft definition_failure(const Scenario& scenario, const ReleaseObject& crd) {
+  Draft finding = rules::target_finding(scenario, kUpgradeFails, crd.ref, "", "crds");
+  finding.summary = "The install would fail on " + scenario.named(crd.ref) + ": " + crd.upgrade->refusal->reason;
+  finding.detail = "The cluster has that CRD already, and Helm 4 applies the copy in the chart's crds/ over it.";
+  finding.remedy = {rules::way("Keep the cluster's", rules::upgrade_command(scenario, nullptr, {"--skip-crds"}))};
+  return finding;
+}
+
 void judge_failures(const rules::Context& context, const Quotas& quotas, rules::Outcome& outcome) {
   const Scenario& scenario = context.scenario;
   Drafts findings;
@@ -109,6 +117,10 @@ void judge_failures(const rules::Context& context, const Quotas& quotas, rules::
     findings.push_back(std::move(finding));
   }
   if (scenario.render_refusal) findings.push_back(render_failure(scenario));
+  // Helm stops at the first, and one flag gets past them all.
+  const auto is_refused = [](const ReleaseObject& crd) { return crd.upgrade->refusal.has_value(); };
+  if (const auto crd = std::ranges::find_if(scenario.definitions, is_refused); crd != scenario.definitions.end())
+    findings.push_back(definition_failure(scenario, *crd));
   for (const ReleaseObject& object : scenario.objects) {
     if (object.upgrade && object.upgrade->refusal) {
       findings.push_back(object_failure(context, object, *object.upgrade->refusal, ""));

@@ -12,6 +12,7 @@ LossFacts gather_losses(const Scenario& scenario, rules::Lookups& lookups, Remar
   remarks.attempt([&] { facts.dependents = gather_dependents(scenario, lookups, remarks); });
   remarks.attempt([&] { facts.redrawn = gather_redrawn(scenario, lookups, remarks); });
   remarks.attempt([&] { facts.stale_crds = gather_stale_crds(scenario, facts.dropped, lookups, remarks); });
+  remarks.attempt([&] { facts.narrowed_crds = gather_narrowed_crds(scenario, lookups, remarks); });
   return facts;
 }
 
@@ -55,6 +56,7 @@ void judge_losses(const rules::Context& context, const LossFacts& facts, rules::
   judge_redrawn(context.scenario, facts, outcome.findings);
   judge_dropped_fields(context, facts, outcome.findings);
   judge_stale_crds(context.scenario, facts, outcome.findings);
+  judge_narrowed_crds(context.scenario, facts, outcome.findings);
   judge_capacity(context.scenario, outcome.findings);
 }
 

@@ -8,6 +8,7 @@ inline const Rule kObjectDeleted = rules::declare_rule({"object-deleted", Action
 inline const Rule kSecretRegenerated = rules::declare_rule({"secret-regenerated", Action::kHold});
 inline const Rule kFieldDropped = rules::declare_rule({"field-dropped", Action::kHold});
 inline const Rule kCrdStale = rules::declare_rule({"crd-stale", Action::kWarn});
+inline const Rule kCrdNarrowed = rules::declare_rule({"crd-narrowed", Action::kHold});
 inline const Rule kCapacityLost = rules::declare_rule({"capacity-lost", Action::kHold});
 
 /// What exists now or is in the target, and would be gone after the upgrade.
@@ -41,11 +42,21 @@ struct StaleCrd {
   Commands apply;
 };
 
+/// A CRD that the upgrade takes fields or versions from.
+struct NarrowedCrd {
+  const ReleaseObject* crd = nullptr;
+  bool is_from_folder = false;     ///< Of crds/, and no template.
+  std::set<std::string> fields;    ///< Those that go, and that some object sets.
+  std::set<std::string> versions;  ///< Those that go, and that some object is written in.
+  Strings objects;
+};
+
 struct LossFacts {
   std::map<const ReleaseObject*, Dependents> dependents;
   std::vector<Redrawn> redrawn;
   std::vector<DroppedField> dropped;
   std::vector<StaleCrd> stale_crds;
+  std::vector<NarrowedCrd> narrowed_crds;
 };
 
 std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, rules::Lookups& lookups,
@@ -54,11 +65,13 @@ std::vector<Redrawn> gather_redrawn(const Scenario& scenario, rules::Lookups& lo
 std::vector<DroppedField> find_dropped_fields(const Scenario& scenario);
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
                                         rules::Lookups& lookups, Remarks& remarks);
+std::vector<NarrowedCrd> gather_narrowed_crds(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 
 void judge_deletions(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
 void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
 void judge_dropped_fields(const rules::Context& context, const LossFacts& facts, Drafts& findings);
 void judge_stale_crds(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
+void judge_narrowed_crds(const Scenario& scenario, const LossFacts& facts, Drafts& findings);
 
 /// Holds for each workload or Service that goes only because reused values hide a default.
 void amend_deletions(const rules::Context& context, const LossFacts& facts, const rules::Futures& futures,

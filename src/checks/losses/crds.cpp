@@ -1,5 +1,7 @@
 #include "checks/losses/check.hpp"
+#include "kube/definition.hpp"
 #include "merge/difference.hpp"
+#include "predict/definitions.hpp"
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 
@@ -40,12 +42,137 @@ Commands apply_command(const Scenario& scenario, const chart::TargetChart& chart
   return commands + Commands{{apply}};
 }
 
+/// The version that shows what is stored. Empty where none is served.
+std::string version_to_read(const Json& crd) {
+  const Strings served = kube::versions_with(crd, "served");
+  for (const std::string& stored : kube::versions_with(crd, "storage")) {
+    if (is_listed(stored, served)) return stored;
+  }
+  return served.empty() ? "" : served.front();
+}
+
+/// The new schemas that would take more from an object of that version than today's. The server prunes it as it reads
+/// it, and again as it stores it. What a conversion webhook carries over to another version cannot be known.
+std::vector<const Json*> narrower_schemas(const ReleaseObject& crd, const std::string& version) {
+  const Json& after = crd.expected();
+  Strings versions = {version};
+  if (text_at(after, {"spec", "conversion", "strategy"}) != "Webhook")
+    append(versions, kube::versions_with(after, "storage"));
+  std::vector<const Json*> schemas;
+  for (const std::string& next : versions) {
+    const Json& schema = kube::defined_schema(after, next);
+    if (std::ranges::count(schemas, &schema) == 0 &&
+        kube::may_prune_more(kube::defined_schema(crd.live, version), schema))
+      schemas.push_back(&schema);
+  }
+  return schemas;
+}
+
+/// Notes what one stored object would lose. A field that the upgrade itself takes off the object is no loss, and
+/// neither is a status, which its controller writes anew.
+void note_losses(const Scenario& scenario, const std::vector<const Json*>& schemas, const Strings& unserved,
+                 Json& object, NarrowedCrd& narrowed) {
+  const ObjectRef ref = reference_to(object);
+  const ReleaseObject* own = scenario.find(ref);
+  // Where the upgrade fails on the object, that finding tells of the same cause.
+  if (own != nullptr && own->upgrade && (own->is_removed() || own->upgrade->refusal)) return;
+  const Json& live = narrowed.crd->live;
+  if (at(kube::defined_version(live, ref.api_version), {"subresources"}).contains("status")) object.erase("status");
+  bool loses = false;
+  for (const Json* schema : schemas) {
+    const std::set<std::string> still_set =
+        own == nullptr ? std::set<std::string>() : kube::pruned_fields(own->expected(), *schema);
+    for (const std::string& field : kube::pruned_fields(object, *schema, kube::defined_schema(live, ref.api_version))) {
+      if (own != nullptr && !still_set.contains(field)) continue;
+      narrowed.fields.insert(field);
+      loses = true;
+    }
+  }
+  for (const Json& writer : list_at(object, {"metadata", "managedFields"})) {
+    if (!is_listed(text_at(writer, {"apiVersion"}), unserved)) continue;
+    narrowed.versions.insert(text_at(writer, {"apiVersion"}));
+    loses = true;
+  }
+  if (loses) narrowed.objects.push_back(scenario.name_of(ref));
+}
+
+Draft narrowing_finding(const Scenario& scenario, const NarrowedCrd& narrowed) {
+  const ObjectRef& ref = narrowed.crd->ref;
+  // The keys of a map are the user's own words.
+  const Texts fields(narrowed.fields.begin(), narrowed.fields.end());
+  const Strings versions(narrowed.versions.begin(), narrowed.versions.end());
+  const Text objects = some_names(narrowed.objects, 2);
+  Draft finding = rules::target_finding(scenario, kCrdNarrowed, ref, "");
+  finding.facts = {{"fields", fields}, {"versions", as_names(versions)}, {"objectCount", narrowed.objects.size()}};
+  if (!fields.empty()) {
+    finding.summary = objects + " would lose " + some_of(fields, 3);
+  } else if (!versions.empty()) {
+    finding.summary = objects + " could no longer be read or written as " + some_names(versions, 2);
+  } else {
+    finding.action = Action::kWarn;
+    finding.summary = "The CRD " + as_name(ref.name) + " would lose fields or versions that no object uses yet";
+    finding.cause = "The install would write older CRDs from crds/ over the cluster's";
+  }
+  if (narrowed.is_from_folder) {
+    finding.detail = "The cluster has the CRD " + as_name(ref.name) +
+                     " already, and Helm 4 applies the copy in the chart's crds/ over it. That copy has less.";
+    finding.remedy = {rules::way("Keep the cluster's", rules::upgrade_command(scenario, nullptr, {"--skip-crds"}))};
+  } else {
+    finding.detail = "The CRD " + as_name(ref.name) + " in " + rules::target_name(scenario) +
+                     " no longer has that, so the server drops it, for good at an object's next write.";
+    const Strings get = {"kubectl", "get", ref.name, "--all-namespaces", "-o", "yaml"};
+    finding.remedy = {rules::way("Move it first", "save the objects, and take that out of each:",
+                                 Commands{{get + scenario.subject.words.sign_in_flags}})};
+  }
+  if (finding.action == Action::kHold)
+    finding.remedy.push_back(rules::way("Let it go", rules::accept_command(scenario, finding)));
+  return finding;
+}
+
 }  // namespace
+
+std::vector<NarrowedCrd> gather_narrowed_crds(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
+  std::vector<NarrowedCrd> found;
+  for (const ReleaseObject* crd : predict::changed_definitions(scenario)) {
+    const std::string version = version_to_read(crd->live);
+    if (version.empty()) continue;
+    NarrowedCrd narrowed{.crd = crd, .is_from_folder = scenario.find(crd->ref) != crd};
+    const std::vector<const Json*> schemas = narrower_schemas(*crd, version);
+    // A chart may retire a version of its own CRD. An install has no such say over one that it finds.
+    Strings unserved = narrowed.is_from_folder ? kube::versions_with(crd->live, "served") : Strings();
+    for (const std::string& served : kube::versions_with(crd->expected(), "served")) std::erase(unserved, served);
+    if (schemas.empty() && unserved.empty()) continue;
+
+    const std::string plural = text_at(crd->live, {"spec", "names", "plural"});
+    const auto take = [&](Json& object) {
+      object["apiVersion"] = version;
+      object["kind"] = at(crd->live, {"spec", "names", "kind"});
+      note_losses(scenario, schemas, unserved, object, narrowed);
+      return false;
+    };
+    const auto lists =
+        lookups.cluster.api().list_if_allowed({{kube::api_path(version, plural, ""), crd->ref.name, false, take}});
+    if (!lists.front()) {
+      remarks.blind_spots.push_back({std::string(kCrdNarrowed.name),
+                                     crd->ref,
+                                     "narrows the CRD " + as_name(crd->ref.name),
+                                     "whether an object uses what goes",
+                                     {{"list", text_at(crd->live, {"spec", "group"}), plural, "", ""}}});
+    } else if (!narrowed.objects.empty() || narrowed.is_from_folder) {
+      found.push_back(std::move(narrowed));
+    }
+  }
+  return found;
+}
+
+void judge_narrowed_crds(const Scenario& scenario, const LossFacts& facts, Drafts& findings) {
+  for (const NarrowedCrd& narrowed : facts.narrowed_crds) findings.push_back(narrowing_finding(scenario, narrowed));
+}
 
 std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vector<DroppedField>& dropped,
                                         rules::Lookups& lookups, Remarks& remarks) {
   const predict::Inputs& inputs = lookups.inputs;
-  if (!inputs.charts || !inputs.charts->target || !scenario.kinds_to_come.empty()) return {};
+  if (!inputs.charts || !inputs.charts->target || scenario.subject.installed.empty()) return {};
   const chart::TargetChart& chart = *inputs.charts->target;
   const Files files = chart::crd_files(chart.files);
   if (files.empty()) return {};
@@ -65,9 +192,7 @@ std::vector<StaleCrd> gather_stale_crds(const Scenario& scenario, const std::vec
     } catch (const Error& error) {
       remarks.skipped.push_back({"a CRD of the chart against the cluster's", error.cause()});
     }
-    std::erase_if(crds, [](const Json& crd) {
-      return !reference_to(crd).is("apiextensions.k8s.io", "CustomResourceDefinition");
-    });
+    std::erase_if(crds, [](const Json& crd) { return !kube::is_definition(reference_to(crd)); });
     const auto read = [](const Json& crd) {
       return kube::ApiRequest{
           .path = kube::api_path("apiextensions.k8s.io/v1", "customresourcedefinitions", "", reference_to(crd).name)};

@@ -1,0 +1,146 @@
+#include "predict/definitions.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/yaml.hpp"
+#include "chart/defaults.hpp"
+#include "helm/traits.hpp"
+#include "kube/definition.hpp"
+#include "model/version.hpp"
+#include "predict/refusal.hpp"
+#include "predict/without_server.hpp"
+
+namespace driftgate::predict {
+namespace {
+
+constexpr const char* kFailureRule = "upgrade-fails";
+
+/// What a server-side install makes of a CRD that exists.
+Prediction overwritten(kube::Cluster& cluster, const ReleaseObject& crd, Scenario& scenario,
+                       const redact::Redactor& redactor) {
+  const Subject& subject = scenario.subject;
+  const std::string force = subject.upgrade.flags.force_conflicts ? "true" : "false";
+  const kube::ApiRequest request{"PATCH", cluster.path_of(crd.ref) + "?dryRun=All&fieldManager=helm&force=" + force,
+                                 crd.target, kube::kApplyPatch};
+  if (!subject.is_local) {
+    kube::ApiResponse response = cluster.api().send(request);
+    if (response.ok()) return {.after = std::move(response.body)};
+    if (response.is_refusal() || !read_conflicts(response).empty())
+      return {.after = crd.live, .refusal = read_refusal(response, redactor)};
+    scenario.remarks.errors.push_back(response.error("dry-run the install of " + scenario.name_of(crd.ref)));
+  }
+  Prediction prediction = answer_without_server(crd, request, false);
+  if (prediction.conflicts.empty() || subject.upgrade.flags.force_conflicts) return prediction;
+  const merge::Conflict& first = prediction.conflicts.front();
+  return {.after = crd.live, .refusal = Refusal{first.field + ": conflict with " + first.manager}, .is_local = true};
+}
+
+bool is_changed(const ReleaseObject& crd) {
+  return kube::is_definition(crd.ref) && crd.upgrade && !crd.upgrade->after.is_null() &&
+         at(crd.live, {"spec"}) != at(crd.upgrade->after, {"spec"});
+}
+
+/// Hooks of one phase are left out: Helm does not wait for the server to take up a CRD among them.
+bool comes_first(const ReleaseObject& crd, const ReleaseObject& object) {
+  if (crd.turns.empty() || object.turns.empty()) return crd.turns.empty();
+  const Turn::Phase phase = crd.turns.front().phase;
+  return phase == Turn::Phase::kManifest ? phase <= object.turns.front().phase : phase < object.turns.front().phase;
+}
+
+/// From 1.30 on, an update may keep a value that has become invalid.
+bool lets_old_values_stand(kube::Cluster& cluster) {
+  const auto version = parse_version(cluster.server_version());
+  return !version || version->major > 1 || version->minor >= 30;
+}
+
+/// `request` is null where no dry-run stands for Helm's write.
+std::optional<kube::Violation> write_under(kube::Cluster& cluster, const Json& crd, const kube::ApiRequest* request,
+                                           bool is_server_side, ReleaseObject& object) {
+  const bool is_new = object.live.is_null() || (object.hook && object.hook->replaces);
+  if (request == nullptr && !is_new) return std::nullopt;
+  const Json& schema = kube::defined_schema(crd, object.ref.api_version);
+  Json sent = request == nullptr ? *object.target : *request->body;
+  if (at(kube::defined_version(crd, object.ref.api_version), {"subresources"}).contains("status")) sent.erase("status");
+  const bool is_strict = request == nullptr ? is_server_side : contains(request->path, "fieldValidation=Strict");
+  if (const auto unknown = kube::pruned_fields(sent, schema); is_strict && !unknown.empty())
+    return kube::Violation{*unknown.begin(), "is unknown"};
+
+  SharedJson& after = object.upgrade->after;
+  kube::restore_pruned(after.edit(), sent, schema);
+  after.share_with(object.live);
+  // A dry-run of a new object has the old CRD's defaults, which the real one will not get.
+  if (is_new && !kube::first_violation(sent, nullptr, schema)) return std::nullopt;
+  const SharedJson old = !is_new && lets_old_values_stand(cluster) ? object.live : SharedJson();
+  return kube::first_violation(after, old, schema);
+}
+
+}  // namespace
+
+void predict_definitions(kube::Cluster& cluster, const chart::ChartFiles& chart, const Json& values, Scenario& scenario,
+                         const redact::Redactor& redactor) {
+  const bool overwrites = scenario.subject.apply == ApplyMethod::kServerSide &&
+                          helm::agreed_on(scenario.subject.helm, helm::Trait::kAppliesNewObjects) != false;
+  // One file at a time, since a CRD can take megabytes once it is parsed.
+  for (const std::string& file : chart::crd_files_in_use(chart, values)) {
+    for (Json& document : parse_yaml_documents(file, "a file in crds/")) {
+      ReleaseObject crd{.ref = reference_to(document), .target = std::move(document)};
+      crd.ref.namespace_name.clear();
+      if (!kube::is_definition(crd.ref) || !cluster.serves(crd.ref)) continue;
+      const bool is_used = std::ranges::any_of(
+          scenario.objects, [&](const ReleaseObject& object) { return kube::defines(crd.target, object.ref); });
+      if (!overwrites && !is_used) continue;
+      kube::ApiResponse found = std::move(cluster.api().ask_all({{.path = cluster.path_of(crd.ref)}}).front());
+      if (found.not_found()) {
+        crd.upgrade = Prediction{.after = crd.target, .is_local = true};
+      } else if (found.ok() && overwrites) {
+        crd.live = std::move(found.body);
+        crd.schema = cluster.schema_of(crd.ref);
+        crd.upgrade = overwritten(cluster, crd, scenario, redactor);
+      } else if (overwrites) {
+        scenario.remarks.blind_spots.push_back({kFailureRule,
+                                                crd.ref,
+                                                "applies " + scenario.named(crd.ref) + " from crds/",
+                                                "what that writes over",
+                                                {{"get", crd.ref.group(), "customresourcedefinitions", "", ""}}});
+        return;
+      }
+      if (crd.upgrade && (crd.upgrade->refusal || (is_changed(crd) && (is_used || !crd.live.is_null()))))
+        scenario.definitions.push_back(std::move(crd));
+    }
+  }
+}
+
+std::vector<const ReleaseObject*> changed_definitions(const Scenario& scenario) {
+  std::vector<const ReleaseObject*> changed;
+  for (const auto* objects : {&scenario.definitions, &scenario.objects}) {
+    for (const ReleaseObject& object : *objects) {
+      if (is_changed(object)) changed.push_back(&object);
+    }
+  }
+  return changed;
+}
+
+void apply_definitions(kube::Cluster& cluster, const DryRuns& dry_runs, Scenario& scenario) {
+  for (const ReleaseObject* definition : changed_definitions(scenario)) {
+    const Json& crd = definition->upgrade->after;
+    const std::string named = "the CRD " + definition->ref.name + " that Helm applies first";
+    for (size_t index = 0; index < scenario.objects.size(); ++index) {
+      ReleaseObject& object = scenario.objects[index];
+      if (!kube::defines(crd, object.ref) || object.target.is_null() || !object.upgrade || object.upgrade->refusal ||
+          object.upgrade->after.is_null() || !comes_first(*definition, object))
+        continue;
+      const auto sent = dry_runs.find(index);
+      std::optional<Refusal> refusal;
+      if (!is_listed(object.ref.api_version, kube::versions_with(crd, "served"))) {
+        refusal = Refusal{object.ref.api_version + " is not served by " + named, "apiVersion"};
+      } else if (const auto wrong = write_under(cluster, crd, sent == dry_runs.end() ? nullptr : &sent->second,
+                                                scenario.subject.apply == ApplyMethod::kServerSide, object)) {
+        refusal = Refusal{wrong->path + " " + wrong->demand + " under " + named, wrong->path};
+      }
+      if (refusal) object.upgrade = Prediction{.after = object.live, .refusal = std::move(refusal)};
+    }
+  }
+}
+
+}  // namespace driftgate::predict
