@@ -2,7 +2,8 @@
 
 FOLDER holds archives named NAME-VERSION.tgz. Each version is upgraded to the next one there, from a fresh install, once
 with --reuse-values and once with the new chart's defaults. NAME.values.yaml, if there is one, is given to the install;
-in it, ${REPO_URL} stands for the loopback repository that serves the folder. Hooks are created and marked as succeeded.
+in it, ${REPO_URL} stands for the loopback repository that serves the folder. Hooks are created and marked as succeeded,
+and each StatefulSet gets its claims. If DRIFTGATE names a program, that one is measured.
 
 Exits with 1 if an upgrade that failed was permitted, if `changes` were wrong, or if a case could not be run.
 """
@@ -56,12 +57,14 @@ class Result:
     not_run: str = ""
     verdict: str = ""
     holds: list[Json] = field(default_factory=list)
+    warnings: list[Json] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     report_lines: int = 0
+    upgraded: bool = False
     failure: str = ""
     harm: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
-    # None if there was nothing to compare: the upgrade failed, or the report has no `changes`.
+    # None if there was nothing to compare: the upgrade failed or was left out, or the report has no `changes`.
     mismatches: list[str] | None = None
     seconds: float = 0
 
@@ -93,6 +96,22 @@ def one_line(text: str) -> str:
     return " ".join(text.split())[:400]
 
 
+def findings(release: Json, action: str) -> list[Json]:
+    return [{"rule": finding["rule"], "summary": finding["summary"]}
+            for finding in release["findings"] if finding["action"] == action]
+
+
+def create_claims(site: Site) -> None:
+    """What the StatefulSet controller would do. Without it no database here would have data to lose."""
+    for workload in site.api.list("apps/v1", "StatefulSet", site.namespace):
+        spec = workload["spec"]
+        for template, ordinal in itertools.product(spec.get("volumeClaimTemplates", []), range(spec["replicas"])):
+            metadata = {"name": f"{template['metadata']['name']}-{workload['metadata']['name']}-{ordinal}",
+                        "labels": template["metadata"].get("labels", {}) | spec["selector"].get("matchLabels", {})}
+            site.api.create({"apiVersion": "v1", "kind": "PersistentVolumeClaim", "metadata": metadata,
+                             "spec": template["spec"]}, site.namespace, manager="kube-controller-manager")
+
+
 @dataclass
 class Bench:
     cluster: Cluster
@@ -101,6 +120,7 @@ class Bench:
     results: Path
     helm: Path
     validate: bool
+    quick: bool
 
     def run_helm(self, site: Site, *arguments: str | Path) -> str:
         """Helm's error, or nothing."""
@@ -140,9 +160,9 @@ class Bench:
             return None
         [release] = json.loads((reports / "report.json").read_text())["releases"]
         result.verdict, result.report_lines = release["verdict"], len(done.stdout.splitlines())
-        result.holds = [{"rule": finding["rule"], "summary": finding["summary"]}
-                        for finding in release["findings"] if finding["action"] == "hold"]
+        result.holds, result.warnings = findings(release, "hold"), findings(release, "warn")
         result.errors = [one_line(error["cause"]) for error in release["errors"]]
+        result.errors += [one_line(finding["summary"]) for finding in findings(release, "unknown")]
         changes: list[Json] | None = release.get("changes")
         return changes
 
@@ -150,10 +170,12 @@ class Bench:
         if error := self.install(site, result):
             result.not_run = f"the install failed: {error}"
             return
+        create_claims(site)
         before = site.objects()
         reported = self.plan(site, result)
-        if result.not_run:
+        if result.not_run or (self.quick and result.verdict == "permit" and not result.warnings):
             return
+        result.upgraded = True
         result.failure = self.run_helm(site, "upgrade", RELEASE, self.repository.archive(result.chart, result.new),
                                        *MODES[result.mode], *([] if self.validate else [NO_VALIDATION]))
         after = site.objects()
@@ -178,15 +200,22 @@ def describe(result: Result) -> Iterator[str]:
     if result.not_run:
         yield f"NOT RUN {result.label}: {result.not_run}"
         return
-    yield (f"{result.verdict:8}{result.label}: {len(result.changes)} changed, {result.report_lines} lines, "
-           f"{result.seconds:.1f} s")
+    changed = f"{len(result.changes)} changed" if result.upgraded else "only planned"
+    yield f"{result.verdict:8}{result.label}: {changed}, {result.report_lines} lines, {result.seconds:.1f} s"
     yield from (f"  HOLD {hold['rule']}: {one_line(hold['summary'])}" for hold in result.holds)
+    yield from (f"  WARN {warning['rule']}: {one_line(warning['summary'])}" for warning in result.warnings)
     yield from (f"  UNKNOWN {error}" for error in result.errors)
     heading = "PERMITTED, BUT" if result.verdict == "permit" else "really:"
     if result.failure:
         yield f"  {heading} the upgrade failed: {result.failure}"
     yield from (f"  {heading} {harm}" for harm in result.harm)
     yield from (f"  MISMATCH {mismatch}" for mismatch in result.mismatches or [])
+
+
+def by_rule(reports: list[list[Json]]) -> list[tuple[str, int]]:
+    """How many of the reports have each rule among their findings."""
+    rules = collections.Counter(rule for report in reports for rule in {finding["rule"] for finding in report})
+    return [(f"  by {rule}", count) for rule, count in sorted(rules.items())]
 
 
 def counts(results: list[Result]) -> Iterator[tuple[str, float]]:
@@ -196,6 +225,7 @@ def counts(results: list[Result]) -> Iterator[tuple[str, float]]:
     yield "charts", len({result.chart for result in ran})
     yield "pairs of versions", len({(result.chart, result.old, result.new) for result in ran})
     yield "upgrades", len(ran)
+    yield "  that were only planned", sum(not result.upgraded for result in ran)
     yield "  that really failed", sum(bool(result.failure) for result in ran)
     yield "not run", len(results) - len(ran)
     yield "permit", len(permits)
@@ -205,15 +235,28 @@ def counts(results: list[Result]) -> Iterator[tuple[str, float]]:
     yield f"  in more than {SHORT_REPORT_LINES} lines", sum(count > SHORT_REPORT_LINES for count in lines)
     yield "  lines of the longest report", max(lines, default=0)
     yield "hold", len(holds)
-    rules = collections.Counter(rule for result in holds for rule in {hold["rule"] for hold in result.holds})
-    yield from ((f"  by {rule}", count) for rule, count in sorted(rules.items()))
+    yield from by_rule([result.holds for result in holds])
     yield "  with no failure or sign of harm", sum(not result.failure and not result.harm for result in holds)
     yield "unknown", len(unknowns)
+    yield "upgrades with any warning", sum(bool(result.warnings) for result in ran)
+    yield from by_rule([result.warnings for result in ran])
     compared = [result for result in ran if result.mismatches is not None]
     yield "upgrades whose changes were compared", len(compared)
     yield "  objects that really changed", sum(len(result.changes) for result in compared)
     yield "  mismatches", sum(len(result.mismatches or []) for result in compared)
     yield "median seconds for an upgrade", statistics.median([result.seconds for result in ran] or [0])
+
+
+def shares(results: list[Result]) -> Iterator[str]:
+    """Then each hold once more: only a reader can tell whether it was needed."""
+    ran = [result for result in results if not result.not_run]
+    held = [result for result in ran if result.verdict == "hold"]
+    for name, part in (("held", held),
+                       ("held with no failure or sign of harm", [r for r in held if not r.failure and not r.harm]),
+                       ("with any warning", [result for result in ran if result.warnings])):
+        yield f"{name}: {len(part)} of {len(ran)} ({len(part) / max(len(ran), 1):.1%})"
+    for result in held:
+        yield from (f"{result.label}: {hold['rule']}: {one_line(hold['summary'])}" for hold in result.holds)
 
 
 def measure_all(arguments: argparse.Namespace, cases: list[Case]) -> Generator[Result, None, None]:
@@ -224,7 +267,7 @@ def measure_all(arguments: argparse.Namespace, cases: list[Case]) -> Generator[R
         with (running_lab(Path(scratch) / "cluster") as cluster, serving_folder(served) as url,
               (kept / "results.jsonl").open("w") as log):
             bench = Bench(cluster, Repository(served, url), arguments.folder, kept, tool(f"helm{arguments.helm}"),
-                          arguments.validate)
+                          arguments.validate, arguments.quick)
             for case in cases:
                 result = bench.measure(*case)
                 print(json.dumps(asdict(result)), file=log, flush=True)
@@ -240,8 +283,10 @@ def main() -> int:
     parser.add_argument("--helm", choices=["3", "4"], default="3", help="Helm's major version; by default 3")
     parser.add_argument("--validate", action="store_true",
                         help="leave Helm's OpenAPI validation on in the real upgrade, which is much slower")
+    parser.add_argument("--quick", action="store_true",
+                        help="leave out the real upgrade after a permit with no warning, which may hide a wrong permit")
     parser.add_argument("--results", metavar="DIR", type=Path,
-                        help="keep each report here, and a line for each upgrade in results.jsonl")
+                        help="keep each plan's text and reports here, and a line for each upgrade in results.jsonl")
     arguments = parser.parse_intermixed_args()
     if not arguments.folder.is_dir():
         parser.error(f"{arguments.folder} is not a folder")
@@ -262,7 +307,7 @@ def main() -> int:
     except KeyboardInterrupt:
         print(f"stopped after {len(results)} of {len(cases)} upgrades")
     finally:
-        print("", *(f"{name:40}{count:6g}" for name, count in counts(results)), sep="\n")
+        print("", *(f"{name:40}{count:6g}" for name, count in counts(results)), "", *shares(results), sep="\n")
     return int(len(results) < len(cases) or any(result.wrong for result in results))
 
 

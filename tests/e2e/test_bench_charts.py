@@ -13,6 +13,7 @@ HOOK = edited(objects.job("migrate"), Put("metadata.annotations", {"helm.sh/hook
 READER = objects.role("reader", objects.grant(["get"], ["pods"]), kind="ClusterRole")
 CLAIM = objects.resource("v1", "PersistentVolumeClaim", "data", spec={
     "accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}})
+DRAWN = objects.resource("v1", "Secret", "drawn", stringData={"token": "{{ randAlphaNum 16 }}"})
 SIZED = objects.config_map("sized", size="{{ .Values.size }}", owner='{{ required "no owner" .Values.owner }}')
 
 
@@ -36,6 +37,29 @@ def test_each_pair_is_upgraded_both_ways_and_compared_with_what_happened(tmp_pat
     assert [(result["new"], result["verdict"], "Sideways" in result["failure"]) for result in refused] == [
         ("1.11.0", "hold", True)] * 2
     assert ["by", "upgrade-fails", "2"] in [line.split() for line in done.stdout.splitlines()]
+    assert ": upgrade-fails: " in done.stdout.splitlines()[-1]
+
+
+def test_a_quick_run_counts_warnings_and_really_upgrades_only_where_there_is_a_finding(tmp_path):
+    def publish(version, *templates):
+        pack(write_chart(tmp_path / version, "tiny", version, templates), "tiny", tmp_path / f"tiny-{version}.tgz")
+
+    publish("1.0.0", objects.config_map("plain", size="1"))
+    publish("1.1.0", objects.config_map("plain", size="2"), DRAWN)
+    publish("1.2.0", objects.config_map("plain", size="2"), DRAWN)
+
+    done = run(sys.executable, ROOT / "bench" / "charts.py", tmp_path, "--mode", "plain", "--quick",
+               "--results", tmp_path / "results")
+
+    quiet, warned = map(json.loads, (tmp_path / "results" / "results.jsonl").read_text().splitlines())
+    assert (quiet["upgraded"], quiet["warnings"], quiet["changes"]) == (False, [], [])
+    assert (warned["verdict"], warned["harm"]) == ("permit", ["Secret drawn has another token"])
+    [warning] = warned["warnings"]
+    assert "drawn" in (tmp_path / "results" / "tiny-1.1.0-1.2.0-plain" / "report.txt").read_text()
+    counts = " ".join(done.stdout.split())
+    assert "that were only planned 1" in counts
+    assert f"upgrades with any warning 1 by {warning['rule']} 1" in counts
+    assert "held: 0 of 2 (0.0%)" in counts and "with any warning: 1 of 2 (50.0%)" in counts
 
 
 def test_a_change_that_is_missed_or_made_up_is_a_mismatch():
