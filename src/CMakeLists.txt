@@ -20,16 +20,18 @@ driftgate_folder(cronjob IN chart USES base merge redact shell model kube helm s
 driftgate_folder(line IN chart USES base redact net model kube helm source)
 driftgate_folder(predict USES base merge redact model kube helm chart source)
 driftgate_folder(traffic IN predict USES netpol model kube predict)
-driftgate_folder(rules IN predict USES base merge model kube helm predict traffic)
+driftgate_folder(world IN predict USES base redact model kube predict)
+driftgate_folder(rules IN predict USES base merge model kube helm predict traffic world)
 file(GLOB checks CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} checks/*)
 foreach(check IN LISTS checks)
-  driftgate_folder(${check} IN checks USES base merge redact net netpol model kube helm chart predict traffic rules)
+  driftgate_folder(${check} IN checks USES base merge redact net netpol model kube helm chart predict traffic world
+                   rules)
 endforeach()
-driftgate_folder(plan USES base merge redact model kube helm chart source cronjob line predict rules ${checks})
+driftgate_folder(plan USES base merge redact model kube helm chart source cronjob line predict world rules ${checks})
 driftgate_folder(report IN plan USES base redact netpol model)
 driftgate_folder(query IN plan USES base model kube chart source traffic plan report)
 driftgate_folder(reconcile IN cli USES base merge redact net model kube source predict plan report)
-driftgate_folder(adopt USES base merge redact kube helm chart predict rules plan checks/patches)
+driftgate_folder(adopt USES base merge redact model kube helm chart predict rules plan checks/patches)
 driftgate_folder(cli USES base redact model kube helm line plan report query reconcile adopt)
 
 target_link_libraries(base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads

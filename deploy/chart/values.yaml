@@ -14,7 +14,8 @@ mode: enforce
 identity: upgrader
 
 # Lets the upgrader's account, and so driftgate, read NetworkPolicies, namespaces, webhooks, Services,
-# EndpointSlices, CustomResourceDefinitions, PriorityClasses and RuntimeClasses across the cluster.
+# EndpointSlices, CustomResourceDefinitions, APIServices, nodes, PriorityClasses, RuntimeClasses, and the routes and
+# autoscalers of other projects across the cluster.
 clusterReader:
   enabled: false
 

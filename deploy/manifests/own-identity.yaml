@@ -120,7 +120,7 @@ rules:
     verbs: [get, patch]
   # What an upgrade can harm, or be refused by, beside the release's own objects.
   - apiGroups: [""]
-    resources: [limitranges, pods, resourcequotas, services]
+    resources: [limitranges, persistentvolumeclaims, pods, resourcequotas, services]
     verbs: [list]
   # In a Role this is the namespace itself, whose labels say what Pod Security enforces.
   - apiGroups: [""]
@@ -132,8 +132,11 @@ rules:
   - apiGroups: [batch]
     resources: [cronjobs]
     verbs: [list]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list]
   - apiGroups: [networking.k8s.io]
-    resources: [networkpolicies]
+    resources: [ingresses, networkpolicies]
     verbs: [list]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

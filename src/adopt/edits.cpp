@@ -164,22 +164,6 @@ void put_at(Json& root, const merge::Path& path, const Json& value) {
   root = list;
 }
 
-Image parse_image(std::string reference) {
-  const auto take_after = [&](size_t mark) {
-    if (mark == std::string::npos) return std::string();
-    std::string taken = reference.substr(mark + 1);
-    reference.erase(mark);
-    return taken;
-  };
-  Image image;
-  image.digest = take_after(reference.find('@'));
-  image.tag = take_after(reference.find(':', reference.rfind('/') + 1));
-  const std::string first = reference.substr(0, reference.find('/'));
-  if (first != reference && (contains_any(first, {".", ":"}) || first == "localhost")) image.registry = first;
-  image.path = reference.substr(image.registry.empty() ? 0 : first.size() + 1);
-  return image;
-}
-
 Distance distance_to(const Json& wanted, const Json& value, const std::string& name) {
   const Atoms ours = atoms_of(wanted, name);
   const Atoms theirs = atoms_of(value, name);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "merge/difference.hpp"
+#include "model/image.hpp"
 
 namespace driftgate::adopt {
 
@@ -32,16 +33,6 @@ Json with_edit(const Json& base, const Json& from, const Json& edited, const mer
 
 /// Null removes it. Makes the maps and lists that lead there.
 void put_at(Json& root, const merge::Path& path, const Json& value);
-
-struct Image {
-  std::string registry;
-  std::string path;
-  std::string tag;
-  std::string digest;
-
-  std::string repository() const { return registry.empty() ? path : registry + "/" + path; }
-};
-Image parse_image(std::string reference);
 
 /// How far a value is from the wanted one, in leaves, elements, lines and parts of an image. Order does not count.
 struct Distance {

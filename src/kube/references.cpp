@@ -11,7 +11,8 @@ bool is_provided_by_cluster(const ObjectRef& ref) {
 
 class ReferenceCollector {
  public:
-  explicit ReferenceCollector(const Json& object) : object_(object), home_(reference_to(object).namespace_name) {}
+  ReferenceCollector(const Json& object, bool with_optional)
+      : object_(object), home_(reference_to(object).namespace_name), with_optional_(with_optional) {}
 
   std::vector<Reference> collect() && {
     if (reference_to(object_).is("", "ServiceAccount")) add_pull_secrets(object_, "");
@@ -51,7 +52,7 @@ class ReferenceCollector {
 
   /// `source` has a name, and may have a key or items.
   void add_source(const char* kind, const Json& source, const std::string& path) {
-    if (flag_at(source, {"optional"})) return;
+    if (flag_at(source, {"optional"}) && !with_optional_) return;
     const ObjectRef to{"v1", kind, home_, text_at(source, {source.contains("secretName") ? "secretName" : "name"})};
     if (list_at(source, {"items"}).empty()) add({to, text_at(source, {"key"}), path});
     for (const Json& item : list_at(source, {"items"})) add({to, text_at(item, {"key"}), path});
@@ -87,13 +88,16 @@ class ReferenceCollector {
 
   const Json& object_;
   std::string home_;
+  bool with_optional_;
   Strings mounted_;
   std::vector<Reference> found_;
 };
 
 }  // namespace
 
-std::vector<Reference> required_references(const Json& object) { return ReferenceCollector(object).collect(); }
+std::vector<Reference> required_references(const Json& object) { return ReferenceCollector(object, false).collect(); }
+
+std::vector<Reference> all_references(const Json& object) { return ReferenceCollector(object, true).collect(); }
 
 Strings data_keys(const Json& object) {
   Strings keys;

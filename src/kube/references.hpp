@@ -17,6 +17,8 @@ struct Reference {
 /// What a workload's pod template names, each once, and a ServiceAccount's pull secrets. It leaves out what is
 /// optional, and what Kubernetes itself provides.
 std::vector<Reference> required_references(const Json& object);
+/// The same, with what is optional.
+std::vector<Reference> all_references(const Json& object);
 
 /// The keys of a Secret or a ConfigMap.
 Strings data_keys(const Json& object);

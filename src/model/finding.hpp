@@ -103,6 +103,12 @@ struct BasicFinding {
   bool is_keyed = false;  ///< Its id takes in an object's uid, so that no value can be guessed from it.
   std::string former_id;  ///< The id without that key, which an acceptance may name too.
 
+  // Only of a Draft.
+  bool is_removal = false;  ///< A person may have asked for it: nothing is lost but what they took away.
+  Strings causes;           ///< The changes that it follows from, as `change_at` names them.
+  Strings covers;           ///< The changes that it tells of. A finding that follows from one is folded into it,
+  Words effect;             ///< and then this is all that is said of that finding.
+
   /// Whether it keeps the verdict from being a permit.
   bool blocks() const { return action <= Action::kUnknown; }
 };
@@ -116,6 +122,11 @@ using Finding = BasicFinding<std::string>;
 /// For Screened. All the words of a Finding, such as one from a stored report, count as foreign.
 template <typename Words>
 Finding redacted(const BasicFinding<Words>& raw, const redact::Redactor& redactor, redact::Reader reader);
+
+/// Names a change to that field and all within it, or with no path, to the whole object.
+inline std::string change_at(const ObjectRef& object, const std::string& path = "") {
+  return object.identity() + " " + path;
+}
 
 /// A finding with the rule's default action. Its id changes with the object, the path and `content`.
 Draft make_finding(const Rule& rule, const std::optional<ObjectRef>& object, const Text& path,

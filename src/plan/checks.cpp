@@ -5,6 +5,7 @@
 #include "checks/network/check.hpp"
 #include "checks/patches/check.hpp"
 #include "checks/rights/check.hpp"
+#include "checks/services/check.hpp"
 #include "checks/values/check.hpp"
 #include "checks/versions/check.hpp"
 #include "checks/workloads/check.hpp"
@@ -12,9 +13,9 @@
 namespace driftgate::plan {
 
 std::vector<rules::Check> all_checks() {
-  return {checks::failures::failures_check(), checks::patches::patches_check(),     checks::network::network_check(),
-          checks::rights::rights_check(),     checks::workloads::workloads_check(), checks::values::values_check(),
-          checks::losses::losses_check(),     checks::versions::versions_check()};
+  return {checks::failures::failures_check(), checks::patches::patches_check(), checks::services::services_check(),
+          checks::network::network_check(),   checks::rights::rights_check(),   checks::workloads::workloads_check(),
+          checks::values::values_check(),     checks::losses::losses_check(),   checks::versions::versions_check()};
 }
 
 Rules all_rules() { return rules::declared_rules(); }

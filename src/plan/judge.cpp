@@ -3,6 +3,7 @@
 #include "plan/assemble.hpp"
 #include "plan/gate.hpp"
 #include "plan/settling.hpp"
+#include "plan/wishes.hpp"
 #include "rules/blind_spots.hpp"
 #include "rules/commands.hpp"
 
@@ -46,6 +47,7 @@ Evidence gather(const Scenario& scenario, rules::Lookups& lookups) {
     evidence.remarks.attempt(
         [&] { evidence.facts[i] = evidence.checks[i].gather(scenario, lookups, evidence.remarks); });
   }
+  append(evidence.remarks.errors, lookups.worlds(scenario).neighbours.take_faults());
   if (!scenario.remarks.blind_spots.empty() || !evidence.remarks.blind_spots.empty())
     evidence.remarks.attempt([&] { evidence.caller = lookups.accounts.caller(); });
   return evidence;
@@ -65,7 +67,8 @@ rules::Outcome run_rules(const rules::Context& context, const Evidence& evidence
   return outcome;
 }
 
-Judgement judge(const rules::Context& context, const Evidence& evidence, const Foresight& foresee) {
+Judgement judge(const rules::Context& context, const Evidence& evidence, const Foresight& foresee,
+                const Baseline& baseline) {
   const auto& [scenario, policy, state, redactor] = context;
   rules::Outcome outcome = run_rules(context, evidence);
   std::vector<std::pair<UpgradeFlags, const rules::Future*>> foreseen;
@@ -81,9 +84,11 @@ Judgement judge(const rules::Context& context, const Evidence& evidence, const F
     outcome.remarks.attempt([&] { evidence.checks[i].amend(context, evidence.facts[i], futures, outcome); });
   }
 
+  name_wishes(outcome.findings, [&] { return baseline(outcome.remarks); });
+
   const rules::Future own{.findings = outcome.findings, .errors = scenario.remarks.errors + outcome.remarks.errors};
+  settle_actions(context, outcome.findings);
   for (Draft& finding : outcome.findings) {
-    settle_action(context, finding);
     if (finding.action != Action::kInfo) vouch_for_remedies(context, own, future_of, finding);
   }
   merge_warnings(outcome.findings);

@@ -21,13 +21,17 @@ rules::Outcome run_rules(const rules::Context& context, const Evidence& evidence
 /// Predicts and judges a proposal. Null where it cannot, and the remarks then say why.
 using Foresight = std::function<const rules::Future*(const UpgradeFlags&, Remarks&)>;
 
+/// The same for the upgrade without the values that its line changes. Null too where it changes none.
+using Baseline = std::function<const rules::Future*(Remarks&)>;
+
 struct Judgement {
   Plan plan;
   std::vector<StateEdit> edits;
 };
 
 /// Runs every rule, applies the policy and the acceptances, and decides the verdict.
-Judgement judge(const rules::Context& context, const Evidence& evidence, const Foresight& foresee);
+Judgement judge(const rules::Context& context, const Evidence& evidence, const Foresight& foresee,
+                const Baseline& baseline);
 
 Draft held_by_hand(const Subject& subject, const Signature& hold, Time now);
 

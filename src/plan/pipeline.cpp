@@ -4,6 +4,7 @@
 #include "plan/changes.hpp"
 #include "plan/not_predicted.hpp"
 #include "plan/stored.hpp"
+#include "plan/wishes.hpp"
 
 namespace driftgate::plan {
 
@@ -74,7 +75,7 @@ Evidence Pipeline::gather_evidence() {
 
 Judgement Pipeline::judge_by_policy(const Evidence& evidence) {
   return judge({planned_.scenario, planned_.policy, planned_.state, planned_.redactor}, evidence,
-               std::bind_front(&Pipeline::foresee_proposal, this));
+               std::bind_front(&Pipeline::foresee_proposal, this), std::bind_front(&Pipeline::foresee_baseline, this));
 }
 
 void Pipeline::decide(const Evidence& evidence) {
@@ -115,15 +116,25 @@ const rules::Future& Pipeline::foresee(const std::function<predict::Target()>& t
   return future;
 }
 
-/// A Foresight. Each proposal is worked out once.
 const rules::Future* Pipeline::foresee_proposal(const UpgradeFlags& flags, Remarks& remarks) {
+  return foresee_variant({flags}, "an upgrade that a remedy suggests", remarks);
+}
+
+const rules::Future* Pipeline::foresee_baseline(Remarks& remarks) {
+  const auto variant = lookups_ ? without_wishes(lookups_->inputs) : std::nullopt;
+  return variant ? foresee_variant(*variant, "whether the line asks for what it removes", remarks) : nullptr;
+}
+
+/// Each is worked out once.
+const rules::Future* Pipeline::foresee_variant(const predict::Variant& variant, const std::string& purpose,
+                                               Remarks& remarks) {
   if (!lookups_) return nullptr;
-  auto known = std::ranges::find_if(proposals_, [&](const auto& proposal) { return proposal.first == flags; });
-  if (known == proposals_.end())
-    known = proposals_.emplace(known, flags, &foresee([&] { return predictor_->next({flags}); }));
+  auto known = std::ranges::find_if(variants_, [&](const auto& earlier) { return earlier.first == variant; });
+  if (known == variants_.end())
+    known = variants_.emplace(known, variant, &foresee([&] { return predictor_->next(variant); }));
   const rules::Future& future = *known->second;
   for (const Error& error : future.errors)
-    remarks.cannot_check("an upgrade that a remedy suggests", error, planned_.redactor.error_line(error.cause()));
+    remarks.cannot_check(purpose, error, planned_.redactor.error_line(error.cause()));
   return future.scenario.is_predicted ? &future : nullptr;
 }
 

@@ -54,6 +54,8 @@ class Pipeline {
   void decide(const Evidence& evidence);
   Judgement judge_by_policy(const Evidence& evidence);
   const rules::Future* foresee_proposal(const UpgradeFlags& flags, Remarks& remarks);
+  const rules::Future* foresee_baseline(Remarks& remarks);
+  const rules::Future* foresee_variant(const predict::Variant& variant, const std::string& purpose, Remarks& remarks);
 
   kube::Cluster& cluster_;
   chart::Downloads& downloads_;
@@ -65,7 +67,7 @@ class Pipeline {
   std::optional<predict::Predictor> predictor_;
   std::optional<rules::Lookups> lookups_;  ///< Unset where there is nothing to judge.
   std::list<rules::Future> futures_;
-  std::vector<std::pair<UpgradeFlags, const rules::Future*>> proposals_;
+  std::vector<std::pair<predict::Variant, const rules::Future*>> variants_;
 };
 
 }  // namespace driftgate::plan

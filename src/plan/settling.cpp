@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "plan/wishes.hpp"
 #include "rules/commands.hpp"
 
 namespace driftgate::plan {
@@ -34,11 +35,52 @@ void apply_acceptances(const rules::Context& context, Draft& finding) {
   }
 }
 
-/// What would block another upgrade, under the same policy and acceptances.
-Drafts holds_among(const rules::Context& context, Drafts findings) {
-  for (Draft& finding : findings) {
-    settle_action(context, finding);
+/// A patch tells of its own field.
+Strings covered_by(const Draft& finding) {
+  return finding.patch && finding.object ? Strings{change_at(*finding.object, finding.path.raw())} : finding.covers;
+}
+
+/// Whether `lead` tells of all that leads to `finding`, and is no easier to pass.
+bool explains(const Draft& lead, const Draft& finding) {
+  const bool was_decided = lead.blocks() || lead.acceptance;
+  if (&lead == &finding || lead.action == Action::kInfo || (finding.blocks() && !was_decided)) return false;
+  const auto overlaps = [](const std::string& one, const std::string& other) {
+    return one.starts_with(other) || other.starts_with(one);
+  };
+  return std::ranges::any_of(covered_by(lead), [&](const std::string& covered) {
+    return std::ranges::any_of(finding.causes, std::bind_front(overlaps, covered));
+  });
+}
+
+/// One cause gives one finding, which begins with what follows from it. A finding that a policy names stays by itself.
+void fold_effects(Drafts& findings) {
+  std::map<std::string, Texts> effects;  // By the id of the finding that tells them.
+  for (auto finding = findings.begin(); finding != findings.end();) {
+    const auto lead = finding->causes.empty() || !finding->policy_reason.empty()
+                          ? findings.end()
+                          : std::ranges::find_if(findings, [&](const Draft& one) { return explains(one, *finding); });
+    if (lead == findings.end()) {
+      ++finding;
+      continue;
+    }
+    append(effects[lead->id], effects[finding->id]);
+    if (!finding->effect.empty()) effects[lead->id].push_back(finding->effect);
+    finding = findings.erase(finding);
   }
+  for (Draft& finding : findings) {
+    if (const Texts& own = effects[finding.id]; !own.empty()) {
+      finding.summary = own.front() + ". " + finding.summary;
+      for (const Text& more : std::span(own).subspan(1)) finding.detail += " " + more + ".";
+    }
+  }
+}
+
+/// What would block another upgrade, under the same policy, acceptances and wishes.
+Drafts holds_among(const rules::Context& context, Drafts findings, const Drafts& own) {
+  std::erase_if(findings, [&](const Draft& finding) {
+    return std::ranges::any_of(own, [&](const Draft& same) { return same.id == finding.id && is_wish(same); });
+  });
+  settle_actions(context, findings);
   std::erase_if(findings, [](const Draft& finding) { return !finding.blocks(); });
   return findings;
 }
@@ -67,6 +109,11 @@ void settle_action(const rules::Context& context, Draft& finding) {
   apply_acceptances(context, finding);
 }
 
+void settle_actions(const rules::Context& context, Drafts& findings) {
+  for (Draft& finding : findings) settle_action(context, finding);
+  fold_effects(findings);
+}
+
 void vouch_for_remedies(const rules::Context& context, const rules::Future& own,
                         const std::function<const rules::Future*(const UpgradeFlags&)>& foresee, Draft& finding) {
   const UpgradeFlags& own_flags = context.scenario.subject.upgrade.flags;
@@ -84,7 +131,7 @@ void vouch_for_remedies(const rules::Context& context, const rules::Future& own,
     const rules::Future* future = is_blind ? nullptr : flags == own_flags ? &own : foresee(flags);
     if (remedy.must_lift && (future == nullptr || future->holds_too(finding))) continue;
     Texts others;
-    for (const Draft& other : future == nullptr ? Drafts() : holds_among(context, future->findings)) {
+    for (const Draft& other : future == nullptr ? Drafts() : holds_among(context, future->findings, own.findings)) {
       if (other.id != finding.id) others.push_back(other.summary);
     }
     finding.remedy.push_back(remedy);

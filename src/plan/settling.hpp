@@ -11,6 +11,9 @@ void key_id(const rules::Context& context, Draft& finding);
 /// Applies the policy and then the acceptances.
 void settle_action(const rules::Context& context, Draft& finding);
 
+/// That for each, and then a finding that follows from another is folded into it.
+void settle_actions(const rules::Context& context, Drafts& findings);
+
 /// Says beside each `helm upgrade` in a remedy what else that upgrade would do.
 void vouch_for_remedies(const rules::Context& context, const rules::Future& own,
                         const std::function<const rules::Future*(const UpgradeFlags&)>& foresee, Draft& finding);

@@ -125,7 +125,12 @@ void ObjectGatherer::add_hooks(const helm::Manifest& target) {
     const std::string identity = reference_to(placed).identity();
     if (const auto place = places_.find(identity); place != places_.end()) {
       redactor_.learn_object(placed);
-      add_turns(hook, placed, scenario_.objects[place->second]);
+      ReleaseObject& known = scenario_.objects[place->second];
+      if (returns_as_hook(known, hook)) {
+        turn_into_hook(hook, placed, known);
+      } else {
+        add_turns(hook, placed, known);
+      }
       continue;
     }
     ReleaseObject& object = object_for(placed);

@@ -50,6 +50,19 @@ void add_turns(const helm::Hook& hook, const Json& copy, ReleaseObject& object) 
   std::ranges::stable_sort(object.turns, {}, &Turn::phase);
 }
 
+bool returns_as_hook(const ReleaseObject& object, const helm::Hook& hook) {
+  return object.target.is_null() && object.turns.empty() && is_listed("post-upgrade", hook.events) &&
+         object.ref.kind != "CustomResourceDefinition";
+}
+
+void turn_into_hook(const helm::Hook& hook, const Json& copy, ReleaseObject& object) {
+  add_turns(hook, nullptr, object);
+  object.turns.back().deletes_before |=
+      text_at(object.live, {"metadata", "annotations", "helm.sh/resource-policy"}) != "keep";
+  object.hook = HookFacts{.replaces = object.turns.front().deletes_before, .has_run = true};
+  object.target = copy;
+}
+
 bool is_also_a_hook(const ReleaseObject& object) {
   return !object.hook &&
          std::ranges::any_of(object.turns, [](const Turn& turn) { return turn.phase != Phase::kManifest; });

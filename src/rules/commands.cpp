@@ -69,6 +69,11 @@ void offer_a_value(const Scenario& scenario, const Text& label, const Text& lead
           : way("", "and if that permits:", upgrade_command(scenario, nullptr, value)));
 }
 
+void keep_or_let_go(const Scenario& scenario, const Text& lead, Draft& finding) {
+  offer_a_value(scenario, "Fix it", lead, finding);
+  finding.remedy.push_back(way("Let it go", accept_command(scenario, finding)));
+}
+
 Commands kubectl_on(const Scenario& scenario, const std::string& verb, const ObjectRef& ref, const Strings& extra) {
   Strings words = {"kubectl", verb,
                    lowercase(ref.kind) + (ref.group().empty() ? "" : "." + ref.group()) + "/" + ref.name};

@@ -37,6 +37,10 @@ inline void with_new_defaults(UpgradeFlags& flags) { flags.values_mode = ValuesM
 /// has `blanks`: more words, which the user has to fill in.
 Commands upgrade_command(const Scenario& scenario, const FlagChange& change = nullptr, const Strings& blanks = {});
 
+/// The usual two ways out of a loss: a value or a chart version that avoids it, which `lead` describes, or to accept
+/// it.
+void keep_or_let_go(const Scenario& scenario, const Text& lead, Draft& finding);
+
 /// For a trait of the chart that would hold every version: the narrowest policy rule that makes it a warning.
 Way policy_remedy(const Draft& finding);
 

@@ -36,10 +36,11 @@ const predict::InstalledChart& Lookups::installed(Remarks& remarks) {
   return *installed_;
 }
 
-const kube::OutsidePods& Lookups::outside_pods(const Scenario& scenario, const std::string& namespace_name) {
-  if (!pods_.contains(namespace_name))
-    pods_[namespace_name] = kube::read_outside_pods(cluster, scenario, namespace_name);
-  return pods_[namespace_name];
+const world::Worlds& Lookups::worlds(const Scenario& scenario) {
+  if (!neighbours_) neighbours_ = std::make_unique<world::Neighbours>(cluster, redactor);
+  auto& known = worlds_[&scenario];
+  if (!known) known = std::make_unique<const world::Worlds>(scenario, *neighbours_);
+  return *known;
 }
 
 }  // namespace driftgate::rules

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "kube/pods.hpp"
 #include "model/state.hpp"
 #include "predict/account.hpp"
 #include "predict/installed.hpp"
 #include "traffic/networks.hpp"
+#include "world/world.hpp"
 
 namespace driftgate::rules {
 
@@ -16,7 +16,8 @@ struct Lookups {
   /// Null where no connection is at stake, unless they are wanted `always`; and where that is an error.
   std::shared_ptr<const traffic::Networks> networks(const Scenario& scenario, Remarks& remarks, bool always = false);
 
-  const kube::OutsidePods& outside_pods(const Scenario& scenario, const std::string& namespace_name);
+  /// A question to them may read from the cluster, so it is asked in `gather`.
+  const world::Worlds& worlds(const Scenario& scenario);
 
   /// The inputs must have charts.
   const predict::InstalledChart& installed(Remarks& remarks);
@@ -35,7 +36,8 @@ struct Lookups {
   std::list<traffic::Surroundings> surroundings_;  ///< The last counts; earlier Networks refer to the others.
   std::map<const Scenario*, std::shared_ptr<const traffic::Networks>> networks_;
   std::optional<predict::InstalledChart> installed_;
-  std::map<std::string, kube::OutsidePods> pods_;
+  std::unique_ptr<world::Neighbours> neighbours_;
+  std::map<const Scenario*, std::unique_ptr<const world::Worlds>> worlds_;
 };
 
 }  // namespace driftgate::rules

@@ -1,9 +1,14 @@
 #include "traffic/surroundings.hpp"
 
-#include "kube/pods.hpp"
-
 namespace driftgate::traffic {
 namespace {
+
+/// By API version and plural.
+constexpr auto kWorkloadKinds = std::to_array<std::pair<const char*, const char*>>({{"apps/v1", "deployments"},
+                                                                                    {"apps/v1", "statefulsets"},
+                                                                                    {"apps/v1", "daemonsets"},
+                                                                                    {"batch/v1", "cronjobs"},
+                                                                                    {"v1", "pods"}});
 
 using Namespaces = std::set<std::string>;
 using Kind = std::pair<const char*, const char*>;
@@ -176,8 +181,8 @@ class SurroundingsReader {
 
   void add_workloads(const std::string& namespace_name) {
     std::vector<kube::ListRequest> requests;
-    requests.reserve(kube::kWorkloadKinds.size());
-    for (const auto& [api_version, plural] : kube::kWorkloadKinds) {
+    requests.reserve(kWorkloadKinds.size());
+    for (const auto& [api_version, plural] : kWorkloadKinds) {
       requests.push_back(list_of(api_version, plural, namespace_name));
     }
     const std::vector<bool> seen = add_all(requests);

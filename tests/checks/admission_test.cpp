@@ -65,7 +65,7 @@ TEST_CASE("a Pod Security warning is a refusal only at a level that the namespac
       {"", "restricted", "", on_host, "admitted"},
       {"privileged", "restricted", "", on_host, "admitted"},
       {"baseline", "restricted", "", restricted, "admitted"},
-      {"baseline", "restricted", "", on_host, "refused"},
+      {"baseline", "restricted", "hostNetwork: true", on_host, "refused"},
       {"baseline", "restricted", "volumes: [{name: v, hostPath: {path: /}}]", restricted, "refused"},
       {"baseline", "restricted", "containers: [{securityContext: {capabilities: {add: [NET_ADMIN]}}}]", restricted,
        "refused"},
@@ -129,9 +129,11 @@ TEST_CASE("a webhook on pods that does not answer is unknown where pods start") 
   const net::HttpResponse down = refusal_of(500, R"(Internal error occurred: failed calling webhook "mesh")");
   Json idle = workload_with("", "image: b");
   idle["spec"]["replicas"] = 0;
+  Json idle_on_new_image = idle;
+  idle_on_new_image["spec"]["template"]["spec"]["containers"][0]["image"] = "c";
   check_rows({{"a new image", changing(workload_with(""), workload_with("", "image: b"), down), kBlind},
               {"the same pods", changing(workload_with(""), workload_with(""), down), "permit"},
-              {"no replicas", changing(workload_with(""), idle, down), "permit"}});
+              {"no replicas", changing(idle, idle_on_new_image, down), "permit"}});
 }
 
 TEST_CASE("without the right to try a pod, a webhook's Service shows that it is down") {

@@ -13,7 +13,7 @@ Json widget_crd(const std::string& properties) {
           "}}]}");
 }
 
-Case dropping(const Json& object) { return Case().changes(object, nullptr); }
+Case dropping(const Json& object) { return Case().changes(object, nullptr).keeps(workload_with("", "", "DaemonSet")); }
 
 /// The key `password` changes. The chart renders it as `first`, and then as `second`.
 Case drawing(const std::string& first, const std::string& second, const std::string& pod) {
@@ -88,7 +88,8 @@ TEST_CASE("secret-regenerated holds where stored data may want a value that is d
   check_rows(
       {{"random", drawing("abc", "xyz", storage).keeps(claim), "hold secret-regenerated:hold"},
        {"no storage", drawing("abc", "xyz", ""), "permit secret-regenerated:warn"},
-       {"changed on purpose", drawing("abc", "abc", storage).keeps(claim), "permit"},
+       {"changed on purpose", drawing("abc", "abc", storage).keeps(claim), "permit secret-regenerated:warn"},
+       {"and with no storage", drawing("abc", "abc", ""), "permit"},
        {"only a new salt", drawing("me:$2a$10$abc", "me:$2a$10$xyz", storage).keeps(claim), "permit"},
        {"only the time", drawing("1970-01-01 00:00:01", "1970-01-01 00:00:02", storage).keeps(claim), "permit"}});
 }

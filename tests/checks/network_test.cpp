@@ -45,34 +45,6 @@ TEST_CASE("an upgrade that bears on no connection reads no object") {
   for (const std::string& request : upgrade.server->asked) CHECK(request.ends_with("/v1"));
 }
 
-TEST_CASE("service-unbacked holds where a Service that works would lose its pods or its named port") {
-  const auto service = [](const std::string& app) {
-    return object_of_kind("Service", "web",
-                          "spec: {selector: {app: " + app + "}, ports: [{port: 80, targetPort: http}]}");
-  };
-  const auto naming = [](const std::string& port) {
-    return workload_with("", "ports: [{name: " + port + ", containerPort: 8080}]");
-  };
-  const Json other =
-      object_of_kind("Pod", "other", "metadata: {labels: {app: api}}, spec: {containers: [{ports: [{name: http}]}]}");
-  const char* holds = "hold service-unbacked:hold";
-  check_rows(
-      {{"another selector", Case().keeps(naming("http")).changes(service("web"), service("api")), holds},
-       {"that finds other pods", Case().keeps(naming("http")).changes(service("web"), service("api")).beside(other),
-        "permit"},
-       {"none today either", Case().keeps(naming("http")).changes(service("db"), service("api")), "permit"},
-       {"the port is renamed", Case().changes(naming("http"), naming("web")).keeps(service("web")), holds},
-       {"and the Service's number changes",
-        Case()
-            .changes(naming("http"), naming("web"))
-            .changes(service("web"),
-                     object_of_kind("Service", "web",
-                                    "spec: {selector: {app: web}, ports: [{port: 81, targetPort: http}]}")),
-        holds},
-       {"under someone else's Service", Case().changes(naming("http"), naming("web")).beside(service("web")), holds},
-       {"it did not resolve before", Case().changes(naming("www"), naming("web")).keeps(service("web")), "permit"}});
-}
-
 TEST_CASE("port-blocked holds where a port moves out of what a policy lets in") {
   const auto moving = [] {
     return Case().changes(workload_with("", "ports: [{name: http, containerPort: 8080}]"),

@@ -78,17 +78,19 @@ plan::Judgement Case::judgement() {
   kube::Cluster cluster(api);
   predict::Accounts accounts(api);
   rules::Lookups lookups{cluster, inputs, accounts, policy, state, redactor, render};
-  return plan::judge({scenario, policy, state, redactor}, plan::gather(scenario, lookups),
-                     [&](const UpgradeFlags& flags, Remarks& remarks) -> const rules::Future* {
-                       if (!future) return nullptr;
-                       future->scenario.subject.upgrade.flags = flags;
-                       const rules::Outcome found = plan::run_rules({future->scenario, policy, state, redactor},
-                                                                    plan::gather(future->scenario, lookups));
-                       future->findings = found.findings;
-                       future->errors = found.remarks.errors;
-                       future->networks = lookups.networks(future->scenario, remarks);
-                       return &*future;
-                     });
+  return plan::judge(
+      {scenario, policy, state, redactor}, plan::gather(scenario, lookups),
+      [&](const UpgradeFlags& flags, Remarks& remarks) -> const rules::Future* {
+        if (!future) return nullptr;
+        future->scenario.subject.upgrade.flags = flags;
+        const rules::Outcome found =
+            plan::run_rules({future->scenario, policy, state, redactor}, plan::gather(future->scenario, lookups));
+        future->findings = found.findings;
+        future->errors = found.remarks.errors;
+        future->networks = lookups.networks(future->scenario, remarks);
+        return &*future;
+      },
+      [&](Remarks& /*remarks*/) { return baseline ? &*baseline : nullptr; });
 }
 
 std::string Case::outcome() {

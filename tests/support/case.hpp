@@ -48,7 +48,8 @@ struct Case {
   Policy policy = default_policy();
   std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
   rules::Lookups::RenderFunction render;
-  std::optional<rules::Future> future;  ///< Of any proposal.
+  std::optional<rules::Future> future;    ///< Of any proposal.
+  std::optional<rules::Future> baseline;  ///< Of the upgrade without the values that its line changes.
 };
 
 /// A row of a rule's table.

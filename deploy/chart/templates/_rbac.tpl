@@ -59,7 +59,7 @@ subjects:
 {{- define "driftgate.rules.neighbours" -}}
 # What an upgrade can harm, or be refused by, beside the release's own objects.
 - apiGroups: [""]
-  resources: [limitranges, pods, resourcequotas, services]
+  resources: [limitranges, persistentvolumeclaims, pods, resourcequotas, services]
   verbs: [list]
 # In a Role this is the namespace itself, whose labels say what Pod Security enforces.
 - apiGroups: [""]
@@ -71,8 +71,11 @@ subjects:
 - apiGroups: [batch]
   resources: [cronjobs]
   verbs: [list]
+- apiGroups: [autoscaling]
+  resources: [horizontalpodautoscalers]
+  verbs: [list]
 - apiGroups: [networking.k8s.io]
-  resources: [networkpolicies]
+  resources: [ingresses, networkpolicies]
   verbs: [list]
 {{- end }}
 
@@ -122,4 +125,27 @@ subjects:
 - apiGroups: [node.k8s.io]
   resources: [runtimeclasses]
   verbs: [get]
+# Whether a rollout can end.
+- apiGroups: [""]
+  resources: [nodes]
+  verbs: [list]
+# What else leads to a Service, or scales a workload.
+- apiGroups: [apiregistration.k8s.io]
+  resources: [apiservices]
+  verbs: [list]
+- apiGroups: [gateway.networking.k8s.io]
+  resources: [grpcroutes, httproutes]
+  verbs: [list]
+- apiGroups: [route.openshift.io]
+  resources: [routes]
+  verbs: [list]
+- apiGroups: [traefik.io]
+  resources: [ingressroutes]
+  verbs: [list]
+- apiGroups: [networking.istio.io]
+  resources: [virtualservices]
+  verbs: [list]
+- apiGroups: [keda.sh]
+  resources: [scaledobjects]
+  verbs: [list]
 {{- end }}

@@ -1,67 +1,12 @@
 #include "checks/losses/check.hpp"
-#include "kube/references.hpp"
 #include "predict/turns.hpp"
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
+#include "world/data.hpp"
+#include "world/workloads.hpp"
 
 namespace driftgate::checks::losses {
 namespace {
-
-constexpr size_t kMostDependents = 20;
-
-bool is_crd(const ObjectRef& ref) { return ref.is("apiextensions.k8s.io", "CustomResourceDefinition"); }
-
-/// What Kubernetes makes by itself in a namespace, or for another object that is counted in its own right.
-/// A claim counts whoever owns it.
-bool is_made_by_cluster(const ObjectRef& ref, const Json& item) {
-  return (!list_at(item, {"metadata", "ownerReferences"}).empty() && ref.kind != "PersistentVolumeClaim") ||
-         is_one_of(ref.kind, {"Event", "Endpoints", "Lease"}) ||
-         (ref.kind == "ServiceAccount" && ref.name == "default") ||
-         (ref.kind == "ConfigMap" && is_one_of(ref.name, {"kube-root-ca.crt", "openshift-service-ca.crt"})) ||
-         (ref.kind == "Secret" && ref.name.starts_with("default-token-"));
-}
-
-/// The kinds of object that go with a Namespace or a CRD.
-std::vector<ObjectRef> kinds_within(kube::Cluster& cluster, const ReleaseObject& holder) {
-  if (!is_crd(holder.ref)) return cluster.kinds_in(holder.ref.name);
-  for (const Json& version : list_at(holder.live, {"spec", "versions"})) {
-    const ObjectRef kind{text_at(holder.live, {"spec", "group"}) + "/" + text_at(version, {"name"}),
-                         text_at(holder.live, {"spec", "names", "kind"})};
-    if (flag_at(version, {"served"}) && cluster.serves(kind)) return {kind};
-  }
-  throw Error("the server does not serve its objects");
-}
-
-/// What the upgrade deletes in its own right does not count: that is judged by itself.
-Dependents contents_of(kube::Cluster& cluster, const Scenario& scenario, const ReleaseObject& holder,
-                       Remarks& remarks) {
-  Dependents found;
-  const auto list = [&](const ObjectRef& kind) {
-    const auto take = [&, kind](const Json& item) {
-      const ObjectRef ref{kind.api_version, kind.kind, reference_to(item).namespace_name, reference_to(item).name};
-      const ReleaseObject* own = scenario.find(ref);
-      const bool counts =
-          (own == nullptr || !own->is_removed()) && (is_crd(holder.ref) || !is_made_by_cluster(ref, item));
-      if (counts && found.names.size() < kMostDependents) found.names.push_back(ref.describe(kind.namespace_name));
-      return false;
-    };
-    return kube::ListRequest{cluster.collection_of(kind), kind.kind + " objects", true, take};
-  };
-  try {
-    std::vector<ObjectRef> kinds = kinds_within(cluster, holder);
-    std::erase_if(kinds, [](const ObjectRef& kind) { return kind.kind == "Event"; });
-    const auto lists = cluster.api().list_if_allowed(mapped(kinds, list));
-    Strings hidden;
-    for (size_t i = 0; i < kinds.size(); ++i) {
-      if (!lists[i]) hidden.push_back(kinds[i].kind);
-    }
-    if (!hidden.empty()) found.doubt = "no right to list " + some_names(hidden, 3);
-  } catch (const Error& error) {
-    found.doubt = as_message(error.cause());
-    if (error.is_fault()) remarks.errors.push_back(error);
-  }
-  return found;
-}
 
 std::string other_release_of(const Scenario& scenario, const Json& live) {
   const std::string name = text_at(live, {"metadata", "annotations", "meta.helm.sh/release-name"});
@@ -70,54 +15,152 @@ std::string other_release_of(const Scenario& scenario, const Json& live) {
   return name.empty() || is_ours ? "" : place + "/" + name;
 }
 
+Text claims_text(const Strings& claims) {
+  return (claims.size() == 1 ? "the claim " : "the claims ") + some_names(claims, 3);
+}
+
 /// What is lost with an object.
 struct Consequence {
   Text in_short;
   Text detail;
+  bool is_removal = false;  ///< No data is lost, and nothing that others use.
 };
 
-std::optional<Consequence> consequence_of(const Scenario& scenario, const ReleaseObject& object,
-                                          const Dependents* dependents) {
-  const Json& live = object.live;
-  const ObjectRef& ref = object.ref;
-  if (const std::string other = other_release_of(scenario, live); !other.empty()) {
-    return Consequence{"now of the release " + as_name(other),
-                       "That release has taken it over, but Helm deletes it all the same."};
+/// Works out what is lost with each object that Helm deletes.
+class Deletions {
+ public:
+  Deletions(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks)
+      : scenario_(scenario), lookups_(lookups), worlds_(lookups.worlds(scenario)), remarks_(remarks) {}
+
+  std::optional<Consequence> consequence_of(const ReleaseObject& object) {
+    if (const std::string other = other_release_of(scenario_, object.live); !other.empty() && object.is_removed()) {
+      return Consequence{"now of the release " + as_name(other),
+                         "That release has taken it over, but Helm deletes it all the same."};
+    }
+    if (object.is_removed() && !object.target.is_null()) {
+      return Consequence{"though the chart still has it",
+                         predict::is_also_a_hook(object)
+                             ? "The chart also renders it as a hook, which Helm deletes once it has run."
+                             : "Its apiVersion changes, and this Helm takes the old one for an object "
+                               "that the chart has dropped. Helm 4.1.1 does not."};
+    }
+    if (holds_others(object.ref)) return lost_contents(object);
+    if (auto data = lost_data(object)) return data;
+    if (object.ref.is("", "Service") && text_at(object.live, {"spec", "type"}) == "LoadBalancer") {
+      return Consequence{"a LoadBalancer", "Its external address is given up, and a new Service gets another.",
+                         object.is_removed()};
+    }
+    return world::is_gone(object) ? lost_work(object) : std::nullopt;
   }
-  if (!object.target.is_null()) {
-    return Consequence{"though the chart still has it",
-                       predict::is_also_a_hook(object)
-                           ? "The chart also renders it as a hook, which Helm deletes once it has run."
-                           : "Its apiVersion changes, and this Helm takes the old one for an object "
-                             "that the chart has dropped. Helm 4.1.1 does not."};
+
+ private:
+  std::optional<Consequence> lost_contents(const ReleaseObject& holder) {
+    const Contents contents = contents_of(lookups_.cluster, scenario_, holder, remarks_);
+    if (!contents.names.empty())
+      return Consequence{"with " + some_names(contents.names, 3), "All that it holds is deleted with it."};
+    if (contents.doubt.empty()) return std::nullopt;
+    return Consequence{"with all that it holds", "It could not be seen to be empty: " + contents.doubt + "."};
   }
-  if (ref.is("", "PersistentVolumeClaim") || ref.is("", "PersistentVolume")) {
-    const std::string size =
-        plain_text(ref.kind == "PersistentVolume" ? at(live, {"spec", "capacity", "storage"})
-                                                  : at(live, {"spec", "resources", "requests", "storage"}));
-    const std::string phase = lowercase(text_at(live, {"status", "phase"}));
-    return Consequence{as_name(size) + (phase.empty() ? "" : ", " + as_name(phase)),
-                       "Its data may be deleted with it."};
+
+  std::optional<Consequence> lost_data(const ReleaseObject& object) {
+    const Json& live = object.live;
+    if (object.ref.is("", "PersistentVolumeClaim") || object.ref.is("", "PersistentVolume")) {
+      const Json& sizes = object.ref.kind == "PersistentVolume" ? at(live, {"spec", "capacity"})
+                                                                : at(live, {"spec", "resources", "requests"});
+      const std::string phase = lowercase(text_at(live, {"status", "phase"}));
+      return Consequence{as_name(plain_text(at(sizes, {"storage"}))) + (phase.empty() ? "" : ", " + as_name(phase)),
+                         "Its data may be deleted with it."};
+    }
+    if (const Strings claims = world::claims_given_up(live, nullptr); !claims.empty()) {
+      return Consequence{"with " + claims_text(claims),
+                         "Its retention policy says whenDeleted: Delete, so their data goes too."};
+    }
+    if (const Strings claims = owned_claims(object); !claims.empty())
+      return Consequence{"with " + claims_text(claims), "Kubernetes deletes a claim together with its owner."};
+    if (!world::declares_data(live)) return std::nullopt;
+    return Consequence{"with storage", "Its operator may delete the data that it keeps for it."};
   }
-  if (const auto pod = kube::pod_of(live); pod && pod->has_storage && ref.is("apps", "StatefulSet")) {
-    return Consequence{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims."};
+
+  Strings owned_claims(const ReleaseObject& owner) {
+    const bool is_operated = world::may_be_operated(owner.ref);
+    // Hooks go in every upgrade, and roles and the like often.
+    if (!is_operated && (owner.hook || owner.ref.namespace_name.empty())) return {};
+    const world::Kinds kind = {{"v1", "PersistentVolumeClaim"}};
+    const std::string& place =
+        owner.ref.namespace_name.empty() ? scenario_.subject.namespace_name : owner.ref.namespace_name;
+    if (!owned_.contains(place)) {
+      auto& owned = owned_[place];
+      for (const Json* claim : worlds_.now.own() + worlds_.now.beside(kind, place)) {
+        // That of an ephemeral volume goes with its pod anyway.
+        const auto is_pod = [](const Json& one) { return text_at(one, {"kind"}) == "Pod"; };
+        if (text_at(*claim, {"kind"}) == kind.front().kind &&
+            std::ranges::none_of(list_at(*claim, {"metadata", "ownerReferences"}), is_pod))
+          owned[worlds_.deleted_with(*claim)].push_back(text_at(*claim, {"metadata", "name"}));
+      }
+    }
+    if (const auto missing = worlds_.missing(kind, place);
+        is_operated && !missing.empty() && !owner.hook && !world::declares_data(owner.live))
+      add_blind_spot(owner, "whether it owns a claim", missing);
+    return owned_[place][&owner];
   }
-  if (ref.is("", "Service") && text_at(live, {"spec", "type"}) == "LoadBalancer") {
-    return Consequence{"a LoadBalancer", "Its external address is given up, and a new Service gets another."};
+
+  /// Of an object that is not made anew.
+  std::optional<Consequence> lost_work(const ReleaseObject& object) {
+    const ObjectRef& ref = object.ref;
+    if (ref.is("apps", "StatefulSet") && world::has_data(object.live)) {
+      const ReleaseObject* next = world::successor_of(worlds_, object);
+      if (next != nullptr && world::keeps_data_of(next->expected(), object.live)) return std::nullopt;
+      return Consequence{"with storage", "Its pods stop, and a StatefulSet of another name does not get their claims.",
+                         next == nullptr && !starts_another_store()};
+    }
+    const Strings finalizers = strings_at(object.live, {"metadata", "finalizers"});
+    if (world::may_be_operated(ref) && !finalizers.empty() && !is_renamed(object)) {
+      return Consequence{
+          "with what its operator keeps for it",
+          "The finalizer " + as_name(finalizers.front()) + " shows that an operator would clean up after it.", true};
+    }
+    if (!ref.group().empty() || !is_one_of(ref.kind, {"ConfigMap", "Secret", "ServiceAccount"})) return std::nullopt;
+    // The release's own workloads are dangling-reference's business.
+    const world::Objects users =
+        world::users_of(ref, worlds_.after.beside(world::workload_kinds(), ref.namespace_name));
+    if (!users.empty()) {
+      return Consequence{"used by " + some_names(world::names_of(scenario_, users), 3),
+                         "New pods of theirs cannot start without it."};
+    }
+    const auto missing = worlds_.missing(world::workload_kinds(), ref.namespace_name);
+    if (!missing.empty() && others_may_need(scenario_, lookups_, object))
+      add_blind_spot(object, "who else uses it", missing);
+    return std::nullopt;
   }
-  const bool holds_others = is_crd(ref) || ref.is("", "Namespace");
-  if (dependents != nullptr && !dependents->names.empty()) {
-    const Text names = some_names(dependents->names, 3);
-    return holds_others ? Consequence{"with " + names, "All that it holds is deleted with it."}
-                        : Consequence{"used by " + names, "New pods of theirs cannot start without it."};
+
+  /// Then a set that goes may be meant to live on in another form.
+  bool starts_another_store() const {
+    return std::ranges::any_of(scenario_.objects, [](const ReleaseObject& other) {
+      return other.live.is_null() && world::has_data(other.target);
+    });
   }
-  if (!holds_others || (dependents != nullptr && dependents->doubt.empty())) return std::nullopt;
-  return Consequence{"with all that it holds", "It could not be seen to be empty" +
-                                                   (dependents == nullptr ? "." : ": " + dependents->doubt + ".")};
-}
+
+  bool is_renamed(const ReleaseObject& gone) const {
+    return std::ranges::any_of(scenario_.objects, [&](const ReleaseObject& other) {
+      return other.live.is_null() && other.ref.is(gone.ref.group(), gone.ref.kind) && !other.target.is_null() &&
+             at(other.target, {"spec"}) == at(gone.shipped, {"spec"});
+    });
+  }
+
+  void add_blind_spot(const ReleaseObject& object, const Text& question, const std::vector<RbacAccess>& missing) {
+    remarks_.blind_spots.push_back(
+        {std::string(kObjectDeleted.name), object.ref, "deletes " + scenario_.named(object.ref), question, missing});
+  }
+
+  const Scenario& scenario_;
+  rules::Lookups& lookups_;
+  const world::Worlds& worlds_;
+  Remarks& remarks_;
+  std::map<std::string, std::map<const ReleaseObject*, Strings>> owned_;  ///< Claims, by namespace and owner.
+};
 
 /// The only object of its kind that the upgrade creates in its place, if that is so.
-std::string successor_of(const Scenario& scenario, const ObjectRef& gone) {
+std::string new_name_of(const Scenario& scenario, const ObjectRef& gone) {
   Strings created;
   size_t removed = 0;
   for (const ReleaseObject& object : scenario.objects) {
@@ -128,103 +171,70 @@ std::string successor_of(const Scenario& scenario, const ObjectRef& gone) {
   return created.size() == 1 && removed == 1 ? created.front() : "";
 }
 
-bool is_certificate(const Json& object) {
-  const Strings keys = kube::data_keys(object);
-  const auto is_pem = [](const std::string& key) { return key.ends_with(".crt") || key.ends_with(".pem"); };
-  return text_at(object, {"type"}) == "kubernetes.io/tls" ||
-         (std::ranges::any_of(keys, is_pem) &&
-          std::ranges::all_of(keys, [&](const std::string& key) { return is_pem(key) || key.ends_with(".key"); }));
-}
-
-bool has_same_content(const Scenario& scenario, rules::Lookups& lookups, const ReleaseObject& gone,
-                      const ReleaseObject& heir) {
-  const Strings keys = kube::data_keys(gone.live);
-  if (keys.empty() || keys != kube::data_keys(heir.expected())) return false;
-  // A chart often edits the configuration that it renames. The keys of Secrets are too much alike to go by.
-  if (gone.ref.kind != "Secret") return true;
-  // The tokens of two Secrets cannot be compared.
-  if (!scenario.rendered || !lookups.inputs.charts) return false;
-  const auto target = lookups.render(scenario.subject.upgrade.flags, false);
-  return std::ranges::all_of(keys, [&](const std::string& key) {
-    const auto value = rendered_value(target->manifest, heir.ref, key);
-    return value && value == rendered_value(lookups.inputs.release.deployed.manifest, gone.ref, key);
-  });
-}
-
-/// Whether a new object does its job: one with the same content, or one that pods name where they named this.
-bool is_replaced(const Scenario& scenario, rules::Lookups& lookups, const ReleaseObject& gone) {
-  const auto is_heir = [&](const ReleaseObject* other) {
-    return other != nullptr && other->live.is_null() && !other->target.is_null() && other->ref.kind == gone.ref.kind &&
-           other->ref.namespace_name == gone.ref.namespace_name;
-  };
-  std::set<std::string> named_at;
-  std::set<std::string> heirs_at;
-  for (const ReleaseObject& object : scenario.objects) {
-    if (is_heir(&object) && has_same_content(scenario, lookups, gone, object)) return true;
-    for (const kube::Reference& reference : kube::required_references(object.live)) {
-      if (reference.to.identity() == gone.ref.identity()) named_at.insert(reference.path);
-    }
-    for (const kube::Reference& reference : kube::required_references(object.expected())) {
-      if (is_heir(scenario.find(reference.to))) heirs_at.insert(reference.path);
-    }
-  }
-  return std::ranges::any_of(named_at, [&](const std::string& path) { return heirs_at.contains(path); });
-}
-
-/// Charts drop hooks, certificates and renamed objects all the time, and those are seldom used from outside.
-bool others_may_need(const Scenario& scenario, rules::Lookups& lookups, const ReleaseObject& gone) {
-  return !gone.hook && gone.target.is_null() && !is_certificate(gone.live) && !is_replaced(scenario, lookups, gone);
-}
-
 Draft deletion_finding(const Scenario& scenario, const ReleaseObject& object, const Consequence& consequence) {
   Draft finding = rules::target_finding(scenario, kObjectDeleted, object.ref, "");
-  const std::string successor = successor_of(scenario, object.ref);
+  finding.is_removal = consequence.is_removal;
+  finding.covers = {change_at(object.ref)};
+  if (consequence.is_removal && object.ref.is("", "Service")) finding.causes = {"the whole release"};
+  const std::string successor = object.is_removed() ? new_name_of(scenario, object.ref) : "";
   finding.summary =
       "The " + scenario.operation() + " would delete " + scenario.named(object.ref) + " (" + consequence.in_short +
       ")" + (successor.empty() ? "" : "; " + as_name(scenario.subject.target) + " calls it " + as_name(successor));
   finding.detail = consequence.detail +
                    (successor.empty() ? "" : " Keeping it does not make " + as_name(successor) + " take it over.");
-  finding.remedy = {rules::way("Keep it", rules::kubectl_on(scenario, "annotate", object.ref,
-                                                            {"helm.sh/resource-policy=keep", "--overwrite"})),
-                    rules::way("Let it go", rules::accept_command(scenario, finding))};
-  if (predict::is_also_a_hook(object))
-    finding.remedy.front() = rules::way("Fix it", "have the chart give the hook a name of its own");
+  if (object.hook) {
+    finding.summary += ", since it is a hook";
+    finding.detail += " Helm deletes a hook by its helm.sh/hook-delete-policy, even with resource-policy: keep.";
+    finding.remedy = {rules::way("Fix it", "have the chart make it a hook for pre-install only"),
+                      {.label = "Skip the hooks",
+                       .commands = rules::upgrade_command(scenario, [](UpgradeFlags& flags) { flags.no_hooks = true; }),
+                       .must_lift = true},
+                      rules::policy_remedy(finding)};
+  } else if (predict::is_also_a_hook(object)) {
+    finding.remedy = {rules::way("Fix it", "have the chart give the hook a name of its own")};
+  } else {
+    finding.remedy = {rules::way("Keep it", rules::kubectl_on(scenario, "annotate", object.ref,
+                                                              {"helm.sh/resource-policy=keep", "--overwrite"}))};
+  }
+  finding.remedy.push_back(rules::way("Let it go", rules::accept_command(scenario, finding)));
+  return finding;
+}
+
+std::optional<Draft> scaling_finding(const world::Worlds& worlds, const ReleaseObject& set) {
+  const Scenario& scenario = worlds.scenario;
+  if (!set.ref.is("apps", "StatefulSet") || set.live.is_null()) return std::nullopt;
+  Json later = set.expected();
+  const int64_t most = integer_at(world::own_autoscaler_of(worlds.after, set.ref), {"spec", "maxReplicas"});
+  if (most > 0 && most < world::replicas_of(later)) later["spec"]["replicas"] = most;
+  const Strings claims = world::claims_given_up(set.live, later);
+  if (claims.empty()) return std::nullopt;
+  Draft finding = rules::target_finding(scenario, kObjectDeleted, set.ref, "spec.replicas");
+  finding.covers = {change_at(set.ref, "spec.replicas")};
+  finding.summary = "Kubernetes would delete " + claims_text(claims) + ", as " + scenario.named(set.ref) +
+                    " goes from " + as_number(world::replicas_of(set.live)) + " replicas to " +
+                    as_number(world::replicas_of(later));
+  finding.detail = "Its retention policy says whenScaled: Delete.";
+  finding.facts = {{"claims", as_names(claims)}};
+  rules::keep_or_let_go(scenario, "keep the number of replicas, or have the chart say whenScaled: Retain", finding);
   return finding;
 }
 
 }  // namespace
 
-std::map<const ReleaseObject*, Dependents> gather_dependents(const Scenario& scenario, rules::Lookups& lookups,
-                                                             Remarks& remarks) {
-  std::map<const ReleaseObject*, Dependents> found;
+Drafts find_deletions(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
+  Deletions deletions(scenario, lookups, remarks);
+  Drafts findings;
   for (const ReleaseObject& object : scenario.objects) {
-    const ObjectRef& ref = object.ref;
-    if (!object.is_removed()) continue;
-    if (is_crd(ref) || ref.is("", "Namespace")) {
-      found[&object] = contents_of(lookups.cluster, scenario, object, remarks);
-    } else if (ref.group().empty() && is_one_of(ref.kind, {"ConfigMap", "Secret", "ServiceAccount"})) {
-      // The release's own workloads are dangling-reference's business.
-      const kube::OutsidePods& outside = lookups.outside_pods(scenario, ref.namespace_name);
-      found[&object].names =
-          mapped(users_of(ref, "", outside.pods), [&](const kube::Pod* pod) { return scenario.name_of(pod->object); });
-      if (found[&object].names.empty() && !outside.missing.empty() && others_may_need(scenario, lookups, object)) {
-        remarks.blind_spots.push_back({std::string(kObjectDeleted.name), ref, "deletes " + scenario.named(ref),
-                                       "who else uses it", outside.missing});
-      }
+    if (!world::is_deleted(object)) {
+      if (auto finding = scaling_finding(lookups.worlds(scenario), object)) findings.push_back(std::move(*finding));
+      continue;
     }
+    remarks.attempt([&] {
+      if (const auto consequence = deletions.consequence_of(object))
+        findings.push_back(deletion_finding(scenario, object, *consequence));
+    });
   }
-  return found;
-}
-
-void judge_deletions(const Scenario& scenario, const LossFacts& facts, Drafts& findings) {
-  for (const ReleaseObject& object : scenario.objects) {
-    if (!object.is_removed()) continue;
-    const auto known = facts.dependents.find(&object);
-    if (const auto consequence =
-            consequence_of(scenario, object, known == facts.dependents.end() ? nullptr : &known->second)) {
-      findings.push_back(deletion_finding(scenario, object, *consequence));
-    }
-  }
+  return findings;
 }
 
 void amend_deletions(const rules::Context& context, const LossFacts& /*facts*/, const rules::Futures& futures,

@@ -4,6 +4,8 @@
 #include "kube/references.hpp"
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
+#include "world/data.hpp"
+#include "world/workloads.hpp"
 
 namespace driftgate::checks::losses {
 namespace {
@@ -36,154 +38,231 @@ std::string without_pem_blocks(std::string value) {
   return value;
 }
 
-/// A pod that could start without a Secret reads it all the same.
-kube::Pod with_all_required(kube::Pod pod) {
-  pod.spec = parse_json_or_null(replace_all(to_text(pod.spec), R"("optional":true)", R"("optional":false)"));
-  return pod;
+bool suggests_a_password(const std::string& text) {
+  return contains_any(lowercase(text), {"pass", "pwd", "secret", "encryption"});
 }
 
-/// Whether a workload reads a key of one of the release's Secrets now, and no longer will.
-bool gives_up_a_key(const Scenario& scenario, const kube::Pod& now, const kube::Pod& after) {
-  for (const ReleaseObject& secret : scenario.objects) {
-    if (!secret.ref.is("", "Secret")) continue;
-    for (const std::string& key : kube::data_keys(secret.live)) {
-      const bool stays =
-          is_listed(key, kube::data_keys(secret.expected())) && !users_of(secret.ref, key, {after}).empty();
-      if (!stays && !users_of(secret.ref, key, {now}).empty()) return true;
-    }
+/// Whether the pods read that key. Those that could start without it read it all the same.
+bool reads(const Json& workload, const ObjectRef& holder, const std::string& key) {
+  if (reference_to(workload).identity() == holder.identity()) return true;
+  return !world::is_copy(workload) &&
+         std::ranges::any_of(kube::all_references(workload), [&](const kube::Reference& reference) {
+           return reference.to.identity() == holder.identity() && is_one_of(reference.key, {"", key});
+         });
+}
+
+/// The keys of a Secret or a ConfigMap, or the plain variables and the arguments of a workload, with their values.
+std::map<std::string, std::string> values_in(const Json& object) {
+  std::map<std::string, std::string> values;
+  if (reference_to(object).group().empty()) {
+    for (const auto& [key, value] : map_at(object, {"data"})) values[key] = text_at(value, {});
   }
-  return false;
+  for (const kube::PlacedContainer& container : kube::placed_containers(object)) {
+    for (const Json& variable : list_at(*container.spec, {"env"})) {
+      if (variable.contains("value")) values[text_at(variable, {"name"})] = text_at(variable, {"value"});
+    }
+    values["args"] +=
+        join(strings_at(*container.spec, {"command"}) + strings_at(*container.spec, {"args"}), " ") + "\n";
+  }
+  return values;
 }
 
-/// The pods that run now and will run after the upgrade. Only storage that they have now can hold data.
-struct LastingPods {
-  std::vector<kube::Pod> all;
-  std::vector<kube::Pod> switching;  ///< Those with storage that give up a key: a new key may be the old one, renamed.
+/// Outside a Secret, a value counts only if its name says that it is a password, or a changed line of it does.
+bool may_be_a_password(const ObjectRef& holder, const std::string& key, const std::string& old,
+                       const std::string& next) {
+  if (holder.is("", "Secret") || suggests_a_password(key)) return true;
+  const Strings listed = split(old, '\n');
+  const std::set<std::string> lines(listed.begin(), listed.end());
+  return std::ranges::any_of(split(next, '\n'), [&](const std::string& line) {
+    return !lines.contains(line) && (suggests_a_password(line) || (contains(line, "://") && contains(line, "@")));
+  });
+}
+
+/// The keys of one object that change for one reason.
+struct NewValues {
+  Strings keys;
+  std::set<std::string> users;      ///< The workloads that read them.
+  std::set<std::string> with_data;  ///< Those whose stored data may want the old value.
 };
 
-LastingPods lasting_pods(const Scenario& scenario) {
-  LastingPods pods;
-  for (const ReleaseObject& object : scenario.objects) {
-    const auto now = object.hook ? std::nullopt : kube::pod_of(object.live);
-    const auto after = now ? kube::pod_of(object.expected()) : std::nullopt;
-    if (!after) continue;
-    kube::Pod& pod = pods.all.emplace_back(with_all_required(*after));
-    pod.has_storage &= now->has_storage;
-    if (pod.has_storage && gives_up_a_key(scenario, with_all_required(*now), pod)) pods.switching.push_back(pod);
-  }
-  return pods;
-}
+/// A workload that runs now, and what does its job after the upgrade.
+struct Lasting {
+  const Json* now;
+  const Json* after;
+};
 
-/// Whether the last upgrade drew it anew with the same values, so that the release is known to live with that.
-bool was_redrawn_before(const std::optional<helm::Record>& replaced, const helm::Record& deployed,
-                        const ObjectRef& secret, const std::string& key) {
-  if (!replaced || deployed.is_rollback || replaced->overrides != deployed.overrides) return false;
-  const auto earlier = rendered_value(replaced->manifest, secret, key);
-  return earlier && earlier != rendered_value(deployed.manifest, secret, key);
-}
-
-/// The keys whose value changes, and the new ones that may take the place of another.
-Strings changed_keys(const ReleaseObject& object, const LastingPods& pods) {
-  Strings keys;
-  if (object.hook || !object.ref.is("", "Secret")) return keys;
-  for (const auto& [key, token] : map_at(object.expected(), {"data"})) {
-    const Json& now = at(object.live, {"data", key});
-    if (is_blank(now) ? !users_of(object.ref, key, pods.switching).empty() : now != token) keys.push_back(key);
+/// Finds the passwords that change, and tells by a second render which of them the chart draws at random.
+class PasswordFinder {
+ public:
+  PasswordFinder(const Scenario& scenario, rules::Lookups& lookups)
+      : scenario_(scenario), lookups_(lookups), worlds_(lookups.worlds(scenario)) {
+    for (const ReleaseObject& object : scenario.objects) {
+      const ReleaseObject* next =
+          object.hook || pod_template(object.live).is_null() ? nullptr : world::successor_of(worlds_, object);
+      if (next != nullptr) lasting_.push_back({&*object.live, &next->expected()});
+    }
   }
-  return keys;
+
+  /// The keys whose value changes, and the new ones that may take the place of another.
+  Strings changed_keys(const ReleaseObject& holder) const {
+    const bool has_values = holder.ref.is("", "Secret") || holder.ref.is("", "ConfigMap") ||
+                            (world::is_lasting(holder.live) && !holder.hook);
+    if (!has_values || holder.live == world::version_after(holder)) return {};
+    auto now = values_in(holder.live);
+    Strings keys;
+    for (const auto& [key, value] : values_in(world::version_after(holder))) {
+      const auto switches_to_it = [&, &name = key](const Lasting& user) {
+        return world::has_data(*user.now) && reads(*user.after, holder.ref, name) && gives_up_a_key(user);
+      };
+      if (now[key].empty() ? holder.ref.is("", "Secret") && std::ranges::any_of(lasting_, switches_to_it)
+                           : now[key] != value && may_be_a_password(holder.ref, key, now[key], value))
+        keys.push_back(key);
+    }
+    return keys;
+  }
+
+  enum class Draw : uint8_t { kNone, kMeaningless, kHarmless, kRandom };
+  Draw draw_of(const ObjectRef& holder, const std::string& key) {
+    if (!chart::may_generate_values(lookups_.inputs.charts->target->files)) return Draw::kNone;
+    const auto first = lookups_.render(scenario_.subject.upgrade.flags, false);
+    const auto second = lookups_.render(scenario_.subject.upgrade.flags, true);
+    if (second->refusal)
+      throw Error("the chart does not render a second time: " + second->refusal->reason, "Run it again.");
+    const std::string value = rendered_value(first->manifest, holder, key).value_or("");
+    const std::string again = rendered_value(second->manifest, holder, key).value_or("");
+    if (value == again) return Draw::kNone;
+    if (mean_the_same(value, again) || !may_be_a_password(holder, key, value, again)) return Draw::kMeaningless;
+    return mean_the_same(without_pem_blocks(value), without_pem_blocks(again)) || was_redrawn_before(holder, key)
+               ? Draw::kHarmless
+               : Draw::kRandom;
+  }
+
+  /// Only storage that a workload has now can hold data.
+  void add(const ObjectRef& holder, const std::string& key, bool may_harm, NewValues& values) const {
+    values.keys.push_back(key);
+    const auto add_user = [&](const Json& now, const Json& after) {
+      if (!reads(after, holder, key)) return;
+      const std::string name = scenario_.name_of(reference_to(after));
+      values.users.insert(name);
+      if (may_harm && world::has_data(now) && world::has_data(after)) values.with_data.insert(name);
+    };
+    for (const Lasting& own : lasting_) add_user(*own.now, *own.after);
+    if (!holder.group().empty()) return;
+    for (const Json* other : worlds_.after.beside(world::workload_kinds(), holder.namespace_name))
+      add_user(*other, *other);
+  }
+
+ private:
+  bool mean_the_same(const std::string& one, const std::string& other) const {
+    return without_salt_and_time(one, scenario_.taken_at) == without_salt_and_time(other, scenario_.taken_at);
+  }
+
+  /// Whether a workload reads a key of one of the release's Secrets now, and no longer will.
+  bool gives_up_a_key(const Lasting& user) const {
+    for (const ReleaseObject& secret : scenario_.objects) {
+      if (!secret.ref.is("", "Secret")) continue;
+      for (const std::string& key : kube::data_keys(secret.live)) {
+        const bool stays = is_listed(key, kube::data_keys(secret.expected())) && reads(*user.after, secret.ref, key);
+        if (!stays && reads(*user.now, secret.ref, key)) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Whether the last upgrade drew it anew with the same values, so that the release is known to live with that.
+  bool was_redrawn_before(const ObjectRef& holder, const std::string& key) {
+    const helm::Release& release = lookups_.inputs.release;
+    const helm::Record& deployed = release.deployed;
+    if (!replaced_)
+      replaced_ = deployed.revision == 1 ? std::nullopt : helm::read_replaced_record(lookups_.cluster.api(), release);
+    if (!*replaced_ || deployed.is_rollback || (*replaced_)->overrides != deployed.overrides) return false;
+    // Each record has a value for a hook, whether or not Helm ran it.
+    const ReleaseObject& object = *scenario_.find(holder);
+    if (object.hook && !object.hook->has_run) return false;
+    const auto earlier = rendered_value((*replaced_)->manifest, holder, key);
+    return earlier && earlier != rendered_value(deployed.manifest, holder, key);
+  }
+
+  const Scenario& scenario_;
+  rules::Lookups& lookups_;
+  const world::Worlds& worlds_;
+  std::vector<Lasting> lasting_;
+  std::optional<std::optional<helm::Record>> replaced_;
+};
+
+Draft password_finding(const Scenario& scenario, const ObjectRef& holder, const NewValues& values, bool is_random) {
+  Draft finding = rules::target_finding(scenario, kSecretRegenerated, holder, holder.group().empty() ? "data" : "spec",
+                                        is_random ? "" : "given");
+  const Text keys = some_names(values.keys, 3) + " of " + scenario.named(holder);
+  finding.summary = "The " + scenario.operation() +
+                    (is_random ? " would draw " + keys + " anew, at random" : " would change " + keys);
+  finding.facts = {{"keys", as_names(values.keys)}, {"usedBy", as_names({values.users.begin(), values.users.end()})}};
+  if (!values.with_data.empty())
+    finding.summary += ", and the data of " + some_names({values.with_data.begin(), values.with_data.end()}, 2) +
+                       " may want the old value";
+  if (!is_random) {
+    finding.action = Action::kWarn;
+    finding.detail = "A database keeps the password with which it was first started.";
+    finding.remedy = {rules::way("Check it", "change the password in the program too")};
+  } else if (values.with_data.empty()) {
+    finding.action = Action::kWarn;
+    finding.detail = "No stored data is known to depend on the old value. Pods that do not restart keep it.";
+    finding.remedy = {rules::way(
+        "Keep it", "if the chart has a value for it, set that to what the " + as_name(holder.kind) + " has now")};
+    finding.cause = "The " + scenario.operation() +
+                    " would draw Secrets anew at random, on which no stored data is known to depend";
+  } else {
+    finding.detail = "The chart makes up a new value on each upgrade, unless it is given one.";
+    rules::offer_a_value(scenario, "Keep it", "give the chart what the " + as_name(holder.kind) + " has now", finding);
+    append(finding.remedy,
+           {rules::policy_remedy(finding), rules::way("Let it change", rules::accept_command(scenario, finding))});
+  }
+  return finding;
 }
 
 }  // namespace
 
-std::optional<std::string> rendered_value(const helm::Manifest& manifest, const ObjectRef& secret,
+std::optional<std::string> rendered_value(const helm::Manifest& manifest, const ObjectRef& holder,
                                           const std::string& key) {
-  for (const Json& object : manifest.objects) {
+  for (const SharedJson& object : manifest.all_objects()) {
     const ObjectRef ref = reference_to(object);
-    if (!ref.is("", "Secret") || ref.name != secret.name || !is_one_of(ref.namespace_name, {"", secret.namespace_name}))
+    if (!ref.is(holder.group(), holder.kind) || ref.name != holder.name ||
+        !is_one_of(ref.namespace_name, {"", holder.namespace_name}))
       continue;
-    if (const Json value = at(as_stored(object), {"data", key}); value.is_string())
-      return base64_decode(plain_text(value));
+    if (const auto values = values_in(as_stored(object)); values.contains(key))
+      return holder.is("", "Secret") ? base64_decode(values.at(key)) : values.at(key);
   }
   return std::nullopt;
 }
 
-std::vector<Redrawn> gather_redrawn(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
-  const predict::Inputs& inputs = lookups.inputs;
-  std::vector<Redrawn> all;
-  if (!scenario.rendered || !inputs.charts) return all;
-  const LastingPods lasting = lasting_pods(scenario);
-  const auto changes = [&](const ReleaseObject& object) { return !changed_keys(object, lasting).empty(); };
-  if (std::ranges::none_of(scenario.objects, changes) || !chart::may_generate_values(inputs.charts->target->files))
-    return all;
-  const auto first = lookups.render(scenario.subject.upgrade.flags, false);
-  const auto second = lookups.render(scenario.subject.upgrade.flags, true);
-  if (second->refusal)
-    throw Error("the chart does not render a second time: " + second->refusal->reason, "Run it again.");
-  const helm::Record& deployed = inputs.release.deployed;
-  const auto mean_the_same = [&](const std::string& one, const std::string& other) {
-    return without_salt_and_time(one, scenario.taken_at) == without_salt_and_time(other, scenario.taken_at);
-  };
-  std::optional<std::optional<helm::Record>> replaced;
-  for (const ReleaseObject& secret : scenario.objects) {
-    Redrawn redrawn{&secret};
-    std::set<std::string> users;
-    std::set<std::string> with_storage;
+Drafts find_new_passwords(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
+  Drafts findings;
+  if (!scenario.rendered || !lookups.inputs.charts) return findings;
+  PasswordFinder finder(scenario, lookups);
+  for (const ReleaseObject& holder : scenario.objects) {
+    NewValues drawn;
+    NewValues given;
     bool may_harm = false;
-    for (const std::string& key : changed_keys(secret, lasting)) {
-      const std::string value = rendered_value(first->manifest, secret.ref, key).value_or("");
-      const std::string again = rendered_value(second->manifest, secret.ref, key).value_or("");
-      if (mean_the_same(value, again)) continue;
-      redrawn.keys.push_back(key);
-      if (!replaced)
-        replaced =
-            deployed.revision == 1 ? std::nullopt : helm::read_replaced_record(lookups.cluster.api(), inputs.release);
-      const bool is_harmless = mean_the_same(without_pem_blocks(value), without_pem_blocks(again)) ||
-                               was_redrawn_before(*replaced, deployed, secret.ref, key);
-      may_harm |= !is_harmless;
-      const std::vector<kube::Pod> pods =
-          lasting.all + mapped(lookups.outside_pods(scenario, secret.ref.namespace_name).pods, with_all_required);
-      for (const kube::Pod* pod : users_of(secret.ref, key, pods)) {
-        users.insert(scenario.name_of(pod->object));
-        if (pod->has_storage && !is_harmless) with_storage.insert(scenario.name_of(pod->object));
+    for (const std::string& key : finder.changed_keys(holder)) {
+      const auto draw = finder.draw_of(holder.ref, key);
+      if (draw == PasswordFinder::Draw::kMeaningless) continue;
+      may_harm |= draw == PasswordFinder::Draw::kRandom;
+      if (draw != PasswordFinder::Draw::kNone) {
+        finder.add(holder.ref, key, draw == PasswordFinder::Draw::kRandom, drawn);
+      } else if (lowercase(key).ends_with("password") && values_in(holder.live).contains(key)) {
+        finder.add(holder.ref, key, true, given);
       }
     }
-    if (redrawn.keys.empty()) continue;
-    const std::vector<RbacAccess>& missing = lookups.outside_pods(scenario, secret.ref.namespace_name).missing;
-    if (may_harm && with_storage.empty() && !missing.empty()) {
-      remarks.blind_spots.push_back({std::string(kSecretRegenerated.name), secret.ref,
-                                     "draws " + scenario.named(secret.ref) + " anew", "who else uses it", missing});
+    if (!drawn.keys.empty()) findings.push_back(password_finding(scenario, holder.ref, drawn, true));
+    if (!given.with_data.empty()) findings.push_back(password_finding(scenario, holder.ref, given, false));
+    if (!may_harm || !drawn.with_data.empty() || holder.hook || !holder.ref.group().empty()) continue;
+    if (const auto missing = lookups.worlds(scenario).missing(world::workload_kinds(), holder.ref.namespace_name);
+        !missing.empty()) {
+      remarks.blind_spots.push_back({std::string(kSecretRegenerated.name), holder.ref,
+                                     "draws " + scenario.named(holder.ref) + " anew", "who else uses it", missing});
     }
-    redrawn.users = {users.begin(), users.end()};
-    redrawn.with_storage = {with_storage.begin(), with_storage.end()};
-    all.push_back(std::move(redrawn));
   }
-  return all;
-}
-
-void judge_redrawn(const Scenario& scenario, const LossFacts& facts, Drafts& findings) {
-  const auto harmless =
-      std::ranges::count_if(facts.redrawn, [](const Redrawn& one) { return one.with_storage.empty(); });
-  for (const auto& [secret, keys, users, with_storage] : facts.redrawn) {
-    Draft finding = rules::target_finding(scenario, kSecretRegenerated, secret->ref, "data");
-    finding.summary = "The " + scenario.operation() + " would draw " + some_names(keys, 3) + " of " +
-                      scenario.named(secret->ref) + " anew, at random";
-    finding.facts = {{"keys", as_names(keys)}, {"usedBy", as_names(users)}};
-    if (with_storage.empty()) {
-      finding.action = Action::kWarn;
-      finding.detail = "No stored data is known to depend on the old value. Pods that do not restart keep it.";
-      finding.remedy = {rules::way("Keep it", "if the chart has a value for it, set that to what the Secret has now")};
-      if (harmless > 1)
-        finding.cause = "The " + scenario.operation() +
-                        " would draw Secrets anew at random, on which no stored data is known to depend";
-    } else {
-      finding.summary += ", and the data of " + some_names(with_storage, 2) + " may want the old value";
-      finding.detail = "The chart makes up a new value on each upgrade, unless it is given one.";
-      rules::offer_a_value(scenario, "Keep it", "give the chart what the Secret has now", finding);
-      append(finding.remedy,
-             {rules::policy_remedy(finding), rules::way("Let it change", rules::accept_command(scenario, finding))});
-    }
-    findings.push_back(std::move(finding));
-  }
+  return findings;
 }
 
 }  // namespace driftgate::checks::losses

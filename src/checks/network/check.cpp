@@ -11,7 +11,6 @@ namespace {
 
 struct NetworkFacts {
   std::shared_ptr<const traffic::Networks> networks;
-  std::vector<Unbacked> unbacked;
 };
 
 std::set<std::string> namespaces_at_ends(const RequiredFlow& flow, const Scenario& scenario) {
@@ -72,7 +71,6 @@ NetworkFacts gather_network(const Scenario& scenario, rules::Lookups& lookups, R
   NetworkFacts facts{lookups.networks(scenario, remarks, scenario.is_predicted && always)};
   if (facts.networks) add_unseen_policies(*facts.networks, lookups.policy, remarks);
   if (scenario.is_predicted) add_unread_policies(scenario, lookups.policy, remarks);
-  remarks.attempt([&] { facts.unbacked = gather_unbacked(scenario, lookups, remarks); });
   return facts;
 }
 
@@ -95,7 +93,6 @@ void blame_new_policies(const Scenario& scenario, std::span<Draft> findings) {
 
 void judge_network(const rules::Context& context, const NetworkFacts& facts, rules::Outcome& outcome) {
   Drafts& findings = outcome.findings;
-  judge_unbacked(context.scenario, facts.unbacked, findings);
   if (!facts.networks) return;
   traffic::compare_connections(outcome.remarks, [&] {
     judge_required_flows(*facts.networks, context.policy, findings);

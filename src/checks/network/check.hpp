@@ -5,7 +5,6 @@
 namespace driftgate::checks::network {
 
 inline const Rule kFlowRequired = rules::declare_rule({"flow-required", Action::kHold});
-inline const Rule kServiceUnbacked = rules::declare_rule({"service-unbacked", Action::kHold});
 inline const Rule kPortBlocked = rules::declare_rule({"port-blocked", Action::kHold});
 inline const Rule kPodsIsolated = rules::declare_rule({"pods-isolated", Action::kWarn});
 inline const Rule kFlowCut = rules::declare_rule({"flow-cut", Action::kWarn});
@@ -21,17 +20,6 @@ void judge_flows(const traffic::Networks& networks, const netpol::Intents& alrea
 
 /// What policies/advisories.yaml says about isolating pods in this direction on a server of this version.
 Strings isolation_advisories(const std::string& server_version, const std::string& direction);
-
-/// A Service that has pods now, and would lack them or a port of theirs.
-struct Unbacked {
-  ObjectRef service;
-  std::string selector;  ///< After the upgrade.
-  Strings pods;          ///< What it selects now.
-  std::string port;      ///< The name that would no longer resolve; empty where no pod would be selected.
-};
-
-std::vector<Unbacked> gather_unbacked(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
-void judge_unbacked(const Scenario& scenario, const std::vector<Unbacked>& services, Drafts& findings);
 
 /// A port of a workload that gets another number.
 struct MovedPort {

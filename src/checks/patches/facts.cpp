@@ -1,5 +1,6 @@
 #include <span>
 
+#include "model/image.hpp"
 #include "predict/patches.hpp"
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
@@ -65,15 +66,6 @@ bool refreshes_images(const Scenario& scenario, const ReleaseObject& cron_job) {
   return std::ranges::any_of(scripts, runs_set_image);
 }
 
-std::string image_repository(const std::string& image) {
-  std::string name = image.substr(0, image.find('@'));
-  name = name.substr(0, name.find(':', name.rfind('/') + 1));
-  for (const std::string_view implied : {"docker.io/", "library/"}) {
-    if (name.starts_with(implied)) name.erase(0, implied.size());
-  }
-  return name;
-}
-
 }  // namespace
 
 PatchFacts patch_facts(const rules::Context& context, const ReleaseObject& object, const predict::Patch& patch,
@@ -103,7 +95,8 @@ PatchFacts patch_facts(const rules::Context& context, const ReleaseObject& objec
 bool is_image_refresh(const Scenario& scenario, const predict::Patch& patch) {
   if (patch.is_deletion() || patch.change.path.back().field != "image") return false;
   const std::string pinned = text_at(patch.change.to, {});
-  return contains(pinned, "@sha256:") && image_repository(pinned) == image_repository(text_at(patch.change.from, {})) &&
+  return contains(pinned, "@sha256:") &&
+         parse_image(pinned).name() == parse_image(text_at(patch.change.from, {})).name() &&
          std::ranges::any_of(scenario.objects, [&](const ReleaseObject& object) {
            return object.ref.is("batch", "CronJob") && refreshes_images(scenario, object);
          });

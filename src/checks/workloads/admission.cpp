@@ -4,44 +4,48 @@
 #include "checks/workloads/dead_webhooks.hpp"
 #include "checks/workloads/faults.hpp"
 #include "predict/refusal.hpp"
+#include "world/workloads.hpp"
 
 namespace driftgate::checks::workloads {
 namespace {
 
 const Json& spec_of(const Json& workload) { return at(pod_template(workload), {"spec"}); }
 
-bool is_limit(const ObjectRef& ref) { return ref.is("", "LimitRange") || ref.is("", "ResourceQuota"); }
-
-/// A namespace's LimitRanges and ResourceQuotas.
-struct Limits {
-  std::vector<Json> now;
-  std::vector<Json> after;
-  std::vector<RbacAccess> missing;
-};
-
 /// Asks the server about one pod of each workload. Where that cannot be done, it goes by the namespace's limits and
 /// the warnings on the workload's own dry-run.
 class AdmissionReader {
  public:
   AdmissionReader(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks)
-      : inventory_(inventory), scenario_(inventory.scenario()), lookups_(lookups), remarks_(remarks) {}
+      : inventory_(inventory),
+        worlds_(inventory.worlds()),
+        scenario_(inventory.scenario()),
+        lookups_(lookups),
+        remarks_(remarks) {}
 
   Admission read() && {
     std::vector<const ReleaseObject*> to_try;
+    std::vector<kube::ApiRequest> requests;
     for (const ReleaseObject& object : scenario_.objects) {
       // The dry-run of a bare pod has met admission already, and an operator adds to the template in a custom resource.
       const bool makes_pods = will_run_pods(object) && is_one_of(object.ref.group(), {"apps", "batch"}) &&
                               object.upgrade && !object.upgrade->refusal;
-      if (!makes_pods || pod_template(running_version(object)) == pod_template(object.expected())) continue;
-      if (scenario_.subject.is_local || lacks_account(object)) {
+      if (!makes_pods || judge_by_new_level(object)) continue;
+      if (pod_template(running_version(object)) == pod_template(object.expected())) {
+        if (changes_limits(object.ref.namespace_name) && judge_by_limits(object) && found_.refused.back().is_old)
+          found_.refused.pop_back();
+        continue;
+      }
+      kube::ApiRequest request = pod_dry_run(inventory_, object, object.expected());
+      if (scenario_.subject.is_local || lacks_account(object, request.body)) {
         judge_without_pod(object, nullptr);
       } else {
         to_try.push_back(&object);
+        requests.push_back(std::move(request));
       }
     }
-    const auto answers = api().send_all(mapped(
-        to_try, [&](const ReleaseObject* object) { return pod_dry_run(inventory_, *object, object->expected()); }));
+    const auto answers = api().send_all(requests);
     for (size_t i = 0; i < to_try.size(); ++i) remarks_.attempt([&] { take_answer(*to_try[i], answers[i]); });
+    judge_by_quota_sums();
     return std::move(found_);
   }
 
@@ -54,13 +58,11 @@ class AdmissionReader {
   }
 
   /// Admission waits seconds for a default account that is not there, as in a namespace that is still to come.
-  bool lacks_account(const ReleaseObject& object) {
+  bool lacks_account(const ReleaseObject& object, const Json& pod) {
     const std::string& home = object.ref.namespace_name;
-    const Json pod = pod_dry_run(inventory_, object, object.expected()).body;
     if (!is_one_of(text_at(pod, {"spec", "serviceAccountName"}), {"", "default"})) return false;
-    if (!lacks_account_.contains(home))
-      lacks_account_[home] = api().send({.path = kube::api_path("v1", "serviceaccounts", home, "default")}).not_found();
-    return lacks_account_[home];
+    const Json* account = inventory_.now({"v1", "ServiceAccount", home, "default"});
+    return account != nullptr && account->is_null();
   }
 
   static bool starts_pods(const ReleaseObject& object) { return !is_idle(object) && object.ref.kind != "CronJob"; }
@@ -117,41 +119,12 @@ class AdmissionReader {
       return own != nullptr && enforced_level(own->expected()) < enforced_level(own->live);
     }
     return !answer.is_from_policy && changes_limits(home) &&
-           !refusal_by_limits(spec_of(object.expected()), limits_in(home).now).empty();
+           !refusal_by_limits(spec_of(object.expected()), limits_in(worlds_.now, home)).empty();
   }
 
-  const Limits& limits_in(const std::string& place) {
-    if (limits_.contains(place)) return limits_.at(place);
-    Limits limits;
-    const Strings plurals = {"limitranges", "resourcequotas"};
-    const auto lists = api().list_if_allowed(mapped(plurals, [&](const std::string& plural) {
-      return kube::ListRequest{kube::api_path("v1", plural, place), plural};
-    }));
-    for (size_t i = 0; i < plurals.size(); ++i) {
-      if (!lists[i]) limits.missing.push_back({"list", "", plurals[i], place});
-      append(limits.now, lists[i].value_or(std::vector<Json>()));
-    }
-    std::erase_if(limits.now, [&](const Json& limit) { return scenario_.find(reference_to(limit)) != nullptr; });
-    limits.after = limits.now;
-    for (const ReleaseObject& object : scenario_.objects) {
-      if (!is_limit(object.ref) || object.ref.namespace_name != place) continue;
-      limits.now.push_back(object.live);
-      limits.after.push_back(object.expected());
-    }
-    // A quota judges a pod with the defaults of every LimitRange.
-    const auto is_unsure = [&](const Json& limit) { return !lists[0] && text_at(limit, {"kind"}) == "ResourceQuota"; };
-    for (std::vector<Json>* version : {&limits.now, &limits.after}) std::erase_if(*version, is_unsure);
-    return limits_[place] = std::move(limits);
-  }
-
-  /// As the upgrade leaves it. No pointer where it may not be read.
+  /// As the workload's pods find it. No pointer where it may not be read.
   const Json* namespace_of(const ReleaseObject& object) {
-    const std::string& name = object.ref.namespace_name;
-    if (const ReleaseObject* own = scenario_.find({"v1", "Namespace", "", name})) return &own->expected();
-    if (!namespaces_.contains(name))
-      namespaces_[name] = api().ask_all({{.path = kube::api_path("v1", "namespaces", "", name)}}).front();
-    const kube::ApiResponse& answer = namespaces_[name];
-    return answer.ok() || answer.not_found() ? &answer.body : nullptr;
+    return inventory_.seen_by(object, {"v1", "Namespace", "", object.ref.namespace_name});
   }
 
   /// Whether the new pods differ in that part from today's. Those of a new workload are compared with all others.
@@ -167,12 +140,58 @@ class AdmissionReader {
 
   /// Returns whether they refuse the pods.
   bool judge_by_limits(const ReleaseObject& object) {
-    const Limits& limits = limits_in(object.ref.namespace_name);
-    const std::string reason = refusal_by_limits(spec_of(object.expected()), limits.after);
+    const std::string& home = object.ref.namespace_name;
+    std::vector<Json> now = limits_in(worlds_.now, home);
+    std::vector<Json> then;
+    for (const Json& limit : now + limits_in(worlds_.after, home))
+      then.push_back(*inventory_.seen_by(object, reference_to(limit)));
+    // A quota judges a pod with the defaults of every LimitRange.
+    if (!worlds_.missing({limit_kinds().front()}, home).empty()) {
+      for (auto* limits : {&now, &then})
+        std::erase_if(*limits, [](const Json& limit) { return text_at(limit, {"kind"}) == "ResourceQuota"; });
+    }
+    const std::string reason = refusal_by_limits(spec_of(object.expected()), then);
     if (reason.empty()) return false;
     const Json& today = spec_of(running_version(object));
-    found_.refused.push_back({&object, reason, !today.is_null() && !refusal_by_limits(today, limits.now).empty()});
+    found_.refused.push_back({&object, reason, !today.is_null() && !refusal_by_limits(today, now).empty()});
     return true;
+  }
+
+  /// No dry-run sees a level that the upgrade itself sets. Returns whether that refuses the pods.
+  bool judge_by_new_level(const ReleaseObject& object) {
+    const ReleaseObject* own = scenario_.find({"v1", "Namespace", "", object.ref.namespace_name});
+    if (own == nullptr || enforced_level(*namespace_of(object)) <= enforced_level(own->live)) return false;
+    const std::string control = broken_control(spec_of(object.expected()), enforced_level(*namespace_of(object)));
+    if (control.empty()) return false;
+    const Json& today = spec_of(running_version(object));
+    found_.refused.push_back(
+        {&object,
+         scenario_.name_of(own->ref) + " would enforce a stricter level of PodSecurity, which forbids: " + control,
+         !today.is_null() && !broken_control(today, enforced_level(own->live)).empty()});
+    return true;
+  }
+
+  /// Each pod may fit a quota, and yet not all of them.
+  void judge_by_quota_sums() {
+    std::map<std::string, const ReleaseObject*> growing;  // By namespace: one that grows, or else any.
+    for (const ReleaseObject& object : scenario_.objects) {
+      const std::string& home = object.ref.namespace_name;
+      if (grows(object)) growing[home] = &object;
+      if (world::is_lasting(world::version_after(object)) && !is_idle(object) && changes_limits(home))
+        growing.emplace(home, &object);
+    }
+    for (const RefusedPods& refused : found_.refused) growing.erase(refused.workload->ref.namespace_name);
+    for (const auto& [place, workload] : growing) {
+      for (const Json& quota : limits_in(worlds_.after, place)) {
+        const ObjectRef ref = reference_to(quota);
+        const std::string key = ref.kind == "ResourceQuota" ? exceeded_key(usage_in(worlds_.after, place), quota) : "";
+        if (key.empty() || !exceeded_key(usage_in(worlds_.now, place), *worlds_.now.find(ref)).empty()) continue;
+        found_.refused.push_back({workload, scenario_.name_of(ref) + " allows " +
+                                                plain_text(at(quota, {"spec", "hard", key})) + " of " + key +
+                                                ", and all the namespace's pods together need more"});
+        break;
+      }
+    }
   }
 
   /// Returns false where the warnings do not tell.
@@ -211,10 +230,8 @@ class AdmissionReader {
                    .question = "whether admission takes its new pods",
                    .obstacle = answer->message};
     Strings parts;
-    if (changes_resources && !limits_in(home).missing.empty()) {
-      parts.emplace_back("resources");
-      spot.missing = limits_in(home).missing;
-    }
+    if (changes_resources) spot.missing = worlds_.missing(limit_kinds(), home);
+    if (!spot.missing.empty()) parts.emplace_back("resources");
     if (!knows_security) {
       parts.emplace_back("security settings");
       if (namespace_of(object) == nullptr) {
@@ -228,14 +245,12 @@ class AdmissionReader {
   }
 
   Inventory& inventory_;
+  const world::Worlds& worlds_;
   const Scenario& scenario_;
   rules::Lookups& lookups_;
   Remarks& remarks_;
   DeadWebhooks webhooks_{api()};
   Admission found_;
-  std::map<std::string, bool> lacks_account_;
-  std::map<std::string, Limits> limits_;
-  std::map<std::string, kube::ApiResponse> namespaces_;
 };
 
 }  // namespace

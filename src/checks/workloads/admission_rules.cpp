@@ -1,5 +1,6 @@
 #include "checks/workloads/admission.hpp"
 #include "checks/workloads/check.hpp"
+#include "checks/workloads/faults.hpp"
 #include "rules/wording.hpp"
 
 namespace driftgate::checks::workloads {
@@ -19,18 +20,16 @@ kube::ApiRequest pod_dry_run(Inventory& inventory, const ReleaseObject& workload
     volumes.push_back({{"name", name}, {"persistentVolumeClaim", {{"claimName", name}}}});
     spec["volumes"] = std::move(volumes);
   }
-  for (const auto& [field, ref] : {std::pair("serviceAccountName", ObjectRef{"v1", "ServiceAccount", home}),
-                                   {"serviceAccount", {"v1", "ServiceAccount", home}},
-                                   {"priorityClassName", {"scheduling.k8s.io/v1", "PriorityClass"}},
-                                   {"runtimeClassName", {"node.k8s.io/v1", "RuntimeClass"}}}) {
-    const Json* named = inventory.now({ref.api_version, ref.kind, ref.namespace_name, text_at(spec, {field})});
-    if (named != nullptr && named->is_null()) spec.erase(field);
+  for (const kube::Reference& reference : kube::required_references(version)) {
+    const Json* named = is_admitted_with_pod(reference) ? inventory.now(reference.to) : nullptr;
+    if (named == nullptr || !named->is_null()) continue;
+    spec.erase(split(reference.path, '.').back());
+    if (reference.to.kind == "ServiceAccount") spec.erase("serviceAccount");
   }
   return {"POST", kube::api_path("v1", "pods", home) + "?dryRun=All", std::move(pod)};
 }
 
-void judge_refused_pods(const rules::Context& context, const std::vector<RefusedPods>& refused, Drafts& findings) {
-  const Scenario& scenario = context.scenario;
+void judge_refused_pods(const Scenario& scenario, const std::vector<RefusedPods>& refused, Drafts& findings) {
   for (const auto& [workload, reason, is_old, was_tried] : refused) {
     Draft finding = rules::target_finding(scenario, kPodsRefused, workload->ref, "");
     if (is_old || is_idle(*workload)) finding.action = Action::kWarn;

@@ -174,8 +174,6 @@ std::optional<bool> is_captured_now(Inventory& inventory, const ApiRoute& route)
 
 }  // namespace
 
-ObjectRef api_service() { return {"v1", "Service", "default", "kubernetes"}; }
-
 std::vector<ApiRoute> find_api_routes(Inventory& inventory) {
   std::vector<ApiRoute> routes;
   for (const ReleaseObject& object : inventory.scenario().objects) {

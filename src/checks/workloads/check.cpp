@@ -5,28 +5,29 @@
 namespace driftgate::checks::workloads {
 namespace {
 
-struct WorkloadFacts {
-  Outside outside;
+/// Each rule asks the Worlds, and so may read from the cluster.
+rules::Outcome gather_workloads(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
+  const Outside outside = gather_outside(scenario, lookups, remarks);
+  Inventory inventory(lookups.worlds(scenario), outside);
+  rules::Outcome found;
   Admission admission;
-  std::vector<LostMutation> lost_mutations;
-};
-
-WorkloadFacts gather_workloads(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks) {
-  WorkloadFacts facts{gather_outside(scenario, lookups, remarks)};
-  Inventory inventory(scenario, facts.outside);
-  remarks.attempt([&] { facts.admission = gather_admission(inventory, lookups, remarks); });
-  remarks.attempt([&] { facts.lost_mutations = gather_unseen_webhooks(inventory, lookups, remarks); });
-  find_unread_references(inventory, facts.admission, remarks);
-  return facts;
+  remarks.attempt([&] { admission = gather_admission(inventory, lookups, remarks); });
+  judge_refused_pods(scenario, admission.refused, found.findings);
+  remarks.attempt([&] { judge_references(inventory, found); });
+  remarks.attempt([&] { judge_links(inventory, found.findings); });
+  remarks.attempt([&] { judge_api_routes(inventory, found); });
+  remarks.attempt([&] { judge_webhook_scopes(inventory, found.findings); });
+  remarks.attempt(
+      [&] { judge_lost_mutations(scenario, gather_unseen_webhooks(inventory, lookups, remarks), found.findings); });
+  remarks.attempt([&] { judge_rollouts(inventory.worlds(), found.findings); });
+  judge_lost_rights(inventory.worlds(), found.findings);
+  find_unread_references(inventory, admission, remarks);
+  return found;
 }
 
-void judge_workloads(const rules::Context& context, const WorkloadFacts& facts, rules::Outcome& outcome) {
-  judge_refused_pods(context, facts.admission.refused, outcome.findings);
-  Inventory inventory(context.scenario, facts.outside);
-  judge_references(inventory, outcome);
-  judge_api_routes(inventory, outcome);
-  judge_webhook_scopes(inventory, outcome.findings);
-  judge_lost_mutations(context.scenario, facts.lost_mutations, outcome.findings);
+void judge_workloads(const rules::Context& context, const rules::Outcome& found, rules::Outcome& outcome) {
+  append(outcome.findings, found.findings);
+  outcome.remarks.add(found.remarks);
   judge_duplicate_env(context, outcome.findings);
 }
 

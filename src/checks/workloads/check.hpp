@@ -9,6 +9,8 @@ inline const Rule kDanglingReference = rules::declare_rule({"dangling-reference"
 inline const Rule kProxyCapturesApi = rules::declare_rule({"proxy-captures-api", Action::kHold});
 inline const Rule kWebhookScopeChanges = rules::declare_rule({"webhook-scope-changes", Action::kHold});
 inline const Rule kPodsRefused = rules::declare_rule({"pods-refused", Action::kHold});
+inline const Rule kRolloutAtRisk = rules::declare_rule({"rollout-at-risk", Action::kWarn});
+inline const Rule kRightsLost = rules::declare_rule({"rights-lost", Action::kWarn});
 inline const Rule kDuplicateEnv = rules::declare_rule({"duplicate-env", Action::kWarn});
 
 /// What works for the release's pods now, and would not after the upgrade.
@@ -29,7 +31,7 @@ struct Admission {
 };
 
 Admission gather_admission(Inventory& inventory, rules::Lookups& lookups, Remarks& remarks);
-void judge_refused_pods(const rules::Context& context, const std::vector<RefusedPods>& refused, Drafts& findings);
+void judge_refused_pods(const Scenario& scenario, const std::vector<RefusedPods>& refused, Drafts& findings);
 
 Outside gather_outside(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 
@@ -51,6 +53,10 @@ void judge_lost_mutations(const Scenario& scenario, const std::vector<LostMutati
 const char* labels_path(const ObjectRef& object);
 
 void judge_references(Inventory& inventory, rules::Outcome& outcome);
+/// What objects other than pods name: see world/links.hpp.
+void judge_links(Inventory& inventory, Drafts& findings);
+void judge_rollouts(const world::Worlds& worlds, Drafts& findings);
+void judge_lost_rights(const world::Worlds& worlds, Drafts& findings);
 void judge_api_routes(Inventory& inventory, rules::Outcome& outcome);
 void judge_webhook_scopes(Inventory& inventory, Drafts& findings);
 void judge_duplicate_env(const rules::Context& context, Drafts& findings);

@@ -32,7 +32,6 @@ Strings secrets_made_for(const Json& object) {
   return names;
 }
 
-/// Whether a well-known controller makes `made` for this object, as cert-manager does for a Certificate.
 bool controller_makes(const Json& object, const ObjectRef& made) {
   const ObjectRef ref = reference_to(object);
   if (ref.is("trust.cert-manager.io", "Bundle"))
@@ -47,13 +46,6 @@ bool controller_makes(const Json& object, const ObjectRef& made) {
   // Kubernetes fills in the keys of a token.
   if (ref.identity() == made.identity()) return text_at(object, {"type"}) == "kubernetes.io/service-account-token";
   return is_listed(made.name, secrets_made_for(object));
-}
-
-bool is_made_by_controller(const Inventory& inventory, const ObjectRef& ref) {
-  return std::ranges::any_of(inventory.scenario().objects,
-                             [&](const ReleaseObject& object) { return controller_makes(object.expected(), ref); }) ||
-         std::ranges::any_of(inventory.outside().makers,
-                             [&](const Json& maker) { return controller_makes(maker, ref); });
 }
 
 /// What a Job is told to do: its commands, its plain variables, and the ConfigMaps that it takes.
@@ -136,6 +128,13 @@ std::optional<Dangling> check_reference(Inventory& inventory, const ReleaseObjec
 }
 
 }  // namespace
+
+bool is_made_by_controller(const Inventory& inventory, const ObjectRef& ref) {
+  return std::ranges::any_of(inventory.scenario().objects,
+                             [&](const ReleaseObject& object) { return controller_makes(object.expected(), ref); }) ||
+         std::ranges::any_of(inventory.outside().makers,
+                             [&](const Json& maker) { return controller_makes(maker, ref); });
+}
 
 bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const kube::Reference& reference) {
   if (!running_version(user).is_null()) return has_reference(running_version(user), reference);

@@ -19,6 +19,14 @@ struct Dangling {
 
 std::vector<Dangling> find_dangling(Inventory& inventory);
 
+/// Whether a well-known controller makes it for some object, as cert-manager does for a Certificate.
+bool is_made_by_controller(const Inventory& inventory, const ObjectRef& ref);
+
+/// Admission refuses a pod that names such an object in vain.
+inline bool is_admitted_with_pod(const kube::Reference& reference) {
+  return is_one_of(reference.to.kind, {"ServiceAccount", "PriorityClass", "RuntimeClass"});
+}
+
 /// A workload that is new only repeats a fault that another has; one that runs now would be broken by it.
 bool was_named_before(const Inventory& inventory, const ReleaseObject& user, const kube::Reference& reference);
 
@@ -37,9 +45,6 @@ struct ApiRoute {
   std::string remark;    ///< The range, or why it is unknown.
   bool is_old = false;   ///< It is captured now too.
 };
-
-/// The Service by whose address pods reach the API server.
-ObjectRef api_service();
 
 std::vector<ApiRoute> find_api_routes(Inventory& inventory);
 

@@ -1,5 +1,4 @@
 #include "checks/workloads/faults.hpp"
-#include "predict/agenda.hpp"
 #include "rules/lookups.hpp"
 
 namespace driftgate::checks::workloads {
@@ -15,27 +14,21 @@ constexpr auto kSecretMakerKinds = std::to_array<SecretMakerKind>({{"cert-manage
                                                                    {"external-secrets.io/v1beta1", "externalsecrets"},
                                                                    {"bitnami.com/v1alpha1", "sealedsecrets"}});
 
-/// Of a Secret, which keys it has and whether they are empty.
-Json without_secret_values(Json object) {
-  if (!reference_to(object).is("", "Secret")) return object;
-  erase_at(object, {"metadata", "annotations"});
-  erase_at(object, {"metadata", "labels"});
-  for (Json& value : object["data"]) value = is_blank(value) ? "" : redact::kRedacted;
-  return object;
-}
-
 /// Reads what the checks ask about outside the release, and notes the rights that it lacks.
 class OutsideReader {
  public:
   OutsideReader(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks)
-      : scenario_(scenario), lookups_(lookups), cluster_(lookups.cluster), remarks_(remarks) {}
+      : scenario_(scenario),
+        worlds_(lookups.worlds(scenario)),
+        lookups_(lookups),
+        cluster_(lookups.cluster),
+        remarks_(remarks) {}
 
   Outside read() && {
     read_webhooks();
     read_earlier_hooks();
-    // One answer can raise another question: a ConfigMap sets a proxy, so the ServiceAccount's token matters.
-    while (read_what_is_asked()) {
-    }
+    read_references();
+    facts_.own_api_service = api_service_of_own_pod();
     read_around_what_is_missed();
     return std::move(facts_);
   }
@@ -68,14 +61,11 @@ class OutsideReader {
         append(facts_.webhook_configurations, items.value_or(std::vector<Json>()));
       }
     }
-    Inventory inventory(scenario_, facts_);
+    Inventory inventory(worlds_, facts_);
     if (std::ranges::count(find_scope_changes(inventory), ScopeChange::Kind::kNewSelectors, &ScopeChange::kind) == 0)
       return;
-    const auto namespaces = try_list({kube::api_path("v1", "namespaces", ""), "namespaces"}, true);
-    for (const Json& item : namespaces.value_or(std::vector<Json>())) {
-      facts_.neighbours.push_back(reference_to(item));
-      facts_.objects[facts_.neighbours.back().identity()] = item;
-    }
+    for (const Json* name_space : worlds_.now.beside({{"v1", "Namespace"}}, ""))
+      facts_.neighbours.push_back(reference_to(*name_space));
   }
 
   /// A hook that has the revision or the version in its name is new in every upgrade, and its faults are not.
@@ -91,38 +81,16 @@ class OutsideReader {
     }
   }
 
-  /// False where there was nothing new to read.
-  bool read_what_is_asked() {
-    Inventory inventory(scenario_, facts_);
-    find_dangling(inventory);
-    find_api_routes(inventory);
-    find_scope_changes(inventory);
+  /// Side by side, before anything asks for one of them.
+  void read_references() {
     std::vector<ObjectRef> refs;
-    std::vector<kube::ApiRequest> requests;
-    for (const auto& [identity, ref] : inventory.unread()) {
-      if (!tried_.insert(identity).second || !cluster_.serves(ref)) continue;
-      refs.push_back(ref);
-      requests.push_back({.path = cluster_.path_of(ref)});
+    for (const ReleaseObject& user : scenario_.objects) {
+      if (!will_run_pods(user) && !user.ref.is("", "ServiceAccount")) continue;
+      for (const kube::Reference& reference : kube::required_references(user.expected())) {
+        if (scenario_.find(reference.to) == nullptr) refs.push_back(reference.to);
+      }
     }
-    std::vector<kube::ApiResponse> responses = cluster_.api().send_all(requests);
-    for (size_t i = 0; i < refs.size(); ++i) take_outside_object(refs[i], std::move(responses[i]));
-    return !refs.empty();
-  }
-
-  void take_outside_object(const ObjectRef& ref, kube::ApiResponse response) {
-    const bool is_api_service = ref.identity() == api_service().identity();
-    if (response.ok()) {
-      lookups_.redactor.learn_object(response.body);
-      facts_.objects[ref.identity()] = without_secret_values(std::move(response.body));
-    } else if (const Error error = response.error("read " + scenario_.name_of(ref)); error.is_fault()) {
-      remarks_.errors.push_back(error);
-    } else if (response.not_found() && !is_api_service) {
-      facts_.objects[ref.identity()] = nullptr;
-    } else if (!is_api_service) {
-      facts_.unreadable[ref.identity()] = predict::access_to(cluster_, ref, "get");
-    } else if (const Json own = api_service_of_own_pod(); !own.is_null()) {
-      facts_.objects[ref.identity()] = own;
-    }
+    worlds_.neighbours.read(refs);
   }
 
   /// In a pod of this cluster, driftgate has been given the same address as every other pod.
@@ -137,7 +105,7 @@ class OutsideReader {
 
   /// No reason to hold is missed without these, so a fault is passed over.
   void read_around_what_is_missed() {
-    Inventory inventory(scenario_, facts_);
+    Inventory inventory(worlds_, facts_);
     std::set<std::string> missing_secrets_in;
     for (const Dangling& dangling : find_dangling(inventory)) {
       const ObjectRef& missed = dangling.reference.to;
@@ -164,11 +132,11 @@ class OutsideReader {
   }
 
   const Scenario& scenario_;
+  const world::Worlds& worlds_;
   rules::Lookups& lookups_;
   kube::Cluster& cluster_;
   Remarks& remarks_;
   Outside facts_;
-  std::set<std::string> tried_;
   std::set<std::string> listed_;
 };
 

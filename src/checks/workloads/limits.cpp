@@ -1,10 +1,9 @@
 #include "checks/workloads/admission.hpp"
 #include "merge/stored_form.hpp"
+#include "world/workloads.hpp"
 
 namespace driftgate::checks::workloads {
 namespace {
-
-using Amounts = std::map<std::string, double>;
 
 /// Of a container, or of a whole pod.
 struct Size {
@@ -83,9 +82,13 @@ std::string unmet_limit(const Size& size, const Json& limit) {
   return "";
 }
 
+bool has_scopes(const Json& quota) {
+  return !list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null();
+}
+
 /// What a quota wants, and the pod does not meet even if it is the only one.
 std::string unmet_quota(const Size& pod, const std::vector<Size>& containers, const Json& quota) {
-  if (!list_at(quota, {"spec", "scopes"}).empty() || !at(quota, {"spec", "scopeSelector"}).is_null()) return "";
+  if (has_scopes(quota)) return "";
   for (const auto& [key, hard] : map_at(quota, {"spec", "hard"})) {
     const auto part = key.starts_with("limits.") ? &Size::limits : &Size::requests;
     const bool has_prefix = key.starts_with("limits.") || key.starts_with("requests.");
@@ -127,6 +130,52 @@ std::string refusal_by_limits(const Json& pod, const std::vector<Json>& limits) 
     if (!unmet.empty()) return ref.describe(ref.namespace_name) + " wants " + unmet.front();
   }
   return "";
+}
+
+Amounts usage_of_pod(const Json& pod, const std::vector<Json>& limits) {
+  Amounts usage = {{"pods", 1}, {"count/pods", 1}};
+  for (const auto& [resource, amount] : total_of(pod, limits, &Size::requests))
+    usage[resource] = usage["requests." + resource] = amount;
+  for (const auto& [resource, amount] : total_of(pod, limits, &Size::limits)) usage["limits." + resource] = amount;
+  return usage;
+}
+
+std::string exceeded_key(const Amounts& usage, const Json& quota) {
+  for (const auto& [key, hard] : map_at(quota, {"spec", "hard"})) {
+    if (!has_scopes(quota) && usage.contains(key) && exceeds(usage.at(key), merge::amount_of(hard))) return key;
+  }
+  return "";
+}
+
+std::vector<Json> limits_in(const world::World& world, const std::string& place) {
+  std::vector<Json> limits;
+  for (const Json* object : world.own() + world.beside(limit_kinds(), place)) {
+    if (is_limit(reference_to(*object)) && text_at(*object, {"metadata", "namespace"}) == place)
+      limits.push_back(*object);
+  }
+  return limits;
+}
+
+Amounts usage_in(const world::World& world, const std::string& place) {
+  const std::vector<Json> limits = limits_in(world, place);
+  Amounts usage;
+  for (const Json* workload : world.own_workloads() + world.beside(world::workload_kinds(), place)) {
+    if (!world::is_lasting(*workload) || world::is_copy(*workload) ||
+        text_at(*workload, {"metadata", "namespace"}) != place)
+      continue;
+    for (const auto& [key, amount] : usage_of_pod(at(pod_template(*workload), {"spec"}), limits))
+      usage[key] += amount * static_cast<double>(world::replicas_of(*workload));
+  }
+  return usage;
+}
+
+bool grows(const ReleaseObject& workload) {
+  const Json& later = world::version_after(workload);
+  const auto resources = [](const Json& version) { return resources_of(at(pod_template(version), {"spec"})); };
+  const auto size = [](const Json& version) { return world::running_containers(version).size(); };
+  return world::is_lasting(later) && world::replicas_of(later) > 0 &&
+         (workload.live.is_null() || world::replicas_of(later) > world::replicas_of(workload.live) ||
+          resources(later) != resources(workload.live) || size(later) > size(workload.live));
 }
 
 bool is_quota_in_use(std::string_view servers_words) {

@@ -12,11 +12,6 @@ Text why_it_dangles(const Scenario& scenario, const Dangling& dangling) {
   return dangling.is_old ? "which is missing already" : "which will not exist";
 }
 
-/// Admission refuses a pod that names such an object in vain.
-bool is_admitted_with_pod(const kube::Reference& reference) {
-  return is_one_of(reference.to.kind, {"ServiceAccount", "PriorityClass", "RuntimeClass"});
-}
-
 Text harm_of_dangling(const kube::Reference& reference) {
   if (reference.is_pull_secret) return "Images would be pulled without those credentials.";
   return is_admitted_with_pod(reference) ? "Its pods cannot be created." : "Its new pods cannot start.";
@@ -54,21 +49,20 @@ Draft dangling_finding(const Scenario& scenario, const Dangling& dangling) {
 
 void find_unread_references(Inventory& inventory, const Admission& admission, Remarks& remarks) {
   const Scenario& scenario = inventory.scenario();
-  const auto& unreadable = inventory.outside().unreadable;
   for (const ReleaseObject& user : scenario.objects) {
-    if (unreadable.empty() || !will_run_pods(user) || is_idle(user)) continue;
+    if (!will_run_pods(user) || is_idle(user)) continue;
     for (const kube::Reference& reference : kube::required_references(user.expected())) {
-      const auto right = unreadable.find(reference.to.identity());
+      const auto right = inventory.worlds().neighbours.missing_to_get(reference.to);
       // A change of variables alone never waits for a right.
       const bool is_variable = contains_any(reference.path, {"].env[", "].envFrom"});
-      if (right == unreadable.end() || is_variable || was_named_before(inventory, user, reference) ||
+      if (!right || is_variable || was_named_before(inventory, user, reference) ||
           (is_admitted_with_pod(reference) && admission.tried.contains(&user)))
         continue;
       remarks.blind_spots.push_back({std::string(kDanglingReference.name),
                                      user.ref,
                                      "makes " + scenario.named(user.ref) + " name " + scenario.named(reference.to),
                                      "whether that exists",
-                                     {right->second}});
+                                     {*right}});
     }
   }
 }

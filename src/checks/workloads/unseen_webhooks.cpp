@@ -75,7 +75,7 @@ std::vector<LostMutation> gather_unseen_webhooks(Inventory& inventory, rules::Lo
     const traffic::LabelChanges changes = traffic::label_changes(object);
     const std::string& home = object.ref.namespace_name;
     std::vector<RbacAccess> missing = outside.unlisted_webhooks;
-    if (outside.unreadable.contains(ObjectRef{"v1", "Namespace", "", home}.identity()))
+    if (inventory.worlds().neighbours.missing_to_get({"v1", "Namespace", "", home}))
       missing.push_back({"get", "", "namespaces", home});
     if (changes.empty() || missing.empty()) continue;
     const Text change = traffic::describe_change(scenario, object, changes);
