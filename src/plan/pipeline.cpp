@@ -66,7 +66,8 @@ Evidence Pipeline::gather_evidence() {
   } else if (predictor_->inputs() != nullptr) {
     const auto render = [this](const UpgradeFlags& flags, bool anew) { return predictor_->render({flags}, anew); };
     lookups_.emplace(rules::Lookups{cluster_, *predictor_->inputs(), predictor_->accounts(), planned_.policy,
-                                    planned_.state, planned_.redactor, render});
+                                    planned_.state, planned_.redactor, render,
+                                    std::bind_front(&predict::Predictor::probe, &*predictor_)});
     evidence = gather(scenario, *lookups_);
   }
   evidence.remarks.attempt([&] { deadline().check("checking the release"); });

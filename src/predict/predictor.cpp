@@ -205,6 +205,17 @@ std::shared_ptr<const helm::Rendering> Predictor::render(const Variant& variant,
   return rendering;
 }
 
+std::shared_ptr<const helm::Rendering> Predictor::probe(Side side, const Json& values, bool anew) {
+  auto& known = probes_[{side, values, anew}];
+  if (known) return known;
+  Variant variant{inputs_.task.subject.upgrade.flags,
+                  helm::ValuesSources{{"--values", to_text(values), "the release's values"}}};
+  variant.flags.values_mode = ValuesMode::kReset;
+  const chart::Charts& charts = *inputs_.charts;
+  return known = std::make_shared<const helm::Rendering>(renderer_->render_once(
+             side == Side::kNext ? *charts.target : chart::as_target(charts.installed.front()), variant));
+}
+
 Target Predictor::next(const Variant& variant) {
   const UpgradeFlags& flags = variant.flags;
   if (restored_) return {&restored_->manifest, flags};

@@ -34,6 +34,10 @@ class Predictor {
   /// The next chart in this variant; see Renderer::render. There must be such a chart.
   std::shared_ptr<const helm::Rendering> render(const Variant& variant, bool anew);
 
+  /// Renders a chart with just these values, to see what they do. The installed chart must be among the published ones.
+  /// Each is rendered once, and once more for all who ask `anew`.
+  std::shared_ptr<const helm::Rendering> probe(Side side, const Json& values, bool anew);
+
   /// The render of the next chart. The next version may appear at any moment, so with none to render it is shipped
   /// itself: a patch at risk holds already.
   Target next(const Variant& variant);
@@ -57,6 +61,7 @@ class Predictor {
   std::optional<helm::DeniedRead> denied_read_;
   std::optional<helm::Manifest> looked_up_;
   std::optional<helm::Record> restored_;  ///< The revision that a rollback goes to.
+  std::map<std::tuple<Side, Json, bool>, std::shared_ptr<const helm::Rendering>> probes_;
   bool is_read_ = false;
 };
 

@@ -24,6 +24,9 @@ struct Variant {
   bool operator==(const Variant&) const = default;
 };
 
+/// Which of an upgrade's two charts.
+enum class Side : uint8_t { kInstalled, kNext };
+
 /// What a release's Scenarios are made from. Unlike a Scenario, it holds secrets.
 struct Inputs {
   source::Task task;
@@ -51,6 +54,11 @@ class Renderer {
 
   /// Each variant is rendered once, and once more for all who ask `anew`.
   std::shared_ptr<helm::Rendering> render(const chart::TargetChart& chart, const Variant& variant, bool anew);
+
+  /// Nothing of it is kept.
+  helm::Rendering render_once(const chart::TargetChart& chart, const Variant& variant) const {
+    return run_helm(chart, variant);
+  }
 
   /// Unset until something is rendered.
   const std::optional<HelmSpan>& rendered_with() const { return rendered_with_; }

@@ -13,6 +13,10 @@ struct Lookups {
   /// As Predictor::render.
   using RenderFunction = std::function<std::shared_ptr<const helm::Rendering>(const UpgradeFlags&, bool anew)>;
 
+  /// As Predictor::probe.
+  using ProbeFunction =
+      std::function<std::shared_ptr<const helm::Rendering>(predict::Side, const Json& values, bool anew)>;
+
   /// Null where no connection is at stake, unless they are wanted `always`; and where that is an error.
   std::shared_ptr<const traffic::Networks> networks(const Scenario& scenario, Remarks& remarks, bool always = false);
 
@@ -29,6 +33,7 @@ struct Lookups {
   const State& state;
   redact::Redactor& redactor;  ///< To be taught each Secret that is read.
   RenderFunction render;
+  ProbeFunction probe;
 
   // For the functions above.
   bool has_tried_surroundings_ = false;

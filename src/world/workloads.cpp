@@ -108,6 +108,19 @@ Objects running_containers(const Json& workload) {
   return containers;
 }
 
+const Json* container_after(const Json& workload, const Json& container, const Json& later) {
+  const auto name_of = [](const Json* one) { return text_at(*one, {"name"}); };
+  const Strings today = mapped(running_containers(workload), name_of);
+  const Json* found = nullptr;
+  for (const Json* next : running_containers(later)) {
+    if (name_of(next) == name_of(&container)) return next;
+    const bool has_same_image =
+        parse_image(text_at(*next, {"image"})).name() == parse_image(text_at(container, {"image"})).name();
+    if ((found == nullptr || has_same_image) && !is_listed(name_of(next), today)) found = next;
+  }
+  return found;
+}
+
 const Json* autoscaler_of(const World& world, const ObjectRef& workload) {
   return autoscaler_among(world.with_links(Relation::kScales, workload.namespace_name), workload);
 }

@@ -26,6 +26,9 @@ Strings numbered_pods(const Json& set);
 /// Its containers and sidecars, without the init containers that end before those start.
 Objects running_containers(const Json& workload);
 
+/// What a container of the workload becomes in `later`. Null where it goes, and no new one comes.
+const Json* container_after(const Json& workload, const Json& container, const Json& later);
+
 /// What sets the number of its replicas. Null for nothing.
 const Json* autoscaler_of(const World& world, const ObjectRef& workload);
 /// The same among the release's objects, which takes no request. A null value for nothing.

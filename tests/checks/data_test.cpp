@@ -82,6 +82,21 @@ TEST_CASE("data-detached holds where a workload would not find its data") {
         "hold object-deleted:hold"}});
 }
 
+TEST_CASE("image-major-changes holds where another major version would write to the same data") {
+  const char* holds = "hold image-major-changes:hold";
+  const auto running = [](const std::string& from, const std::string& to, const std::string& source = kOnClaim,
+                          const std::string& mount = "mountPath: /data") {
+    return remounting(on_volume(source, mount, "image: '" + from + "'"),
+                      on_volume(source, mount, "image: '" + to + "'"));
+  };
+  check_rows({{"up", running("pg:16.4", "pg:17.0"), holds},
+              {"down", running("pg:17", "pg:16"), holds},
+              {"a minor version", running("pg:16.4", "pg:16.5"), "permit"},
+              {"a date", running("pg:2024.12", "pg:2025.1"), "permit"},
+              {"no data", running("pg:16", "pg:17", "emptyDir: {}"), "permit"},
+              {"it only reads", running("pg:16", "pg:17", kOnClaim, "mountPath: /data, readOnly: true"), "permit"}});
+}
+
 TEST_CASE("object-deleted holds however a claim goes") {
   const char* holds = "hold object-deleted:hold";
   const auto set = [](int replicas, const std::string& policy) {

@@ -197,9 +197,10 @@ def test_a_hold_with_no_newer_version_leads_to_the_fix_that_an_earlier_upgrade_f
     ("--reset-values", ["auth.login", "size"]), ("--set size=9", ["auth.login"]), ("", [])])
 def test_overrides_that_the_upgrader_discards_hold(release, flags, lost):
     defaults = {"size": 1, "level": 3, "auth": {"login": ""}}
-    release.install(SIZE, release.upgrader(flags=flags), values=defaults,
+    login = objects.secret("login", stringData={"login": "{{ .Values.auth.login }}"})
+    release.install(SIZE, login, release.upgrader(flags=flags), values=defaults,
                     flags=["--set", f"size=5,level=3,auth.login={PASSWORD}"])
-    release.publish("1.1.0", SIZE, release.cron_job, values=defaults)
+    release.publish("1.1.0", SIZE, login, release.cron_job, values=defaults)
 
     plan = release.plan()
 

@@ -45,7 +45,7 @@ TEST_CASE("an override is unknown only where nothing in the chart can read it") 
       {"{podLabels: {a: 1, b: 2}}", "podLabels>"},
   }));
   Strings found;
-  for (const auto& unknown : checks::values::unknown_overrides(yaml(overrides), defaults, earlier, readers)) {
+  for (const auto& unknown : checks::values::unknown_overrides(yaml(overrides), {}, defaults, earlier, readers)) {
     found.push_back(unknown.key + ">" + unknown.likely);
   }
   CHECK(join(found, " ") == expected);

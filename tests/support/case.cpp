@@ -77,7 +77,7 @@ plan::Judgement Case::judgement() {
   kube::ApiClient api({.impersonated_user = "ana"}, Deadline(std::chrono::minutes(1)), server);
   kube::Cluster cluster(api);
   predict::Accounts accounts(api);
-  rules::Lookups lookups{cluster, inputs, accounts, policy, state, redactor, render};
+  rules::Lookups lookups{cluster, inputs, accounts, policy, state, redactor, render, probe};
   return plan::judge(
       {scenario, policy, state, redactor}, plan::gather(scenario, lookups),
       [&](const UpgradeFlags& flags, Remarks& remarks) -> const rules::Future* {

@@ -48,6 +48,10 @@ struct Case {
   Policy policy = default_policy();
   std::shared_ptr<FakeServer> server = std::make_shared<FakeServer>();
   rules::Lookups::RenderFunction render;
+  /// Unless a case says otherwise, a chart refuses any other values than the upgrade's.
+  rules::Lookups::ProbeFunction probe = [](predict::Side /*side*/, const Json& /*values*/, bool /*anew*/) {
+    return std::make_shared<const helm::Rendering>(helm::Rendering{.refusal = Refusal{"refused"}});
+  };
   std::optional<rules::Future> future;    ///< Of any proposal.
   std::optional<rules::Future> baseline;  ///< Of the upgrade without the values that its line changes.
 };

@@ -8,6 +8,7 @@ inline const Rule kObjectDeleted = rules::declare_rule({"object-deleted", Action
 inline const Rule kSecretRegenerated = rules::declare_rule({"secret-regenerated", Action::kHold});
 inline const Rule kFieldDropped = rules::declare_rule({"field-dropped", Action::kHold});
 inline const Rule kDataDetached = rules::declare_rule({"data-detached", Action::kHold});
+inline const Rule kImageMajorChanges = rules::declare_rule({"image-major-changes", Action::kHold});
 inline const Rule kCrdStale = rules::declare_rule({"crd-stale", Action::kWarn});
 inline const Rule kCrdNarrowed = rules::declare_rule({"crd-narrowed", Action::kHold});
 inline const Rule kCapacityLost = rules::declare_rule({"capacity-lost", Action::kHold});
@@ -59,6 +60,7 @@ bool others_may_need(const Scenario& scenario, rules::Lookups& lookups, const Re
 // Questions to the Worlds. They may read from the cluster.
 Drafts find_deletions(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 Drafts find_detached_data(const world::Worlds& worlds);
+Drafts find_new_majors(const world::Worlds& worlds);
 Drafts find_lost_capacity(const world::Worlds& worlds);
 Drafts find_new_passwords(const Scenario& scenario, rules::Lookups& lookups, Remarks& remarks);
 

@@ -1,7 +1,6 @@
 #include <set>
 
 #include "checks/losses/check.hpp"
-#include "model/image.hpp"
 #include "rules/commands.hpp"
 #include "rules/wording.hpp"
 #include "world/data.hpp"
@@ -69,23 +68,9 @@ bool is_same_place(const Mount& one, const Mount& other) {
   return one.volume == other.volume && one.folder == other.folder;
 }
 
-/// Null where the container goes, and no new one comes.
-const Json* container_after(const Json& workload, const Json& container, const Json& later) {
-  const auto name_of = [](const Json* one) { return text_at(*one, {"name"}); };
-  const Strings today = mapped(world::running_containers(workload), name_of);
-  const Json* found = nullptr;
-  for (const Json* next : world::running_containers(later)) {
-    if (name_of(next) == name_of(&container)) return next;
-    const bool has_same_image =
-        parse_image(text_at(*next, {"image"})).name() == parse_image(text_at(container, {"image"})).name();
-    if ((found == nullptr || has_same_image) && !is_listed(name_of(next), today)) found = next;
-  }
-  return found;
-}
-
 std::optional<Detachment> detachment_in(const world::Worlds& worlds, const Json& workload, const Json& container,
                                         const Json& later) {
-  const Json* next = container_after(workload, container, later);
+  const Json* next = world::container_after(workload, container, later);
   if (next == nullptr) return std::nullopt;
   const std::vector<Mount> mounts = world::mounts_of(workload, container);
   const std::vector<Mount> next_mounts = world::mounts_of(later, *next);

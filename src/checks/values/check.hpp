@@ -1,5 +1,6 @@
 #pragma once
 
+#include "checks/values/effects.hpp"
 #include "checks/values/modes.hpp"
 #include "checks/values/pins.hpp"
 #include "checks/values/render_effect.hpp"
@@ -9,6 +10,7 @@ namespace driftgate::checks::values {
 
 inline const Rule kValuesStale = rules::declare_rule({"values-stale", Action::kWarn, Rule::Topic::kValues});
 inline const Rule kValuesLost = rules::declare_rule({"values-lost", Action::kHold, Rule::Topic::kValues});
+inline const Rule kValuesIgnored = rules::declare_rule({"values-ignored", Action::kHold, Rule::Topic::kValues});
 inline const Rule kValuesReplaced = rules::declare_rule({"values-replaced", Action::kWarn, Rule::Topic::kValues});
 inline const Rule kValuesUnknown = rules::declare_rule({"values-unknown", Action::kWarn, Rule::Topic::kValues});
 inline const Rule kValuesPinned = rules::declare_rule({"values-pinned", Action::kWarn, Rule::Topic::kValues});
@@ -35,7 +37,10 @@ struct ValuesFacts {
   std::string fresh_refusal;          ///< Why --reset-then-reuse-values does not render. Not yet redacted.
   std::optional<UpgradeFlags> fresh;  ///< The same upgrade under --reset-then-reuse-values, where that differs.
   std::shared_ptr<const traffic::Networks> networks;
+  Strings emptied;  ///< The containers in which a hidden default leaves an argument or the image empty.
   Strings lost;
+  bool lets_go = false;  ///< A person's line says --reset-values and gives values, so it means to drop the others.
+  std::vector<std::pair<UnknownOverride, std::vector<ObjectRef>>> ignored;  ///< With the objects that each shaped.
   Strings replaced;  ///< Overrides to which the upgrader gives another value.
   std::vector<UnknownOverride> unknown;
   Pins pins;

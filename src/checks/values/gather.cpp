@@ -32,6 +32,29 @@ Render objects_of(const helm::Manifest& manifest) {
   return objects;
 }
 
+/// "--mode of Deployment web" for each flag with nothing after its `=`, and the same for an image that lacks a part.
+Strings emptied_containers(const Render& objects) {
+  Strings found;
+  const auto is_unset = [](const std::string& text) { return contains_any(text, {"<nil>", "<no value>"}); };
+  for (const SharedJson& object : objects) {
+    const std::string where = " of " + text_at(object, {"kind"}) + " " + text_at(object, {"metadata", "name"});
+    for (const Json& container : containers_of(pod_template(object))) {
+      const std::string image = text_at(container, {"image"});
+      if (image.empty() || image.ends_with(':') || image.starts_with(':') || image.starts_with('/') ||
+          contains(image, "/:") || is_unset(image))
+        found.push_back("the image" + where);
+      for (const std::string& word : strings_at(container, {"command"}) + strings_at(container, {"args"})) {
+        const size_t mark = word.find('=');
+        const auto is_of_a_name = [](char c) { return is_alphanumeric(c) || c == '-' || c == '_' || c == '.'; };
+        if (word.starts_with('-') && mark != std::string::npos &&
+            std::ranges::all_of(word.substr(0, mark), is_of_a_name) && (mark + 1 == word.size() || is_unset(word)))
+          found.push_back(word.substr(0, mark) + where);
+      }
+    }
+  }
+  return found;
+}
+
 /// Renders with the new defaults too. The renderer has started on that, where memory allows.
 void compare_values_modes(const Scenario& scenario, rules::Lookups& lookups, ValuesFacts& facts) {
   const helm::Manifest& shipped = lookups.inputs.release.deployed.manifest;
@@ -58,6 +81,9 @@ void compare_values_modes(const Scenario& scenario, rules::Lookups& lookups, Val
   std::vector<Render> reused(1, objects_of(lookups.render(reusing, false)->manifest));
   std::vector<Render> fresh(1, objects_of(rendering->manifest));
   facts.effects = render_effects(reused, fresh);
+  facts.emptied = emptied_containers(reused.front());
+  const Strings anyway = emptied_containers(fresh.front()) + emptied_containers(objects_of(shipped));
+  std::erase_if(facts.emptied, [&](const std::string& one) { return is_listed(one, anyway); });
 
   // What is rendered as it was shipped is not made up anew each time.
   if (chart::may_generate_values(lookups.inputs.charts->target->files) &&
@@ -111,16 +137,25 @@ ValuesFacts gather_values(const Scenario& scenario, rules::Lookups& lookups, Rem
 
   ValuesFacts facts;
   if (mode == ValuesMode::kReuse && next) gather_stale(scenario, *next, lookups, remarks, facts);
-  if (discards_overrides(mode, given)) {
-    for (const helm::ValueKey& key : lost_overrides(record.overrides, given, next ? next->all : earlier))
-      facts.lost.push_back(helm::key_text(key));
-  }
+  Effects effects;
+  if (discards_overrides(mode, given))
+    effects.discarded = lost_overrides(record.overrides, given, next ? next->all : earlier);
+  remarks.attempt([&] { effects = find_effects(scenario, effects.discarded, lookups, remarks); });
+  facts.lost = mapped(effects.discarded, helm::key_text);
+  facts.lets_go = mode == ValuesMode::kReset && !given.empty() && !scenario.subject.upgrader;
   for (const helm::ValueKey& key : replaced_overrides(record.overrides, helm::values_of(inputs.upgraders_values))) {
     if (helm::value_under(given, key) != helm::value_under(record.overrides, key))
       facts.replaced.push_back(helm::key_text(key));
   }
-  if (const auto& chart = inputs.charts->target)
-    facts.unknown = unknown_overrides(inputs.overrides, next->all, earlier, chart::values_readers_of(chart->files));
+  if (const auto& chart = inputs.charts->target) {
+    const std::vector<chart::ValuesReader> readers = chart::values_readers_of(chart->files);
+    facts.unknown = unknown_overrides(inputs.overrides, effects.idle, next->all, earlier, readers);
+    for (const IgnoredOverride& ignored : effects.ignored) {
+      const std::string key = helm::key_text(ignored.key);
+      facts.ignored.push_back({{key, likely_new_name(ignored.key, next->all, earlier)}, ignored.shaped});
+      std::erase_if(facts.unknown, [&](const UnknownOverride& one) { return (key + ".").starts_with(one.key + "."); });
+    }
+  }
   if (inputs.defaults) {
     // The record has no subcharts, and after --reuse-values it has the operator's values among the defaults.
     helm::Defaults installed =

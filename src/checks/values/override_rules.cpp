@@ -7,7 +7,7 @@ namespace {
 
 constexpr size_t kMostOverridesInText = 12;
 
-Draft lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
+Draft lost_overrides_finding(const Scenario& scenario, const Strings& keys, bool is_meant) {
   Draft finding = rules::target_finding(scenario, kValuesLost, std::nullopt, "", join(keys, " "));
   finding.summary =
       "The " + scenario.operation() + " would discard " + counted(keys.size(), "override") + ": " + some_names(keys, 3);
@@ -19,6 +19,39 @@ Draft lost_overrides_finding(const Scenario& scenario, const Strings& keys) {
   finding.remedy = {
       rules::way("Keep them", "have the upgrader pass --reset-then-reuse-values, or add them to its own values"),
       rules::way("Upgrade by hand", rules::upgrade_command(scenario, rules::with_new_defaults)),
+      rules::way("Let them go", rules::accept_command(scenario, finding))};
+  if (is_meant) {
+    finding.action = Action::kWarn;
+    finding.remedy = {rules::way("Keep them", "add them to your values, if you did not mean to leave them out")};
+  }
+  return finding;
+}
+
+Draft ignored_overrides_finding(const Scenario& scenario, const ValuesFacts& values) {
+  const Strings keys = mapped(values.ignored, [](const auto& ignored) { return ignored.first.key; });
+  Draft finding = rules::target_finding(scenario, kValuesIgnored, std::nullopt, "", join(keys, " "));
+  finding.summary = counted(keys.size(), "setting") + " of yours would have no effect on " +
+                    rules::target_name(scenario) + ": " + some_names(keys, 3);
+  Texts sentences;
+  Strings flags;
+  for (const auto& [one, shaped] : values.ignored) {
+    const Strings names = mapped(shaped, [&](const ObjectRef& ref) { return scenario.name_of(ref); });
+    sentences.push_back(as_name(one.key) +
+                        (names.empty() ? " differs from the old default" : " shapes " + some_names(names, 2)) +
+                        (one.likely.empty() ? "" : ", and may now be " + as_name(one.likely)));
+    finding.facts["overrides"].push_back({{"key", as_name(one.key)},
+                                          {"likelyName", name_or_null(one.likely)},
+                                          {"shapes", join_texts(as_names(names), ", ")}});
+    if (flags.empty() && !one.likely.empty()) flags = {"--set", one.likely + "=VALUE"};
+  }
+  if (sentences.size() > kMostOverridesInText) {
+    sentences.resize(kMostOverridesInText);
+    sentences.push_back("The report files list " + as_number(keys.size() - kMostOverridesInText) + " more");
+  }
+  finding.detail = join_texts(sentences, ". ") + ".";
+  finding.remedy = {
+      rules::way("Carry them over", "set each under its new name, or to null if you do not need it. Try that:",
+                 rules::plan_command(scenario, flags.empty() ? Strings{"--set", "KEY=VALUE"} : flags)),
       rules::way("Let them go", rules::accept_command(scenario, finding))};
   return finding;
 }
@@ -104,7 +137,8 @@ Draft departures_finding(const Scenario& scenario, const std::map<std::string, s
 }  // namespace
 
 void judge_overrides(const Scenario& scenario, const ValuesFacts& values, Drafts& findings) {
-  if (!values.lost.empty()) findings.push_back(lost_overrides_finding(scenario, values.lost));
+  if (!values.lost.empty()) findings.push_back(lost_overrides_finding(scenario, values.lost, values.lets_go));
+  if (!values.ignored.empty()) findings.push_back(ignored_overrides_finding(scenario, values));
   if (!values.replaced.empty()) findings.push_back(replaced_overrides_finding(scenario, values.replaced));
   for (const UnknownOverride& unknown : values.unknown) findings.push_back(unknown_override_finding(scenario, unknown));
   for (const Pins::Image& image : values.pins.images) findings.push_back(pinned_image_finding(scenario, image));

@@ -92,6 +92,11 @@ void judge_stale_values(const rules::Context& context, const ValuesFacts& values
   } else {
     finding.remedy = {rules::way("Fix it", Text("set the values that the chart asks for, then use ") + kFreshFlag)};
   }
+  if (!values.emptied.empty()) {
+    finding.action = Action::kHold;
+    finding.summary += ". That leaves " + some_of(mapped(values.emptied, as_foreign), 2) + " without a value";
+    finding.remedy.push_back(rules::way("Let it go", rules::accept_command(context.scenario, finding)));
+  }
   outcome.findings.push_back(std::move(finding));
   if (values.fresh) outcome.proposals.push_back(*values.fresh);
 }

@@ -50,6 +50,15 @@ class OverrideChecker {
            });
   }
 
+  /// Whether the first name that the defaults lack is in no template, and is close to one that they have.
+  bool looks_misspelt(helm::ValueKey key) const {
+    std::string name;
+    for (; !helm::has_key(defaults_, key); key.pop_back()) name = key.back();
+    const Strings siblings =
+        mapped(map_at(helm::value_under(defaults_, key), {}), [](const auto& entry) { return entry.first; });
+    return !name.empty() && !is_mentioned(name) && nearest_word(name, siblings);
+  }
+
   /// Where a free-form map has gone, the map is the key to name, not each entry.
   static helm::ValueKey told_as(helm::ValueKey key) {
     const auto free_form = std::ranges::find_if(key, is_free_form_name);
@@ -114,13 +123,20 @@ class OverrideChecker {
 
 }  // namespace
 
-std::vector<UnknownOverride> unknown_overrides(const Json& overrides, const Json& defaults, const Json& earlier,
+std::string likely_new_name(const helm::ValueKey& key, const Json& defaults, const Json& earlier) {
+  const std::vector<chart::ValuesReader> none;
+  return OverrideChecker(defaults, earlier, none).likely_name(OverrideChecker::told_as(key));
+}
+
+std::vector<UnknownOverride> unknown_overrides(const Json& overrides, const std::vector<helm::ValueKey>& idle,
+                                               const Json& defaults, const Json& earlier,
                                                const std::vector<chart::ValuesReader>& readers) {
   const OverrideChecker checker(defaults, earlier, readers);
   std::vector<UnknownOverride> unknown;
   for (const helm::ValueKey& leaf : helm::leaf_keys(overrides)) {
     const Json& value = helm::value_under(overrides, leaf);
-    if (value.is_null() || value == Json::object() || checker.is_known(leaf)) continue;
+    const bool is_misspelt = std::ranges::count(idle, leaf) > 0 && checker.looks_misspelt(leaf);
+    if (value.is_null() || value == Json::object() || (checker.is_known(leaf) && !is_misspelt)) continue;
     const helm::ValueKey key = OverrideChecker::told_as(leaf);
     if (unknown.empty() || unknown.back().key != helm::key_text(key)) {
       unknown.push_back({helm::key_text(key), checker.likely_name(key)});

@@ -105,6 +105,7 @@ struct VersionFacts {
   std::vector<chart::Sighting> sightings;  ///< Of this run.
   std::optional<Retreat> retreat;
   std::optional<Strings> missing;
+  std::optional<Draft> unasked;
 };
 
 void compare_with_first_sighting(const chart::TargetChart& target, const Json& ledger, Time now, VersionFacts& facts) {
@@ -135,6 +136,7 @@ VersionFacts gather_versions(const Scenario& scenario, rules::Lookups& lookups, 
     facts.sightings = {{subject.chart, subject.installed, scenario.taken_at, *installed.content, true}};
   // The installed version is version-ships-dark's business, unless it was asked for.
   const auto& target = lookups.inputs.charts->target;
+  if (target) facts.unasked = find_unasked_version(scenario, *target, remarks);
   if (target && target->is_published &&
       (target->version != subject.installed || lookups.inputs.task.subject.upgrade.to == target->version)) {
     compare_with_first_sighting(*target, lookups.state.ledger, scenario.taken_at, facts);
@@ -146,6 +148,7 @@ void judge_versions(const rules::Context& context, const VersionFacts& facts, ru
   if (facts.dark) judge_dark(context, *facts.dark, outcome);
   for (const chart::Collision& collision : facts.collisions)
     outcome.findings.push_back(collision_finding(context.scenario, collision));
+  if (facts.unasked) outcome.findings.push_back(*facts.unasked);
   if (facts.retreat) judge_retreat(context.scenario, *facts.retreat, outcome);
   if (facts.missing) judge_missing_versions(context, *facts.missing, outcome);
   outcome.edits.emplace_back([seen = facts.sightings](State& state) {

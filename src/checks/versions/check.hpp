@@ -13,10 +13,15 @@ inline const Rule kVersionShipsDark = rules::declare_rule(
 inline const Rule kVersionCollision = rules::declare_rule({"version-collision", Action::kHold, Rule::Topic::kVersions});
 inline const Rule kVersionRolledBack =
     rules::declare_rule({"version-rolled-back", Action::kHold, Rule::Topic::kVersions});
+inline const Rule kVersionUnasked = rules::declare_rule({"version-unasked", Action::kHold, Rule::Topic::kVersions});
 inline const Rule kVersionWithdrawn = rules::declare_rule({"version-withdrawn", Action::kHold, Rule::Topic::kVersions});
 
 /// Whether each version number names one content, and what the past says about the target.
 rules::Check versions_check();
+
+/// Another chart, an older version or a new major one, where nobody has named that. It also notes where the chart
+/// explains a new major version.
+std::optional<Draft> find_unasked_version(const Scenario& scenario, const chart::TargetChart& target, Remarks& remarks);
 
 /// A revision that had the target version, and the rollback that ended it.
 struct Retreat {
