@@ -1,0 +1,50 @@
+"""The benchmark of values judges driftgate by a slow truth, which must be right about what an upgrade loses."""
+
+import json
+import sys
+
+from harness import objects
+from harness.charts import pack, write_chart
+from harness.tools import ROOT, run
+
+
+def publish(folder, name, version, values, files=None, **data):
+    templates = [objects.config_map("settings", drawn="{{ randAlphaNum 16 }}", **data)]
+    pack(write_chart(folder / name / version, name, version, templates, values, files), name,
+         folder / f"{name}-{version}.tgz")
+
+
+def truth(folder, name):
+    run(sys.executable, ROOT / "bench" / "values.py", folder, "--truth-only")
+    return json.loads((folder / f"{name}-1.0.0.truth.json").read_text())
+
+
+def test_a_setting_is_lost_if_it_shaped_only_the_old_manifest_and_is_not_the_new_default(tmp_path):
+    shared = {"size": "{{ .Values.size }}", "mode": "{{ .Values.mode }}", "owner": '{{ required "no" .Values.owner }}'}
+    subchart = {"charts/cache/Chart.yaml": {"apiVersion": "v2", "name": "cache", "version": "1.0.0"},
+                "charts/cache/values.yaml": {"port": 81}}
+    publish(tmp_path, "tiny", "1.0.0", {"size": 1, "mode": "slow", "auth": {"token": ""}, "cache": {"port": 80}},
+            token="{{ .Values.auth.token }}", port="{{ .Values.cache.port }}", **shared)
+    publish(tmp_path, "tiny", "2.0.0", {"size": 1, "mode": "fast", "token": ""}, subchart,
+            token="{{ .Values.token }}", port="{{ .Values.cache.port }}", **shared)
+    (tmp_path / "tiny-1.0.0.values.yaml").write_text(
+        "{size: 2, owner: me, mode: fast, cache: {port: 81}, auth: {token: abc}, mis.spelt: 3}")
+
+    found = truth(tmp_path, "tiny")
+
+    assert (found["lost"], found["effective"]) == (["auth.token"], ["size", "owner"])
+    assert (found["now_default"], found["never_effective"]) == (["mode", "cache.port"], [r"mis\.spelt"])
+
+
+def test_a_refusal_is_no_loss_and_other_values_get_a_truth_of_their_own(tmp_path):
+    publish(tmp_path, "strict", "1.0.0", {}, size="{{ .Values.size }}", mode="{{ .Values.mode }}")
+    publish(tmp_path, "strict", "2.0.0", {}, size='{{ if .Values.size }}{{ fail "size has moved" }}{{ end }}')
+    values = tmp_path / "strict-1.0.0.values.yaml"
+
+    values.write_text("{size: 2, mode: fast}")
+    refused = truth(tmp_path, "strict")
+    assert "size has moved" in refused["refusal"] and not refused["lost"]
+
+    values.write_text("{mode: fast}")
+    taken = truth(tmp_path, "strict")
+    assert (taken["refusal"], taken["lost"]) == ("", ["mode"])
