@@ -7,6 +7,7 @@ from harness.charts import write_chart
 from harness.edits import Put, edited
 from harness.harm import assert_permit, only_hold, stateful_set, way_out, with_value
 from harness.objects import WEB
+from harness.tools import tool
 from test_remedies import type_in
 
 FRESH = "--reset-then-reuse-values"
@@ -81,6 +82,18 @@ def test_what_the_line_itself_turns_off_is_no_lost_setting(release):
     folder = release.publish("1.1.0", template, values=values)
     assert rules(release.plan(FRESH, "--set", "web.enabled=false")) == []
     assert rules(release.plan_line(FRESH, "--set", "web.enabled=false", chart=folder)) == []
+
+
+def test_settings_that_the_new_chart_still_reads_cost_no_further_render(release):
+    optional = objects.config_map("optional", on="{{ if .Values.extra }}{{ .Values.extra.enabled }}{{ end }}")
+    chart, values = [printing(size="size", labels="labels | toJson | quote | len"), optional], {"size": 1, "labels": {}}
+    release.install(*chart, values=values, flags=["--set", "size=2,labels.a=b,extra.enabled=true"])
+    release.publish("1.1.0", *chart, values=values)
+    helm, log = release.folder / "helm", release.folder / "helm.log"
+    helm.write_text(f'#!/bin/sh\necho "$1" >>{log}\nexec {tool("helm3")} "$@"\n')
+    helm.chmod(0o755)
+    assert_permit(release.driftgate("plan", "-o", "json", "--helm", helm, *release.line()[:2], FRESH))
+    assert log.read_text().split().count("upgrade") == 1
 
 
 def test_a_misspelt_key_warns_even_if_the_chart_passes_its_values_on_whole(release):

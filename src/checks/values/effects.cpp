@@ -97,12 +97,20 @@ class EffectFinder {
   }
   const Json& old_defaults() const { return at(inputs_.release.deployed.chart, {"values"}); }
 
-  /// Whether the next chart's defaults have the key, or an empty map that takes any.
-  bool is_declared(ValueKey key) const {
+  /// Whether the next chart's defaults have the key or an empty map that takes any, or a template plainly reads it.
+  bool is_declared(const ValueKey& key) const {
     const Json& defaults = inputs_.defaults->all;
-    const size_t length = key.size();
-    while (!helm::has_key(defaults, key)) key.pop_back();
-    return key.size() == length || (!key.empty() && helm::value_under(defaults, key).empty());
+    ValueKey known = key;
+    while (!helm::has_key(defaults, known)) known.pop_back();
+    if (known == key || (!known.empty() && helm::value_under(defaults, known).empty())) return true;
+    if (!uses_) {
+      uses_.emplace();
+      for (const chart::ValuesReader& reader : chart::values_readers_of(inputs_.charts->target->files))
+        append(*uses_, chart::values_uses(reader));
+    }
+    known.push_back(key[known.size()]);
+    return std::ranges::any_of(
+        *uses_, [&](const chart::ValuesUse& use) { return std::ranges::mismatch(known, use.key).in1 == known.end(); });
   }
 
   bool shows_in(const std::string& manifest, const ValueKey& key) const {
@@ -223,6 +231,7 @@ class EffectFinder {
   std::string shipped_;  ///< The text of each manifest.
   std::string next_;
   std::map<Side, std::optional<Statements>> stable_;
+  mutable std::optional<std::vector<chart::ValuesUse>> uses_;
   int probes_ = 0;
 };
 
