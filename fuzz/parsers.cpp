@@ -107,7 +107,7 @@ void fuzz_chart(const std::string& text) {
   const Json overrides = map_at(listing, {"overrides"});
   const helm::Defaults defaults = chart::defaults_of(files);
   helm::hidden_defaults(overrides, Json::object(), defaults);
-  checks::values::unknown_overrides(overrides, defaults.all, overrides, chart::values_readers_of(files));
+  checks::values::unknown_overrides(overrides, {}, defaults.all, overrides, chart::values_readers_of(files));
 }
 
 /// A live object with its managedFields, and two manifests.

@@ -2,6 +2,7 @@
 
 #include "support/case.hpp"
 #include "support/catch.hpp"
+#include "support/values.hpp"
 
 namespace driftgate::plan {
 namespace {

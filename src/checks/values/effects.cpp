@@ -1,5 +1,6 @@
 #include "checks/values/effects.hpp"
 
+#include <ranges>
 #include <span>
 
 #include "chart/defaults.hpp"
@@ -47,7 +48,7 @@ Json without_keys(Json values, std::span<const ValueKey> keys) {
 Json with_keys(Json values, std::span<const ValueKey> keys, const Json& from) {
   for (const ValueKey& key : keys) {
     Json one = helm::value_under(from, key);
-    for (auto name = key.rbegin(); name != key.rend(); ++name) one = Json::object({{*name, one}});
+    for (const std::string& name : std::ranges::reverse_view(key)) one = Json::object({{name, one}});
     values = helm::overlaid(std::move(values), one);
   }
   return values;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "helm/record.hpp"
+#include "model/object.hpp"
 
 namespace driftgate::checks::values {
 
