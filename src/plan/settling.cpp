@@ -40,7 +40,7 @@ Strings covered_by(const Draft& finding) {
   return finding.patch && finding.object ? Strings{change_at(*finding.object, finding.path.raw())} : finding.covers;
 }
 
-/// Whether `lead` tells of all that leads to `finding`, and is no easier to pass.
+/// Whether `lead` tells of a change that leads to `finding`, and is no easier to pass.
 bool explains(const Draft& lead, const Draft& finding) {
   const bool was_decided = lead.blocks() || lead.acceptance;
   if (&lead == &finding || lead.action == Action::kInfo || (finding.blocks() && !was_decided)) return false;

@@ -215,12 +215,12 @@ class EffectFinder {
 
   /// What a subchart reads is not in the record, so there the key is taken at its word.
   bool was_read(const ValueKey& key) const {
-    const chart::ChartFiles files = chart::read_recorded_chart(inputs_.release.deployed.chart);
+    if (!recorded_) recorded_ = chart::read_recorded_chart(inputs_.release.deployed.chart);
     const auto is_subchart = [&](const Json& one) {
       return is_one_of(key.front(), {text_at(one, {"name"}), text_at(one, {"alias"})});
     };
     return std::ranges::any_of(list_at(inputs_.release.deployed.chart, {"metadata", "dependencies"}), is_subchart) ||
-           std::ranges::any_of(files.by_path, [&](const auto& file) {
+           std::ranges::any_of(recorded_->by_path, [&](const auto& file) {
              return file.first.starts_with("templates/") && contains(file.second, "." + key.back());
            });
   }
@@ -233,6 +233,7 @@ class EffectFinder {
   std::string next_;
   std::map<Side, std::optional<Statements>> stable_;
   mutable std::optional<std::vector<chart::ValuesUse>> uses_;
+  mutable std::optional<chart::ChartFiles> recorded_;
   int probes_ = 0;
 };
 

@@ -96,13 +96,14 @@ void judge_links(Inventory& inventory, Drafts& findings) {
       const ObjectRef user = reference_to(*later);
       const ReleaseObject* own = worlds.scenario.find(user);
       const std::vector<Link> today = own == nullptr ? links : links_today(worlds.scenario, *own, relation);
+      std::set<std::string> named;
+      for (const Link& link : links) named.insert(link.to.identity());
       std::set<std::string> told;
       for (const Link& link : links) {
         // A new name counts only where it takes the place of one that goes.
         std::vector<Link> replaced = today;
         std::erase_if(replaced, [&](const Link& old) {
-          const auto is_old = [&](const Link& next) { return next.to.identity() == old.to.identity(); };
-          return !is_old(link) && std::ranges::any_of(links, is_old);
+          return old.to.identity() != link.to.identity() && named.contains(old.to.identity());
         });
         if (breaks(inventory, replaced, link) && told.insert(link.to.identity()).second)
           findings.push_back(link_finding(worlds, user, link, relation));
